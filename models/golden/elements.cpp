@@ -1,0 +1,89 @@
+// Operations that map or move single elements.
+#include "models/golden/operations.h"
+#include "models/workload/shapes.h"
+
+namespace packsim::golden {
+namespace {
+
+void copy(const Call& call, Tensor& output) {
+  for (Index i = 0; i < output.size(); ++i) output.set(i, call.inputs[0].values.at(i));
+}
+
+template <class Combine>
+void combine(const Call& call, Multiplier to_steps, Tensor& output, Combine both) {
+  const Argument& a = call.inputs[0];
+  const Argument& b = call.inputs[1];
+  for (Index i = 0; i < output.size(); ++i) {
+    const std::int64_t value = both(a[broadcast_index(output.shape(), i, a.shape())],
+                                    b[broadcast_index(output.shape(), i, b.shape())]);
+    output.set(i, call.finish(value, to_steps));
+  }
+}
+
+}  // namespace
+
+Index broadcast_index(const Shape& result, Index index, const Shape& operand) {
+  if (result == operand) return index;
+  Index found = 0;
+  Index stride = 1;
+  for (std::size_t back = 1; back <= operand.size(); ++back) {
+    const Index extent = operand[operand.size() - back];
+    if (extent > 1) found += index % extent * stride;
+    index /= result[result.size() - back];
+    stride *= extent;
+  }
+  return found;
+}
+
+void compute(const Add& /*op*/, const Call& call, Tensor& output) {
+  const auto add = Addition::of(call.inputs[0].scale(), call.inputs[1].scale(), call.output_scale);
+  combine(call, add.to_steps, output,
+          [&](std::int64_t a, std::int64_t b) { return a * add.weight_a + b * add.weight_b; });
+}
+
+void compute(const Mul& /*op*/, const Call& call, Tensor& output) {
+  const double ratio = call.inputs[0].scale() * call.inputs[1].scale() / call.output_scale;
+  combine(call, Multiplier::of(ratio), output,
+          [](std::int64_t a, std::int64_t b) { return a * b; });
+}
+
+// The step's activation is GELU.
+void compute(const Gelu& /*op*/, const Call& call, Tensor& output) {
+  const Argument& x = call.inputs[0];
+  const Multiplier to_steps = Multiplier::of(x.scale() / call.output_scale);
+  for (Index i = 0; i < output.size(); ++i) output.set(i, call.finish(x[i], to_steps));
+}
+
+void compute(const Concat& op, const Call& call, Tensor& output) {
+  const Shape& shape = output.shape();
+  const auto axis = static_cast<Index>(resolve_axis(op.axis, shape.size()));
+  const Index outer = element_count(Shape(shape.begin(), shape.begin() + axis));
+  Index start = 0;
+  for (const Argument& x : call.inputs) {
+    const Multiplier to_steps = Multiplier::of(x.scale() / call.output_scale);
+    const Index run = x.values.size() / outer;
+    for (Index o = 0; o < outer; ++o) {
+      for (Index i = 0; i < run; ++i) {
+        output.set(o * (output.size() / outer) + start + i, call.finish(x[o * run + i], to_steps));
+      }
+    }
+    start += run;
+  }
+}
+
+void compute(const Flatten& /*op*/, const Call& call, Tensor& output) { copy(call, output); }
+void compute(const Reshape& /*op*/, const Call& call, Tensor& output) { copy(call, output); }
+
+void compute(const Transpose& op, const Call& call, Tensor& output) {
+  const Argument& x = call.inputs[0];
+  const Shape order = permutation(op, x.shape().size());
+  const Shape strides = row_major_strides(x.shape());
+  for (Index i = 0; i < output.size(); ++i) {
+    const Shape at = coordinates(output.shape(), i);
+    Index source = 0;
+    for (std::size_t axis = 0; axis < at.size(); ++axis) source += at[axis] * strides[order[axis]];
+    output.set(i, x.values.at(source));
+  }
+}
+
+}  // namespace packsim::golden

@@ -1,0 +1,48 @@
+// One function per operation, each of which fills `output`.
+#pragma once
+
+#include "models/workload/workload.h"
+
+namespace packsim::golden {
+
+struct Argument {
+  const Operand& operand;
+  const Tensor& values;
+
+  const Shape& shape() const { return operand.shape; }
+  double scale() const { return operand.quantization.scale; }
+  // Element i, less the zero point.
+  std::int32_t operator[](Index i) const { return values.at(i) - operand.quantization.zero_point; }
+};
+
+struct Call {
+  std::vector<Argument> inputs;
+  std::optional<Argument> weights;
+  std::optional<Argument> bias;
+  const Ragged* sequences = nullptr;
+  double output_scale = 1;
+  OutputStage finish;
+};
+
+// products.cpp
+void compute(const Conv& op, const Call& call, Tensor& output);
+void compute(const Linear& op, const Call& call, Tensor& output);
+void compute(const Matmul& op, const Call& call, Tensor& output);
+void compute(const Attention& op, const Call& call, Tensor& output);
+// reductions.cpp
+void compute(const Pool& op, const Call& call, Tensor& output);
+void compute(const Softmax& op, const Call& call, Tensor& output);
+void compute(const LayerNorm& op, const Call& call, Tensor& output);
+// elements.cpp
+void compute(const Add& op, const Call& call, Tensor& output);
+void compute(const Mul& op, const Call& call, Tensor& output);
+void compute(const Gelu& op, const Call& call, Tensor& output);
+void compute(const Concat& op, const Call& call, Tensor& output);
+void compute(const Flatten& op, const Call& call, Tensor& output);
+void compute(const Reshape& op, const Call& call, Tensor& output);
+void compute(const Transpose& op, const Call& call, Tensor& output);
+
+// The element of `operand` that element `index` of `result` takes when it is broadcast.
+Index broadcast_index(const Shape& result, Index index, const Shape& operand);
+
+}  // namespace packsim::golden

@@ -1,0 +1,158 @@
+// Sums of products. Operands are first copied so that the axis summed over comes last, which lets
+// the compiler vectorise the one plain loop in `dot`.
+#include <cmath>
+
+#include "models/golden/operations.h"
+#include "models/tensor/exponential.h"
+#include "models/workload/shapes.h"
+
+namespace packsim::golden {
+namespace {
+
+using Centred = std::vector<std::int16_t>;
+
+// [outer, middle, inner] as [outer, inner, middle], less the zero point.
+Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
+  Centred copy(x.values.size());
+  for (Index base = 0; base < x.values.size(); base += middle * inner) {
+    for (Index m = 0; m < middle; ++m) {
+      for (Index i = 0; i < inner; ++i) {
+        copy[base + i * middle + m] = static_cast<std::int16_t>(x[base + m * inner + i]);
+      }
+    }
+  }
+  return copy;
+}
+
+Centred centred(const Argument& x) { return swap_last_axes(x, 1, x.values.size()); }
+
+// Modulo 2^32.
+std::uint32_t dot(const std::int16_t* a, const std::int16_t* b, Index count) {
+  std::int32_t sum = 0;  // this file is built with -fwrapv
+  for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+// From the sum of one filter to its stored element.
+class Finish {
+ public:
+  Finish(const Call& call, const Argument& weights, Index filters) : call_(call) {
+    for (Index f = 0; f < filters; ++f) {
+      to_steps_.push_back(
+          Multiplier::of(call.inputs[0].scale() * weights.operand.scale(f) / call.output_scale));
+    }
+  }
+  std::int32_t operator()(std::uint32_t products, Index filter) const {
+    const auto sum = static_cast<std::int32_t>(products + (call_.bias ? (*call_.bias)[filter] : 0));
+    return call_.finish.type == Type::int32 ? sum : call_.finish(sum, to_steps_[filter]);
+  }
+
+ private:
+  const Call& call_;
+  std::vector<Multiplier> to_steps_;
+};
+
+}  // namespace
+
+void compute(const Conv& op, const Call& call, Tensor& output) {
+  const Shape& in = call.inputs[0].shape();
+  const auto [rows, columns] = slides(op.window, in);
+  const Index channels = in[1] / op.groups;
+  const Index kernel = rows.kernel * columns.kernel;
+  const Centred x = swap_last_axes(call.inputs[0], in[1], in[2] * in[3]);    // [N,H,W,C]
+  const Centred w = swap_last_axes(call.weights.value(), channels, kernel);  // [F,R,S,C/groups]
+  const Finish finish(call, call.weights.value(), op.filters);
+
+  Index next = 0;
+  for (Index n = 0; n < in[0]; ++n) {
+    for (Index f = 0; f < op.filters; ++f) {
+      const Index first_channel = f / (op.filters / op.groups) * channels;
+      for (Index oy = 0; oy < rows.output; ++oy) {
+        for (Index ox = 0; ox < columns.output; ++ox) {
+          std::uint32_t sum = 0;
+          for (Index r = 0; r < rows.kernel; ++r) {
+            for (Index s = 0; s < columns.kernel; ++s) {
+              const Index iy = oy * rows.stride + r * rows.dilation - rows.pad_before;
+              const Index ix = ox * columns.stride + s * columns.dilation - columns.pad_before;
+              if (iy < 0 || iy >= in[2] || ix < 0 || ix >= in[3]) continue;
+              sum += dot(&x[((n * in[2] + iy) * in[3] + ix) * in[1] + first_channel],
+                         &w[(f * kernel + r * columns.kernel + s) * channels], channels);
+            }
+          }
+          output.set(next++, finish(sum, f));
+        }
+      }
+    }
+  }
+}
+
+void compute(const Linear& op, const Call& call, Tensor& output) {
+  const Index k = call.inputs[0].shape().back();
+  const Centred x = centred(call.inputs[0]);
+  const Centred w = centred(call.weights.value());
+  const Finish finish(call, call.weights.value(), op.features);
+  for (Index row = 0; row < output.size() / op.features; ++row) {
+    for (Index f = 0; f < op.features; ++f) {
+      output.set(row * op.features + f, finish(dot(&x[row * k], &w[f * k], k), f));
+    }
+  }
+}
+
+void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
+  const MatmulShape size = matmul_shape(call.inputs[0].shape(), call.inputs[1].shape());
+  const Centred a = centred(call.inputs[0]);
+  const Centred b = swap_last_axes(call.inputs[1], size.k, size.n);
+  const Finish finish(call, call.inputs[1], 1);
+  Index next = 0;
+  for (Index i = 0; i < element_count(size.batch); ++i) {
+    const Index a_row = broadcast_index(size.batch, i, size.a_batch) * size.m;
+    const Index b_row = broadcast_index(size.batch, i, size.b_batch) * size.n;
+    for (Index m = 0; m < size.m; ++m) {
+      for (Index n = 0; n < size.n; ++n) {
+        output.set(next++,
+                   finish(dot(&a[(a_row + m) * size.k], &b[(b_row + n) * size.k], size.k), 0));
+      }
+    }
+  }
+}
+
+void compute(const Attention& op, const Call& call, Tensor& output) {
+  const Ragged& batch = *call.sequences;
+  const Index hidden = output.shape()[1];
+  const Index size = hidden / op.heads;
+  const Centred q = centred(call.inputs[0]);
+  const Centred k = centred(call.inputs[1]);
+  const Centred v = swap_last_axes(call.inputs[2], batch.tokens(), hidden);  // [hidden, tokens]
+  const Exponential exponential(call.inputs[0].scale() * call.inputs[1].scale() /
+                                std::sqrt(static_cast<double>(size)));
+  const Multiplier to_steps = Multiplier::of(call.inputs[2].scale() / call.output_scale);
+
+  for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
+    const Index first = batch.offset(sequence);
+    const Index length = batch.length(sequence);
+    std::vector<std::int32_t> scores(length);
+    Centred weights(length);
+    for (Index token = first; token < first + length; ++token) {
+      for (Index head = 0; head < hidden; head += size) {
+        for (Index j = 0; j < length; ++j) {
+          scores[j] = static_cast<std::int32_t>(
+              dot(&q[token * hidden + head], &k[(first + j) * hidden + head], size));
+        }
+        const std::int64_t top = *std::max_element(scores.begin(), scores.end());
+        std::int64_t total = 0;
+        for (Index j = 0; j < length; ++j) {
+          weights[j] = static_cast<std::int16_t>(exponential.weight(top - scores[j]));
+          total += weights[j];
+        }
+        const Multiplier to_mean = to_steps.divided_by(total);
+        for (Index c = head; c < head + size; ++c) {
+          const auto sum = static_cast<std::int32_t>(
+              dot(weights.data(), &v[c * batch.tokens() + first], length));
+          output.set(token * hidden + c, call.finish(sum, to_mean));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace packsim::golden

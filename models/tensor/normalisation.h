@@ -1,0 +1,45 @@
+// Integer LayerNorm of one element, from the exact sum and sum of squares of its row.
+#pragma once
+
+#include "models/tensor/fixed_point.h"
+
+namespace packsim {
+
+// Rows up to this length keep every intermediate within its integer.
+inline constexpr Index kLongestNormalisedRow = Index{1} << 22;
+
+class Normalisation {
+ public:
+  struct Scales {
+    double input = 1;
+    double weight = 1;
+    double bias = 1;
+    double output = 1;
+  };
+  // What the elements of one row share.
+  struct Row {
+    std::int64_t sum = 0;
+    Multiplier inverse_deviation;
+  };
+  // From what operator() returns to output steps.
+  static constexpr Multiplier kToSteps{.mantissa = 1, .shift = 8};
+
+  Normalisation() = default;
+  Normalisation(Index length, double epsilon, const Scales& scales);
+
+  Row row(std::int64_t sum, std::int64_t sum_of_squares) const;
+  // In 1/256 of an output step. `weight` has its zero point removed.
+  std::int64_t operator()(const Row& row, std::int32_t x, std::int32_t weight,
+                          std::int32_t bias) const {
+    return weight_to_output_(row.inverse_deviation(length_ * x - row.sum) * weight) +
+           bias_to_output_(bias);
+  }
+
+ private:
+  Index length_ = 1;
+  std::int64_t epsilon_ = 0;  // in squared input steps, Q24
+  Multiplier weight_to_output_;
+  Multiplier bias_to_output_;
+};
+
+}  // namespace packsim

@@ -1,0 +1,58 @@
+// Element types, and ONNX's convention for what an element means: scale * (stored - zero point).
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <string_view>
+
+#include "models/tensor/units.h"
+
+namespace packsim {
+
+enum class Type { int8, uint8, int32 };
+inline constexpr std::array<std::string_view, 3> kTypeNames{"int8", "uint8", "int32"};
+
+constexpr std::string_view name_of(Type type) { return kTypeNames[static_cast<int>(type)]; }
+constexpr Bytes size_of(Type type) { return type == Type::int32 ? 4 : 1; }
+constexpr std::int32_t lowest(Type type) {
+  if (type == Type::int32) return INT32_MIN;
+  return type == Type::int8 ? INT8_MIN : 0;
+}
+constexpr std::int32_t highest(Type type) {
+  if (type == Type::int32) return INT32_MAX;
+  return type == Type::int8 ? INT8_MAX : UINT8_MAX;
+}
+
+struct Quantization {
+  Type type = Type::int8;
+  double scale = 1;
+  std::int32_t zero_point = 0;
+
+  bool operator==(const Quantization&) const = default;
+};
+
+// Element i of an array of T that need not be aligned.
+template <class T>
+T read_as(const Byte* array, Index i = 0) {
+  T value;
+  std::memcpy(&value, array + i * sizeof(T), sizeof(T));
+  return value;
+}
+template <class T>
+void write_as(Byte* array, Index i, const T& value) {
+  std::memcpy(array + i * sizeof(T), &value, sizeof(T));
+}
+
+inline std::int32_t read_element(Type type, const Byte* array, Index i) {
+  if (type == Type::int32) return read_as<std::int32_t>(array, i);
+  return type == Type::int8 ? static_cast<std::int8_t>(array[i]) : array[i];
+}
+inline void write_element(Type type, Byte* array, Index i, std::int32_t value) {
+  if (type == Type::int32) {
+    write_as(array, i, value);
+  } else {
+    array[i] = static_cast<Byte>(value);
+  }
+}
+
+}  // namespace packsim

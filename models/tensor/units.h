@@ -1,0 +1,23 @@
+// The quantities that every folder counts in, and the integer arithmetic of blocking them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace packsim {
+
+using Index = std::int64_t;
+using Bytes = std::int64_t;
+using Address = std::int64_t;
+using Cycles = std::int64_t;
+using Picoseconds = std::int64_t;
+using Macs = std::int64_t;
+using Byte = std::uint8_t;
+
+inline constexpr Bytes kKiB = 1024;
+
+// For a >= 0 and b > 0.
+constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+constexpr Index round_up(Index a, Index grain) { return ceil_div(a, grain) * grain; }
+
+}  // namespace packsim

@@ -1,0 +1,44 @@
+#include "models/workload/selection.h"
+
+#include <cmath>
+#include <set>
+
+namespace packsim {
+namespace {
+
+Generator stand_in(const Operand& operand, std::uint64_t seed) {
+  const Quantization& q = operand.quantization;
+  const double reach = std::sqrt(3 * operand.spread.variance);
+  const auto stored = [&](double real) {
+    return static_cast<std::int32_t>(std::clamp<double>(std::round(real / q.scale) + q.zero_point,
+                                                        lowest(q.type), highest(q.type)));
+  };
+  return {.stream = RandomStream(seed).branch(operand.name),
+          .low = stored(operand.spread.mean - reach),
+          .high = stored(operand.spread.mean + reach)};
+}
+
+}  // namespace
+
+Workload select_layers(const Workload& workload, const std::vector<std::size_t>& layers) {
+  Workload part{.name = workload.name, .seed = workload.seed, .operands = workload.operands};
+  std::set<OperandId> made;
+  for (const std::size_t index : std::set(layers.begin(), layers.end())) {
+    Layer layer = workload.layers[index];
+    const std::size_t first = part.steps.size();
+    for (std::size_t i = layer.first_step; i < layer.end_step; ++i) {
+      const Step& step = part.steps.emplace_back(workload.steps[i]);
+      for (const OperandId id : step.inputs) {
+        Operand& input = part.operands[id];
+        if (input.computed() && !made.contains(id)) input.generator = stand_in(input, part.seed);
+      }
+      made.insert(step.output);
+    }
+    layer.first_step = first;
+    layer.end_step = part.steps.size();
+    part.layers.push_back(std::move(layer));
+  }
+  return part;
+}
+
+}  // namespace packsim

@@ -1,0 +1,12 @@
+// A part of a workload, to be run alone.
+#pragma once
+
+#include "models/workload/workload.h"
+
+namespace packsim {
+
+// Only the layers at these indices, in their own order. What they took from a layer left out is
+// generated instead, with that layer's shape, scale and expected spread.
+Workload select_layers(const Workload& workload, const std::vector<std::size_t>& layers);
+
+}  // namespace packsim
