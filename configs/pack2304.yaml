@@ -1,0 +1,22 @@
+# One engine of 2,304 MAC units, on two channels of DDR4.
+# Every config takes the keys that it leaves out from this one.
+version: 1
+name: pack2304
+clock_mhz: 1000
+engines: 1
+engine: {kind: pack, array: [8, 8], taps: 9, lanes: 4, tile: [4, 4], winograd: false}
+# For each engine, both banks together.
+buffers: {input_kib: 256, weight_kib: 256, accumulator_kib: 256, double_buffered: true}
+# Left out, the ports follow the engine. Here that gives:
+# ports: {input_bytes: 144, weight_bytes: 72, accumulator_bytes: 128}
+transposer: {bytes_per_cycle: 64}
+vector: {elements_per_cycle: 64}
+dma: {staging_kib: 16}
+dram:
+  model: ddr4-3200
+  channels: 2
+  layout: blocked
+  block: [16, 16, 8]
+  # For `model: fixed`.
+  bytes_per_cycle: 32
+  latency_cycles: 100

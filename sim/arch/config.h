@@ -1,0 +1,85 @@
+// The description of one accelerator. Its defaults are in configs/pack2304.yaml, and its keys in
+// keys.cpp.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "sim/arch/dram_device.h"
+
+namespace packsim {
+
+enum class Buffer { input, weight, accumulator };
+inline constexpr std::array kBuffers{Buffer::input, Buffer::weight, Buffer::accumulator};
+inline constexpr std::array<const char*, 3> kBufferNames{"input", "weight", "accumulator"};
+
+// One value for each buffer.
+template <class T>
+struct PerBuffer {
+  std::array<T, 3> values{};
+
+  T& operator[](Buffer buffer) { return values[static_cast<int>(buffer)]; }
+  const T& operator[](Buffer buffer) const { return values[static_cast<int>(buffer)]; }
+  bool operator==(const PerBuffer&) const = default;
+};
+
+// taps x lanes systolic arrays of rows x columns cells.
+struct EngineConfig {
+  std::string kind;
+  std::array<Index, 2> array{};  // input channels, output channels
+  Index taps = 0;
+  Index lanes = 0;
+  std::array<Index, 2> tile{};
+  bool winograd = false;
+
+  Index rows() const { return array[0]; }
+  Index columns() const { return array[1]; }
+  // The elements of a reduction that one pass covers.
+  Index depth() const { return taps * rows(); }
+  Index mac_units() const { return depth() * lanes * columns(); }
+  // One tile of a 3x3 convolution between two packs.
+  Macs pack_macs() const { return tile[0] * tile[1] * 9 * rows() * columns(); }
+};
+
+struct DramConfig {
+  std::string model;  // "ideal", "fixed", or the name or path of `device`
+  std::string layout;
+  std::array<Index, 3> block{};  // a storage block: rows, columns, channels
+  double bytes_per_cycle = 0;    // fixed
+  Cycles latency_cycles = 0;     // fixed
+  Index channels = 0;            // devices
+  DramDevice device;
+
+  bool ideal() const { return model == "ideal"; }
+  bool fixed() const { return model == "fixed"; }
+  bool has_device() const { return !ideal() && !fixed(); }
+  bool blocked() const { return layout == "blocked"; }
+};
+
+struct Config {
+  std::string name;
+  double clock_mhz = 0;
+  Index engines = 0;
+  EngineConfig engine;
+  PerBuffer<Index> buffer_kib;
+  bool double_buffered = true;
+  PerBuffer<Bytes> ports;  // a cycle; 0 until `complete` sets those left out
+  Bytes transposer_bytes = 0;
+  Index vector_elements = 0;
+  Index staging_kib = 0;
+  DramConfig dram;
+
+  Index mac_units() const { return engines * engine.mac_units(); }
+  int banks() const { return double_buffered ? 2 : 1; }
+  Bytes buffer_bytes(Buffer buffer) const { return buffer_kib[buffer] * kKiB; }
+  Bytes bank_bytes(Buffer buffer) const { return buffer_bytes(buffer) / banks(); }
+  // Of all channels together; infinite for ideal DRAM.
+  double peak_dram_bytes_per_cycle() const;
+};
+
+// Sets the ports that were left out in step with the engine, then checks that the keys agree with
+// each other. Throws a KeyError with the dotted key at fault.
+void complete(Config& config);
+void check(const DramDevice& device);
+
+}  // namespace packsim

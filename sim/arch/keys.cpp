@@ -1,0 +1,68 @@
+#include "sim/arch/keys.h"
+
+namespace packsim {
+namespace {
+
+constexpr double kMega = 1 << 20;
+
+}  // namespace
+
+std::vector<Key> keys_of(Config& c) {
+  return {
+      {"name", &c.name},
+      {"clock_mhz", &c.clock_mhz, 1, 20000},
+      {"engines", &c.engines, 1, 1024},
+      {"engine.kind", &c.engine.kind, 0, 0, {"pack"}},
+      {"engine.array", std::span<Index>(c.engine.array), 1, 4096},
+      {"engine.taps", &c.engine.taps, 1, 4096},
+      {"engine.lanes", &c.engine.lanes, 1, 4096},
+      {"engine.tile", std::span<Index>(c.engine.tile), 1, 256},
+      {"engine.winograd", &c.engine.winograd},
+      {"buffers.input_kib", &c.buffer_kib[Buffer::input], 1, kMega},
+      {"buffers.weight_kib", &c.buffer_kib[Buffer::weight], 1, kMega},
+      {"buffers.accumulator_kib", &c.buffer_kib[Buffer::accumulator], 1, kMega},
+      {"buffers.double_buffered", &c.double_buffered},
+      {"ports.input_bytes", &c.ports[Buffer::input], 1, 64 * kMega},
+      {"ports.weight_bytes", &c.ports[Buffer::weight], 1, 64 * kMega},
+      {"ports.accumulator_bytes", &c.ports[Buffer::accumulator], 1, 64 * kMega},
+      {"transposer.bytes_per_cycle", &c.transposer_bytes, 1, kMega},
+      {"vector.elements_per_cycle", &c.vector_elements, 1, kMega},
+      {"dma.staging_kib", &c.staging_kib, 2, 4096},
+      {"dram.model", &c.dram.model},
+      {"dram.channels", &c.dram.channels, 1, 256},
+      {"dram.bytes_per_cycle", &c.dram.bytes_per_cycle, 0.01, kMega},
+      {"dram.latency_cycles", &c.dram.latency_cycles, 0, kMega},
+      {"dram.layout", &c.dram.layout, 0, 0, {"blocked", "planar"}},
+      {"dram.block", std::span<Index>(c.dram.block), 1, 4096},
+  };
+}
+
+std::vector<Key> keys_of(DramDevice& d) {
+  return {
+      {"clock_ns", &d.clock_ns, 0.01, 100},
+      {"bus_bits", &d.bus_bits, 8, 1024},
+      {"burst_length", &d.burst_length, 2, 64},
+      {"bank_groups", &d.bank_groups, 1, 16},
+      {"banks_per_group", &d.banks_per_group, 1, 64},
+      {"row_bytes", &d.row_bytes, 64, kMega},
+      {"controller_ns", &d.controller_ns, 0, 10000},
+      {"timings.cl", &d.cl, 1, 1000},
+      {"timings.cwl", &d.cwl, 1, 1000},
+      {"timings.rcd", &d.rcd, 1, 1000},
+      {"timings.rp", &d.rp, 1, 1000},
+      {"timings.ras", &d.ras, 1, 1000},
+      {"timings.rtp", &d.rtp, 1, 1000},
+      {"timings.wr", &d.wr, 1, 1000},
+      {"timings.ccd_s", &d.ccd_s, 1, 1000},
+      {"timings.ccd_l", &d.ccd_l, 1, 1000},
+      {"timings.rrd_s", &d.rrd_s, 1, 1000},
+      {"timings.rrd_l", &d.rrd_l, 1, 1000},
+      {"timings.faw", &d.faw, 1, 1000},
+      {"timings.wtr_s", &d.wtr_s, 1, 1000},
+      {"timings.wtr_l", &d.wtr_l, 1, 1000},
+      {"timings.rfc", &d.rfc, 1, 100000},
+      {"timings.refi", &d.refi, 1, 1e9},
+  };
+}
+
+}  // namespace packsim

@@ -1,0 +1,160 @@
+#include "sim/compiler/candidates.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace packsim {
+namespace {
+
+using Sizes = std::vector<Index>;
+
+// 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, ...: `per_octave` of them in every doubling.
+Index next_count(Index count, Index per_octave) {
+  Index step = 1;
+  while (step * 2 * per_octave <= count) step *= 2;
+  return count + step;
+}
+
+// Multiples of the grain that cut the extent into equal blocks, largest first.
+Sizes sizes(Index extent, Index grain, Index pinned, Index per_octave) {
+  if (pinned != 0) return {pinned};
+  Sizes all;
+  for (Index count = 1; all.empty() || all.back() > grain; count = next_count(count, per_octave)) {
+    const Index size = std::min(round_up(ceil_div(extent, count), grain), extent);
+    if (all.empty() || size != all.back()) all.push_back(size);
+  }
+  return all;
+}
+
+Sizes joined(Sizes a, const Sizes& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  std::sort(a.rbegin(), a.rend());
+  a.erase(std::unique(a.begin(), a.end()), a.end());
+  return a;
+}
+
+std::vector<Mapping> kernel_blocks(const Job& job, const Mapping& pinned, bool fine) {
+  std::vector<Mapping> blocks;
+  const auto options = [&](const Slide& s, Index pin) {
+    return sizes(s.kernel, fine ? 1 : s.kernel, pin, 1);
+  };
+  for (const Index y : options(job.rows, pinned.kernel_y)) {
+    for (const Index x : options(job.columns, pinned.kernel_x)) {
+      if (x == job.columns.kernel || y == 1 || pinned.kernel_x != 0 || pinned.kernel_y != 0) {
+        blocks.push_back({.kernel_y = y, .kernel_x = x});
+      }
+    }
+  }
+  return blocks;
+}
+
+// Blocks of the channels that fill whole passes, and so waste no taps.
+Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Index pinned,
+                    bool fine) {
+  const EngineConfig& engine = config.engine;
+  const Index pass = engine.rows() * engine.taps / std::gcd(engine.taps, m.kernel_y * m.kernel_x);
+  const Sizes whole_passes = sizes(job.channels, pass, pinned, 1);
+  return fine ? joined(whole_passes, sizes(job.channels, 1, pinned, 1)) : whole_passes;
+}
+
+void add_filter_blocks(const Config& config, const Job& job, const Mapping& pinned, bool fine,
+                       Mapping m, std::vector<Mapping>& blocks) {
+  const EngineConfig& engine = config.engine;
+  const Index lanes = m.lanes == Mapping::Lanes::filters ? engine.lanes : 1;
+  const Index diagonal =
+      job.pool ? config.dram.block[2]
+               : std::max<Index>(
+                     std::min(engine.rows() / job.channels, engine.columns() / job.filters), 1);
+  Sizes groups = sizes(job.groups, diagonal, pinned.groups, 2);
+  Sizes filters = sizes(job.filters, lanes * engine.columns(), pinned.z, 2);
+  if (fine) {
+    groups = joined(groups, sizes(job.groups, 1, pinned.groups, 1));
+    filters = joined(filters, sizes(job.filters, 1, pinned.z, 1));
+  }
+  for (const Index w : channel_sizes(config, job, m, pinned.w, fine)) {
+    for (const Index z : filters) {
+      m.w = w;
+      m.z = z;
+      // A block of several groups holds them whole.
+      const bool whole_groups = w == job.channels && z == job.filters;
+      for (const Index count : whole_groups ? groups : Sizes{std::max<Index>(pinned.groups, 1)}) {
+        m.groups = count;
+        if (count == 1 || whole_groups) blocks.push_back(m);
+      }
+    }
+  }
+}
+
+std::vector<Mapping> position_blocks_of(const Config& config, const Job& job,
+                                        const Mapping& pinned) {
+  const Index width = job.columns.output;
+  const Index height = job.rows.output;
+  const bool maps = height > 1;
+  // Rows are cut where storage blocks end, or else into multiples of the lanes.
+  Sizes xs = sizes(width, config.engine.lanes, pinned.x, maps ? 1 : 4);
+  xs = joined(xs, sizes(width, config.dram.block[1], pinned.x, 1));
+  if (pinned.x == 0) xs = joined(xs, {std::min<Index>(2, width), 1});
+  const Sizes ys =
+      joined(sizes(height, 1, pinned.y, 4), sizes(height, config.dram.block[0], pinned.y, 1));
+  std::vector<Mapping> blocks;
+  for (const Index x : xs) {
+    for (const Index y : ys) {
+      // Tall, narrow blocks only make short runs; several images go together only when whole.
+      if (x < width && y > 2 * x && pinned.x == 0 && pinned.y == 0) continue;
+      const bool together = x == width && y == height && !job.weights_per_image;
+      for (const Index batch : sizes(together ? job.images : 1, 1, pinned.batch, 2)) {
+        blocks.push_back({.batch = batch, .y = y, .x = x});
+      }
+    }
+  }
+  std::stable_sort(blocks.begin(), blocks.end(), [](const Mapping& a, const Mapping& b) {
+    return a.batch * a.y * a.x < b.batch * b.y * b.x;
+  });
+  return blocks;
+}
+
+// Results stay on chip only within one engine.
+std::vector<Mapping> splits_of(const Config& config, const Job& job, const Mapping& pinned) {
+  const Index engines = job.input_on_chip || job.result_to_chip ? 1 : config.engines;
+  const auto counts = [](Index most, Index pin) {
+    if (pin != 0) return pin <= most ? Sizes{pin} : Sizes{};
+    Sizes all{most};
+    for (Index count = 1; count < most; count = next_count(count, 2)) all.push_back(count);
+    return all;
+  };
+  std::vector<Mapping> splits;
+  for (const Index a : counts(engines, pinned.position_engines)) {
+    for (const Index b : counts(engines / a, pinned.filter_engines)) {
+      splits.push_back({.position_engines = a, .filter_engines = b});
+    }
+  }
+  return splits;
+}
+
+}  // namespace
+
+Candidates::Candidates(const Config& config, const Job& job, const Mapping& pinned, bool fine)
+    : position_blocks(position_blocks_of(config, job, pinned)),
+      splits(splits_of(config, job, pinned)) {
+  for (Mapping m : kernel_blocks(job, pinned, fine)) {
+    for (const auto lanes : {Mapping::Lanes::filters, Mapping::Lanes::positions}) {
+      const bool same =
+          lanes == Mapping::Lanes::positions && (job.pool || config.engine.lanes == 1);
+      if (pinned.lanes == Mapping::Lanes::any ? same : pinned.lanes != lanes) continue;
+      m.lanes = lanes;
+      add_filter_blocks(config, job, pinned, fine, m, filter_blocks);
+    }
+  }
+}
+
+Mapping smallest(const Job& job, const Mapping& pinned) {
+  Mapping m = pinned;
+  for (const MappingSize& size : kMappingSizes) m.*size.field = std::max<Index>(m.*size.field, 1);
+  if (m.groups > 1) {
+    m.z = job.filters;
+    m.w = job.channels;
+  }
+  return m;
+}
+
+}  // namespace packsim

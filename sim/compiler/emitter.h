@@ -1,0 +1,43 @@
+// Lowerings emit actions in an order that would be right on a machine that did one thing at a
+// time. The emitter adds the tokens that keep it right when the queues run side by side.
+#pragma once
+
+#include "sim/compiler/banks.h"
+#include "sim/compiler/hazards.h"
+
+namespace packsim {
+
+class Emitter {
+ public:
+  explicit Emitter(const Config& config);
+
+  const Config& config() const { return config_; }
+  Banks& banks(int engine, Buffer buffer) { return engines_[engine].banks[buffer]; }
+
+  void begin_stage(std::size_t stage);
+  void emit(int engine, const Action& action, const std::optional<Probe>& probe = {});
+  void load(int engine, const View& view, const Box& box, Place to) {
+    emit(engine, Transfer{.view = view, .box = box, .block = to});
+  }
+  void store(int engine, Address from, const View& view, const Box& box) {
+    emit(engine, Transfer{Transfer::Route::store, view, box, {.address = from}});
+  }
+
+  // The oldest command not yet taken.
+  std::optional<Command> take();
+
+ private:
+  struct Engine {
+    PerBuffer<Banks> banks;
+    PerBuffer<BufferHazards> hazards;
+    std::array<Index, kQueues> emitted{};
+  };
+
+  const Config& config_;
+  std::vector<Engine> engines_;
+  DramHazards dram_;
+  std::size_t stage_ = 0;
+  std::deque<Command> commands_;
+};
+
+}  // namespace packsim

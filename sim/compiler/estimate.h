@@ -1,0 +1,47 @@
+// The time of a mapped job in closed form: the commands' own costs, and the longest of the chains
+// that they form. It only ranks mappings; no reported figure comes from it.
+#pragma once
+
+#include <vector>
+
+#include "sim/compiler/job.h"
+#include "sim/compiler/traffic.h"
+#include "sim/program/schedule.h"
+
+namespace packsim {
+
+struct Estimate {
+  double cycles = 0;
+  double effort = 0;  // of simulating it, in pieces moved
+};
+
+class Estimator {
+ public:
+  Estimator(const Config& config, const Job& job);
+
+  // Fixes groups, z, w, the kernel block and the lanes for the calls below.
+  void set_filter_block(const Mapping& m);
+  // What the busiest engine, or for a pool its vector unit, spends on the reductions.
+  double work_time(const Mapping& m, const BlockCounts& counts) const;
+  Estimate operator()(const Mapping& m, const BlockCounts& counts, double work) const;
+
+ private:
+  // Full and edge blocks differ; a Kind is all the blocks of one size.
+  struct Kind {
+    Schedule schedule;
+    Index pooled = 0;  // elements read for each position
+    double count = 0;
+  };
+  struct Streams;
+
+  double time_of(Index rows, Index columns) const;
+  double finishing_time(const Mapping& m) const;
+  Streams streams(const Mapping& m, const BlockCounts& counts) const;
+
+  const Config& config_;
+  const Job& job_;
+  TrafficModel traffic_;
+  std::vector<Kind> kinds_;
+};
+
+}  // namespace packsim

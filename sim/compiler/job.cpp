@@ -1,0 +1,78 @@
+#include "sim/compiler/job.h"
+
+#include <algorithm>
+#include <map>
+
+namespace packsim {
+namespace {
+
+// Each kernel element reads an evenly spaced run. Runs can overlap only within a residue of the
+// stride, and there they begin in the order of the kernel elements.
+Index elements_read(const Slide& s) {
+  std::map<Index, Index> covered_to;
+  Index total = 0;
+  for (Index k = 0; k < s.kernel; ++k) {
+    const Index start = s.source(0, k);
+    const Index residue = (start % s.stride + s.stride) % s.stride;
+    const Index first = (start - residue) / s.stride;
+    const Index end =
+        std::min(first + s.output, ceil_div(std::max<Index>(s.input - residue, 0), s.stride));
+    Index& covered = covered_to[residue];
+    total += std::max<Index>(end - std::max(first, covered), 0);
+    covered = std::max(covered, end);
+  }
+  return total;
+}
+
+}  // namespace
+
+Mapping whole(const Job& job) {
+  return {.batch = job.images,
+          .y = job.rows.output,
+          .x = job.columns.output,
+          .groups = job.groups,
+          .z = job.filters,
+          .w = job.channels,
+          .kernel_y = job.rows.kernel,
+          .kernel_x = job.columns.kernel,
+          .position_engines = 1,
+          .filter_engines = 1};
+}
+
+BlockCounts::BlockCounts(const Job& job, const Mapping& m)
+    : batch(ceil_div(job.images, m.batch)),
+      y(ceil_div(job.rows.output, m.y)),
+      x(ceil_div(job.columns.output, m.x)),
+      groups(ceil_div(job.groups, m.groups)),
+      z(ceil_div(job.filters, m.z)),
+      w(ceil_div(job.channels, m.w)),
+      kernel_y(ceil_div(job.rows.kernel, m.kernel_y)),
+      kernel_x(ceil_div(job.columns.kernel, m.kernel_x)) {}
+
+BlockBytes::BlockBytes(const Job& job, const Mapping& m) {
+  const Index filters = m.groups * m.z;
+  const Index outputs = m.batch * m.y * m.x * filters;
+  const bool whole_window = m.kernel_y == job.rows.kernel && m.kernel_x == job.columns.kernel;
+  multipliers = job.pool && whole_window ? 0 : 4 * outputs;
+  bias = multipliers + (job.multipliers ? filters * Bytes{sizeof(Multiplier)} : 0);
+  results = bias + (job.bias ? 4 * filters : 0);
+  residual = results + outputs * job.output.element;
+  bank[Buffer::accumulator] = residual + (job.residual ? outputs : 0);
+  if (!job.input_on_chip) {
+    bank[Buffer::input] = m.batch * input_span(job.rows, m.y, m.kernel_y) *
+                          input_span(job.columns, m.x, m.kernel_x) * m.groups * m.w;
+  }
+  if (!job.pool) bank[Buffer::weight] = m.kernel_y * m.kernel_x * m.w * filters;
+}
+
+bool BlockBytes::fits(const Config& config) const {
+  return std::all_of(kBuffers.begin(), kBuffers.end(),
+                     [&](Buffer buffer) { return bank[buffer] <= config.bank_bytes(buffer); });
+}
+
+Bytes input_bytes_read(const Job& job) {
+  return job.images * elements_read(job.rows) * elements_read(job.columns) * job.groups *
+         job.channels;
+}
+
+}  // namespace packsim

@@ -1,0 +1,70 @@
+// Convolutions, matrix products and pools share one loop nest. A Job is all that decides how long
+// it takes, so equal layers have equal jobs and are mapped once.
+#pragma once
+
+#include "models/workload/mapping.h"
+#include "sim/program/actions.h"
+
+namespace packsim {
+
+struct Job {
+  bool pool = false;  // on the vector unit: no weights, and every channel a group
+  Index images = 1;
+  Slide rows;
+  Slide columns;
+  Index groups = 1;
+  Index channels = 1;  // of one group
+  Index filters = 1;   // of one group
+
+  // Without tensor or base.
+  View input;
+  View weights;
+  View output;
+  bool packed_weights = false;     // stored in the blocks that the mapping fetches
+  bool weights_per_image = false;  // a batched matmul
+
+  bool bias = false;
+  bool multipliers = false;  // one for each filter
+  bool residual = false;     // a fused addition
+
+  bool input_on_chip = false;  // the stage before left all of it in an input bank
+  bool result_to_chip = false;
+  bool result_to_dram = true;
+
+  auto operator<=>(const Job&) const = default;
+};
+
+// A mapping with every choice at its largest: the whole job in one block on one engine.
+Mapping whole(const Job& job);
+
+// How many blocks there are along each loop.
+struct BlockCounts {
+  Index batch, y, x, groups, z, w, kernel_y, kernel_x;
+
+  BlockCounts(const Job& job, const Mapping& m);
+  Index positions() const { return batch * y * x; }
+  Index filters() const { return groups * z; }
+  Index reductions() const { return w * kernel_y * kernel_x; }
+};
+
+// The input elements along one axis that a bank needs for `outputs` outputs and `kernel` kernel
+// elements. With one kernel element only the elements that are read are fetched.
+inline Index input_span(const Slide& s, Index outputs, Index kernel) {
+  if (kernel == 1) return std::min(outputs, s.input);
+  return std::min((outputs - 1) * s.stride + (kernel - 1) * s.dilation + 1, s.input);
+}
+
+// What one block takes of a bank. An accumulator bank has these regions, at these offsets, so that
+// the results of a block can drain while the sums of a later one gather.
+struct BlockBytes {
+  Address multipliers = 0, bias = 0, results = 0, residual = 0;  // the sums are at 0
+  PerBuffer<Bytes> bank;
+
+  BlockBytes(const Job& job, const Mapping& m);
+  bool fits(const Config& config) const;
+};
+
+// The input bytes that the job reads at least once.
+Bytes input_bytes_read(const Job& job);
+
+}  // namespace packsim

@@ -1,0 +1,309 @@
+// The loop nest of a Job. Sums stay in the accumulators until they are complete.
+//
+//   for each round of filter blocks        } in this order under `keep: weights`,
+//     for each round of position blocks    } and swapped under `keep: inputs`
+//       for each block of the reduction:   load what the banks do not hold; multiply
+//       requantise, add the residual, store
+//
+// In a round every engine takes one block. All use the same bank addresses, so a block that
+// several of them need is fetched once.
+#include "sim/compiler/arithmetic.h"
+#include "sim/compiler/emitter.h"
+#include "sim/compiler/window_task.h"
+
+namespace packsim {
+namespace {
+
+struct Range {
+  Index first = 0;
+  Index count = 0;
+};
+
+Range block_of(Index index, Index size, Index extent) {
+  return {index * size, std::min(size, extent - index * size)};
+}
+
+// One engine's output block in a round.
+struct Share {
+  int engine = 0;
+  bool leads_inputs = false;  // it fetches for the engines that differ from it only in filters
+  bool leads_weights = false;
+  Range batch, y, x, groups, z;
+};
+
+struct Reduction {
+  Range w, kernel_y, kernel_x;
+};
+
+// The slide of these outputs and kernel elements, still over the whole input.
+Slide narrowed(Slide s, Range outputs, Range kernel) {
+  s.pad_before = -s.source(outputs.first, kernel.first);
+  s.output = outputs.count;
+  s.kernel = kernel.count;
+  return s;
+}
+
+// Sets `axis` of the box to the input that the slide reads, and returns the slide over that.
+Slide crop(Slide s, Box& box, int axis) {
+  const Index start = s.source(0, 0);
+  const Index end = std::min(s.source(s.output - 1, s.kernel - 1) + 1, s.input);
+  const Index step = s.kernel == 1 ? s.stride : 1;
+  s.pad_before = ceil_div(std::max<Index>(-start, 0), step);
+  box.origin[axis] = start + s.pad_before * step;
+  box.step[axis] = step;
+  box.extent[axis] = ceil_div(std::max<Index>(end - box.origin[axis], 0), step);
+  s.input = box.extent[axis];
+  s.stride /= step;
+  return s;
+}
+
+// The slide whose input is all that counts towards a mean.
+Slide counted(Slide s, bool count_padding, Range outputs) {
+  if (count_padding) {
+    s.input += s.pad_before + s.pad_after;
+    s.pad_before = 0;
+  }
+  return narrowed(s, outputs, {0, s.kernel});
+}
+
+class Nest {
+ public:
+  Nest(const WindowTask& task, Emitter& emitter)
+      : task_(task),
+        job_(task.job),
+        m_(task.mapping),
+        counts_(job_, m_),
+        bytes_(job_, m_),
+        emitter_(emitter),
+        weights_(task.weights) {
+    if (job_.packed_weights) weights_.block = weight_block(m_);
+    // A result kept on chip always lies in the bank that its stage did not read.
+    Banks& inputs = banks(Buffer::input);
+    if (job_.input_on_chip || job_.result_to_chip) inputs.turn();
+    if (job_.result_to_chip) inputs.hold_still();
+  }
+
+  Index position_rounds() const { return ceil_div(counts_.positions(), m_.position_engines); }
+  Index filter_rounds() const { return ceil_div(counts_.filters(), m_.filter_engines); }
+  Index reductions() const { return counts_.reductions(); }
+
+  void begin_round(Index position_round, Index filter_round) {
+    const Range positions = block_of(position_round, m_.position_engines, counts_.positions());
+    const Range filters = block_of(filter_round, m_.filter_engines, counts_.filters());
+    input_copies_ = job_.groups == 1 ? static_cast<int>(filters.count) : 1;
+    weight_copies_ = job_.weights_per_image ? 1 : static_cast<int>(positions.count);
+    shares_.clear();
+    for (Index i = 0; i < positions.count; ++i) {
+      for (Index j = 0; j < filters.count; ++j) {
+        const Index p = positions.first + i;
+        const Index f = filters.first + j;
+        shares_.push_back({.engine = static_cast<int>(i * m_.filter_engines + j),
+                           .leads_inputs = j == 0 || input_copies_ == 1,
+                           .leads_weights = i == 0 || weight_copies_ == 1,
+                           .batch = block_of(p / counts_.x / counts_.y, m_.batch, job_.images),
+                           .y = block_of(p / counts_.x % counts_.y, m_.y, job_.rows.output),
+                           .x = block_of(p % counts_.x, m_.x, job_.columns.output),
+                           .groups = block_of(f / counts_.z, m_.groups, job_.groups),
+                           .z = block_of(f % counts_.z, m_.z, job_.filters)});
+      }
+    }
+    const Index group_key = m_.filter_engines == 1 ? shares_[0].groups.first : filter_round;
+    const Index image_key = m_.position_engines == 1 ? shares_[0].batch.first : position_round;
+    input_key_ = {position_round, job_.groups == 1 ? 0 : group_key};
+    weight_key_ = {filter_round, job_.weights_per_image ? image_key : 0};
+    sums_ = banks(Buffer::accumulator).turn();
+  }
+
+  void reduce(Index k) {
+    const Reduction part{
+        .w = block_of(k / counts_.kernel_x / counts_.kernel_y, m_.w, job_.channels),
+        .kernel_y =
+            block_of(k / counts_.kernel_x % counts_.kernel_y, m_.kernel_y, job_.rows.kernel),
+        .kernel_x = block_of(k % counts_.kernel_x, m_.kernel_x, job_.columns.kernel)};
+    input_key_[2] = weight_key_[2] = k;
+    Banks& inputs = banks(Buffer::input);
+    const auto input =
+        job_.input_on_chip ? Banks::Use{inputs.current(), false} : inputs.use(input_key_);
+    const auto weights = job_.pool ? Banks::Use{0, false} : banks(Buffer::weight).use(weight_key_);
+    for (const Share& share : shares_) {
+      if (weights.fetch && share.leads_weights) load_weights(share, part, weights.address);
+    }
+    for (const Share& share : shares_) {
+      const auto [windows, source] = place_input(share, part, input);
+      if (job_.pool) {
+        pool(share, windows, source, k);
+        continue;
+      }
+      emitter_.emit(share.engine,
+                    Product{.windows = windows,
+                            .filters = share.z.count,
+                            .input = source,
+                            .weights = at(task_.weight_values, {Buffer::weight, weights.address}),
+                            .sums = sums_,
+                            .accumulate = k > 0,
+                            .filter_lanes = m_.lanes == Mapping::Lanes::filters});
+    }
+  }
+
+  void end_round() {
+    Index& held = parameters_held_[sums_ == 0 ? 0 : 1];
+    const bool fetch_parameters = std::exchange(held, weight_key_[0]) != weight_key_[0];
+    for (const Share& share : shares_) {
+      const Box box = output_box(share);
+      if (fetch_parameters) load_parameters(share.engine, box);
+      if (!job_.pool) requantise(share.engine, box);
+      if (job_.result_to_chip) {
+        const View bank{.tensor = task_.final_result.tensor,
+                        .base = banks(Buffer::input).other(),
+                        .extent = task_.output.extent,
+                        .stride = dense_strides(task_.output.extent, 1)};
+        emitter_.emit(share.engine,
+                      Transfer{Transfer::Route::forward, bank, box, {.address = results()}});
+      }
+      if (job_.result_to_dram) emitter_.store(share.engine, results(), task_.output, box);
+    }
+  }
+
+ private:
+  Banks& banks(Buffer buffer) { return emitter_.banks(0, buffer); }
+  Address results() const { return sums_ + bytes_.results; }
+
+  Range filters_of(const Share& s) const {
+    return {s.groups.first * job_.filters + s.z.first, s.groups.count * s.z.count};
+  }
+  Box output_box(const Share& s) const {
+    const Range filters = filters_of(s);
+    return {.origin = {s.batch.first, s.y.first, s.x.first, filters.first},
+            .extent = {s.batch.count, s.y.count, s.x.count, filters.count}};
+  }
+  std::optional<Probe> final_probe(const Box& box) const {
+    if (job_.result_to_dram) return std::nullopt;
+    return Probe{task_.final_result, box, results()};
+  }
+
+  void load_weights(const Share& share, const Reduction& part, Address bank) {
+    const Range filters = filters_of(share);
+    Transfer load{
+        .view = weights_,
+        .box = {.origin = {part.kernel_y.first, part.kernel_x.first, part.w.first, filters.first},
+                .extent = {part.kernel_y.count, part.kernel_x.count, part.w.count, filters.count}},
+        .block = {Buffer::weight, bank},
+        .copies = weight_copies_,
+        .engine_interval = static_cast<int>(m_.filter_engines)};
+    if (task_.offsets) load.view.base += task_.offsets(share.batch.first)[1];
+    emitter_.emit(share.engine, load);
+  }
+
+  // Loads the input if it must, and says where the windows find it.
+  std::pair<Windows, Source> place_input(const Share& share, const Reduction& part,
+                                         Banks::Use bank) {
+    Windows w{.images = share.batch.count,
+              .rows = narrowed(job_.rows, share.y, part.kernel_y),
+              .columns = narrowed(job_.columns, share.x, part.kernel_x),
+              .groups = share.groups.count,
+              .channels = part.w.count,
+              .pitch = share.groups.count * part.w.count};
+    const Index first_channel = share.groups.first * job_.channels + part.w.first;
+    Source source = at(task_.input_values, {Buffer::input, bank.address});
+    if (job_.input_on_chip) {
+      w.pitch = job_.groups * job_.channels;
+      source.place.address +=
+          share.batch.first * job_.rows.input * job_.columns.input * w.pitch + first_channel;
+      return {w, source};
+    }
+    Transfer load{.view = task_.input,
+                  .box = {.origin = {share.batch.first, 0, 0, first_channel},
+                          .extent = {w.images, 1, 1, w.pitch}},
+                  .block = source.place,
+                  .copies = input_copies_};
+    if (task_.offsets) load.view.base += task_.offsets(std::exchange(load.box.origin[0], 0))[0];
+    w.rows = crop(w.rows, load.box, 1);
+    w.columns = crop(w.columns, load.box, 2);
+    if (bank.fetch && share.leads_inputs && load.bytes() > 0) emitter_.emit(share.engine, load);
+    return {w, source};
+  }
+
+  void pool(const Share& share, const Windows& windows, const Source& input, Index k) {
+    const bool last = k + 1 == reductions();
+    emitter_.emit(share.engine,
+                  PoolWindows{.windows = windows,
+                              .input = input,
+                              .average = task_.average,
+                              .first = k == 0,
+                              .last = last,
+                              .partial = sums_,
+                              .divisor = {counted(job_.rows, task_.count_padding, share.y),
+                                          counted(job_.columns, task_.count_padding, share.x)},
+                              .results = results()},
+                  last ? final_probe(output_box(share)) : std::nullopt);
+  }
+
+  void load_parameters(int engine, const Box& output) {
+    const Box box{.origin = {0, 0, 0, output.origin[3]}, .extent = {1, 1, 1, output.extent[3]}};
+    if (job_.bias) emitter_.load(engine, task_.bias, box, {.address = sums_ + bytes_.bias});
+    if (job_.multipliers) {
+      emitter_.load(engine, task_.multipliers, box, {.address = sums_ + bytes_.multipliers});
+    }
+  }
+
+  void requantise(int engine, const Box& box) {
+    Requantise r = task_.requantise;
+    r.columns = box.extent[3];
+    r.rows = volume(box.extent) / r.columns;
+    r.sums = sums_;
+    if (job_.bias) r.bias = sums_ + bytes_.bias;
+    if (job_.multipliers) r.multipliers = sums_ + bytes_.multipliers;
+    r.results = results();
+    if (!job_.residual) return emitter_.emit(engine, r, final_probe(box));
+
+    const Place residual{.address = sums_ + bytes_.residual};
+    emitter_.load(engine, task_.residual, box, residual);
+    emitter_.emit(engine, r, Probe{task_.unfused_result, box, results()});
+    Combine add = task_.addition;
+    add.extent = box.extent;
+    add.extents = {box.extent, box.extent};
+    add.operands[task_.residual_side].place = residual;
+    add.operands[1 - task_.residual_side].place = {.address = results()};
+    add.results = results();
+    emitter_.emit(engine, add, final_probe(box));
+  }
+
+  const WindowTask& task_;
+  const Job& job_;
+  const Mapping& m_;
+  const BlockCounts counts_;
+  const BlockBytes bytes_;
+  Emitter& emitter_;
+  View weights_;
+
+  // The current round.
+  std::vector<Share> shares_;
+  int input_copies_ = 1;
+  int weight_copies_ = 1;
+  Banks::Key input_key_{};
+  Banks::Key weight_key_{};
+  Address sums_ = 0;
+  std::array<Index, 2> parameters_held_{-1, -1};  // the filter round, by accumulator bank
+};
+
+}  // namespace
+
+Lowering lower_windows(const WindowTask& task, Emitter& emitter) {
+  Nest nest(task, emitter);
+  const Index positions = nest.position_rounds();
+  const Index filters = nest.filter_rounds();
+  for (Index round = 0; round < positions * filters; ++round) {
+    if (task.mapping.keep == Mapping::Keep::weights) {
+      nest.begin_round(round % positions, round / positions);
+    } else {
+      nest.begin_round(round / filters, round % filters);
+    }
+    for (Index k = 0; k < nest.reductions(); ++k) {
+      nest.reduce(k);
+      co_yield Pause{};
+    }
+    nest.end_round();
+  }
+}
+
+}  // namespace packsim

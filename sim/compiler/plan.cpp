@@ -1,0 +1,91 @@
+#include "sim/compiler/plan.h"
+
+#include "models/workload/count.h"
+#include "sim/compiler/lowerings.h"
+#include "sim/compiler/retention.h"
+#include "sim/compiler/stream.h"
+
+namespace packsim {
+
+Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehearsal)
+    : workload_(workload),
+      config_(config),
+      layout_(workload, config),
+      stages_(workload.steps.size()) {
+  std::vector<int> readers(workload.operands.size());
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const Step& step = workload.steps[i];
+    for (const OperandId id : step.inputs) ++readers[id];
+    if (is_any<Conv, Linear, Matmul, Pool>(step.op)) {
+      stages_[i].task = make_window_task(workload, step, layout_, config);
+    }
+  }
+  fuse_additions(readers);
+  Mapper mapper(config, rehearsal);
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    if (const auto& task = stages_[i].task) mapper.check(task->job, workload.steps[i]);
+  }
+  retain_results(workload, config, readers, mapper, stages_);
+
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    std::optional<WindowTask>& task = stages_[i].task;
+    if (!task) continue;
+    const Step& step = workload.steps[i];
+    const Job& job = task->job;
+    task->mapping = mapper.choose(*task, step.pinned);
+    task->mapping.result = job.result_to_chip ? Mapping::Result::chip : Mapping::Result::dram;
+    if (job.packed_weights)
+      layout_.block_weights(step.weights.value(), weight_block(task->mapping));
+    stages_[i].output_in_dram = job.result_to_dram && !job.residual;
+    if (job.residual) stages_[i + 1].output_in_dram = job.result_to_dram;
+  }
+}
+
+// An addition joins the product just before it if nothing else reads that product.
+void Plan::fuse_additions(const std::vector<int>& readers) {
+  for (std::size_t i = 1; i < stages_.size(); ++i) {
+    const Step& add = workload_.steps[i];
+    const Step& product = workload_.steps[i - 1];
+    if (!is_any<Add>(add.op) || !is_any<Conv, Linear>(product.op) || readers[product.output] != 1 ||
+        (add.inputs[0] != product.output && add.inputs[1] != product.output) ||
+        workload_.input(add, 0).shape != workload_.input(add, 1).shape) {
+      continue;
+    }
+    const std::vector<OperandId> all{add.inputs[0], add.inputs[1], add.output};
+    const auto blocked = [&](OperandId id) { return layout_[id].stored.blocked(); };
+    if (is_any<Linear>(product.op) && std::any_of(all.begin(), all.end(), blocked)) continue;
+    fuse_addition(stages_[i - 1].task.value(), workload_, product, add, layout_);
+    stages_[i].fused = true;
+  }
+}
+
+Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
+  const Step& step = workload_.steps[stage];
+  if (const auto& task = stages_[stage].task) return lower_windows(*task, emitter);
+  if (stages_[stage].fused || is_any<Flatten, Reshape>(step.op)) return {};
+  if (is_any<Softmax, LayerNorm>(step.op)) return lower_rows(workload_, step, layout_, emitter);
+  if (is_any<Attention>(step.op)) return lower_attention(workload_, step, layout_, emitter);
+  return lower_elements(workload_, step, layout_, emitter);
+}
+
+std::unique_ptr<Program> Plan::program() const {
+  return std::make_unique<Stream>(
+      config_, stages_.size(), [this](std::size_t stage, Emitter& e) { return lower(stage, e); });
+}
+
+Bytes Plan::compulsory_bytes(std::size_t stage) const {
+  const Step& step = workload_.steps[stage];
+  if (stages_[stage].fused || is_any<Flatten, Reshape>(step.op)) return 0;
+  const Count size = count(workload_, step);
+  const std::optional<WindowTask>& task = stages_[stage].task;
+  if (!task) return size.input_bytes + size.weight_bytes + size.output_bytes;
+
+  const Job& job = task->job;
+  Bytes bytes = size.weight_bytes + (job.residual ? size.output_bytes : 0) +
+                (job.result_to_dram ? size.output_bytes : 0);
+  if (is_any<Matmul>(step.op)) bytes += workload_.input(step, 1).bytes();
+  if (!job.input_on_chip) bytes += std::min(input_bytes_read(job), workload_.input(step).bytes());
+  return bytes;
+}
+
+}  // namespace packsim

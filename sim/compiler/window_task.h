@@ -1,0 +1,48 @@
+// A Job with its addresses and its arithmetic: all that is needed to emit its commands.
+#pragma once
+
+#include <functional>
+
+#include "sim/compiler/job.h"
+#include "sim/compiler/layout.h"
+#include "sim/compiler/lowering.h"
+
+namespace packsim {
+
+class Emitter;
+
+struct WindowTask {
+  Job job;
+  Mapping mapping;
+
+  View input, weights, bias, multipliers, residual, output;
+  // For a batched matmul: how far an image's input and weights lie from the views' bases.
+  std::function<std::array<Bytes, 2>(Index image)> offsets;
+  std::vector<Multiplier> multiplier_table;  // the contents of `multipliers`
+
+  // These lack their sizes and places.
+  Source input_values, weight_values;
+  bool average = false;
+  bool count_padding = false;
+  Requantise requantise;
+  Combine addition;
+  int residual_side = 1;  // which operand of the addition comes from DRAM
+
+  // Logical views of results that never reach DRAM: before a fused addition, and at the end.
+  View unfused_result, final_result;
+};
+
+// For a step that is a Conv, Linear, Matmul or Pool. Its mapping is left open.
+WindowTask make_window_task(const Workload& workload, const Step& step, Layout& layout,
+                            const Config& config);
+// Lets the task add to its results as `add`, the step that follows its own, would.
+void fuse_addition(WindowTask& task, const Workload& workload, const Step& step, const Step& add,
+                   const Layout& layout);
+
+// The storage block of packed weights.
+inline Dims weight_block(const Mapping& m) { return {m.kernel_y, m.kernel_x, m.w, m.groups * m.z}; }
+
+// `task` must outlive the lowering.
+Lowering lower_windows(const WindowTask& task, Emitter& emitter);
+
+}  // namespace packsim

@@ -1,0 +1,16 @@
+#include "sim/datapath/dram_contents.h"
+
+namespace packsim {
+
+void DramContents::allocate(Address address, Bytes bytes) { allocations_[address].resize(bytes); }
+
+void DramContents::release(Address address) { allocations_.erase(address); }
+
+Byte* DramContents::find(Address address, Bytes bytes) {
+  auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) return nullptr;
+  auto& [base, contents] = *--after;
+  return address + bytes <= base + std::ssize(contents) ? &contents[address - base] : nullptr;
+}
+
+}  // namespace packsim

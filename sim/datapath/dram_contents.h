@@ -1,0 +1,23 @@
+// The bytes in DRAM. Only live tensors take host memory, and touching anything else is a fault.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "models/tensor/units.h"
+
+namespace packsim {
+
+class DramContents {
+ public:
+  // Zero-filled.
+  void allocate(Address address, Bytes bytes);
+  void release(Address address);
+  // Null unless the whole range lies in one allocation.
+  Byte* find(Address address, Bytes bytes);
+
+ private:
+  std::map<Address, std::vector<Byte>> allocations_;
+};
+
+}  // namespace packsim

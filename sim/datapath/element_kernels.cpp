@@ -1,0 +1,189 @@
+// Requantisation, elementwise operations and pools. The loops are plain; Highway compiles this
+// file once for each instruction set, and the compiler vectorises them for it.
+#include <algorithm>
+#include <vector>
+
+#include "sim/datapath/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/datapath/element_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace packsim::HWY_NAMESPACE {
+namespace {
+
+constexpr Index kChunk = 1024;
+
+// `finish` on every value. An int32 times a mantissa fits in 62 bits, so the usual case needs no
+// 128-bit arithmetic.
+void finish_all(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_steps,
+                const OutputStage& finish, Byte* HWY_RESTRICT results) {
+  if (finish.gelu || to_steps.shift < 1 || to_steps.shift > 62) {
+    for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_steps));
+    return;
+  }
+  const int shift = to_steps.shift;
+  const std::int64_t below_half = (std::int64_t{1} << (shift - 1)) - 1;
+  const std::int64_t low = finish.low - finish.zero_point;
+  const std::int64_t high = finish.high - finish.zero_point;
+  const auto zero_point = static_cast<Byte>(finish.zero_point);
+  for (Index i = 0; i < count; ++i) {
+    const std::int64_t product = std::int64_t{values[i]} * to_steps.mantissa;
+    std::int64_t steps = (product + below_half + ((product >> shift) & 1)) >> shift;
+    steps = steps < low ? low : steps;
+    steps = steps > high ? high : steps;
+    results[i] = static_cast<Byte>(static_cast<Byte>(steps) + zero_point);
+  }
+}
+
+// `count` elements of a Combine, of which each operand is either a run or one element.
+void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<bool, 2> runs,
+                 Index count, Byte* results) {
+  std::array<std::array<std::int32_t, kChunk>, 2> values;
+  auto& [a, b] = values;
+  for (Index done = 0; done < count; done += kChunk) {
+    const Index size = std::min(kChunk, count - done);
+    for (int side = 0; side < (c.kind == Combine::Kind::rescale ? 1 : 2); ++side) {
+      const Centring centred(c.operands[side]);
+      if (runs[side]) {
+        for (Index i = 0; i < size; ++i) values[side][i] = centred(from[side][done + i]);
+      } else {
+        std::fill_n(values[side].begin(), size, centred(*from[side]));
+      }
+    }
+    if (c.kind == Combine::Kind::add) {
+      for (Index i = 0; i < size; ++i) a[i] = a[i] * c.scales.weight_a + b[i] * c.scales.weight_b;
+    } else if (c.kind == Combine::Kind::multiply) {
+      for (Index i = 0; i < size; ++i) a[i] *= b[i];
+    }
+    finish_all(a.data(), size, c.scales.to_steps, c.finish, results + done);
+  }
+}
+
+Index held_taps(const Slide& slide, Index output) {
+  Index count = 0;
+  for (Index k = 0; k < slide.kernel; ++k) count += slide.holds(slide.source(output, k)) ? 1 : 0;
+  return count;
+}
+
+void pool_window(const PoolWindows& p, const Byte* input, std::array<Index, 3> position,
+                 std::int32_t* HWY_RESTRICT state) {
+  const Windows& w = p.windows;
+  const Index channels = w.groups;
+  const Centring centred(p.input);
+  for (Index r = 0; r < w.rows.kernel; ++r) {
+    for (Index s = 0; s < w.columns.kernel; ++s) {
+      const Index point = point_of(w, position[0], position[1], position[2], r, s);
+      if (point < 0) continue;
+      const Byte* HWY_RESTRICT from = input + point * w.pitch;
+      if (p.average) {
+        for (Index c = 0; c < channels; ++c) state[c] += centred(from[c]);
+      } else {
+        for (Index c = 0; c < channels; ++c) state[c] = HWY_MAX(state[c], centred(from[c]));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+// Sums wrap: this file is built with -fwrapv.
+void requantise(const Requantise& r, Buffers& buffers) {
+  const Index columns = r.columns;
+  std::vector<std::int32_t> bias(columns);
+  if (r.bias) std::memcpy(bias.data(), buffers.accumulators(*r.bias), 4 * columns);
+  const Index rows_at_once = ceil_div(kChunk, columns);
+  std::vector<std::int32_t> values(rows_at_once * columns);
+  for (Index top = 0; top < r.rows; top += rows_at_once) {
+    const Index count = std::min(rows_at_once, r.rows - top) * columns;
+    const std::int32_t* sums = buffers.sums(r.sums) + top * columns;
+    for (Index row = 0; row < count; row += columns) {
+      for (Index c = 0; c < columns; ++c) values[row + c] = sums[row + c] + bias[c];
+    }
+    Byte* results = buffers.accumulators(r.results) + top * columns * size_of(r.finish.type);
+    if (r.finish.type == Type::int32) {
+      std::memcpy(results, values.data(), 4 * count);
+    } else if (r.multipliers) {
+      const Byte* table = buffers.accumulators(*r.multipliers);
+      for (Index i = 0; i < count; ++i) {
+        results[i] =
+            static_cast<Byte>(r.finish(values[i], read_as<Multiplier>(table, i % columns)));
+      }
+    } else {
+      finish_all(values.data(), count, r.to_steps, r.finish, results);
+    }
+  }
+}
+
+void combine(const Combine& c, Buffers& buffers) {
+  const std::array<const Byte*, 2> base{buffers.at(c.operands[0].place),
+                                        buffers.at(c.operands[1].place)};
+  Byte* results = buffers.accumulators(c.results);
+  const bool unary = c.kind == Combine::Kind::rescale;
+  if (c.extents[0] == c.extent && (unary || c.extents[1] == c.extent)) {
+    return combine_run(c, base, {true, true}, volume(c.extent), results);
+  }
+  for (Index line = 0; line < volume(c.extent) / c.extent[3]; ++line) {
+    const std::array<Index, 3> at{line / c.extent[2] / c.extent[1],
+                                  line / c.extent[2] % c.extent[1], line % c.extent[2]};
+    std::array<const Byte*, 2> from = base;
+    for (int side = 0; side < 2; ++side) {
+      const Dims strides = dense_strides(c.extents[side], 1);
+      for (int a = 0; a < 3; ++a) from[side] += c.extents[side][a] > 1 ? at[a] * strides[a] : 0;
+    }
+    combine_run(c, from, {c.extents[0][3] > 1, c.extents[1][3] > 1}, c.extent[3],
+                results + line * c.extent[3]);
+  }
+}
+
+void pool(const PoolWindows& p, Buffers& buffers) {
+  const Index channels = p.windows.groups;
+  const std::int32_t zero_point = p.input.zero_point;
+  std::vector<std::int32_t> state(channels);
+  Index done = 0;
+  for_each_position(p.windows, [&](Index image, Index y, Index x) HWY_ATTR {
+    if (p.first) {
+      std::fill(state.begin(), state.end(), p.average ? 0 : lowest(p.input.type) - zero_point);
+    } else {
+      std::copy_n(buffers.sums(p.partial) + done, channels, state.begin());
+    }
+    pool_window(p, buffers.at(p.input.place), {image, y, x}, state.data());
+    if (p.last && p.average) {
+      const Index count =
+          std::max<Index>(held_taps(p.divisor[0], y) * held_taps(p.divisor[1], x), 1);
+      for (std::int32_t& sum : state) sum = static_cast<std::int32_t>(divide_rounded(sum, count));
+    }
+    if (p.last) {
+      std::transform(state.begin(), state.end(), buffers.accumulators(p.results) + done,
+                     [=](std::int32_t value) { return static_cast<Byte>(value + zero_point); });
+    } else {
+      std::copy(state.begin(), state.end(), buffers.sums(p.partial) + done);
+    }
+    done += channels;
+  });
+}
+
+}  // namespace packsim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace packsim {
+
+HWY_EXPORT(requantise);
+HWY_EXPORT(combine);
+HWY_EXPORT(pool);
+
+void apply(const Requantise& action, Buffers& buffers) {
+  HWY_DYNAMIC_DISPATCH(requantise)(action, buffers);
+}
+void apply(const Combine& action, Buffers& buffers) {
+  HWY_DYNAMIC_DISPATCH(combine)(action, buffers);
+}
+void apply(const PoolWindows& action, Buffers& buffers) {
+  HWY_DYNAMIC_DISPATCH(pool)(action, buffers);
+}
+
+}  // namespace packsim
+#endif

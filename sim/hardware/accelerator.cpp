@@ -1,0 +1,38 @@
+#include "sim/hardware/accelerator.h"
+
+namespace packsim {
+
+Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& config,
+                         Program& program, const MachineOptions& options)
+    : sc_module(name),
+      ledger_(config, program.stages()),
+      sequencer_("sequencer", config, program, ledger_,
+                 options.observer != nullptr ? *options.observer : nobody_, options.jitter) {
+  Observer& observer = options.observer != nullptr ? *options.observer : nobody_;
+  for (int e = 0; e < config.engines; ++e) {
+    const auto named = [&](const char* unit) { return unit + std::to_string(e); };
+    buffers_.push_back(options.contents != nullptr ? std::make_unique<Buffers>(config) : nullptr);
+    Buffers* buffers = buffers_.back().get();
+    transposers_.push_back(
+        std::make_unique<Transposer>(named("transposer").c_str(), config, e, buffers, ledger_));
+    dmas_.push_back(std::make_unique<Dma>(named("dma").c_str(), config, e, transposers_, ledger_));
+    for (const Queue queue :
+         {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
+      sequencer_.attach(e, queue, *dmas_.back());
+    }
+    processors_.push_back(
+        std::make_unique<EngineUnit>(named("engine").c_str(), config, buffers, ledger_,
+                                     options.make_engine ? options.make_engine() : nullptr));
+    sequencer_.attach(e, Queue::compute, *processors_.back());
+    processors_.push_back(
+        std::make_unique<VectorUnit>(named("vector").c_str(), config, buffers, observer));
+    sequencer_.attach(e, Queue::vector, *processors_.back());
+  }
+}
+
+const std::vector<Counters>& Accelerator::counters() const {
+  sequencer_.expect_finished();
+  return ledger_.stages();
+}
+
+}  // namespace packsim

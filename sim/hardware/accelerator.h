@@ -1,0 +1,30 @@
+// The chip: a sequencer, and for each engine a DMA, a transposer, three buffers, the pack engine
+// and a vector unit. Whoever makes it binds the DMAs' sockets to a memory.
+#pragma once
+
+#include "sim/hardware/dma.h"
+#include "sim/hardware/processor.h"
+#include "sim/hardware/sequencer.h"
+
+namespace packsim {
+
+class Accelerator : public sc_core::sc_module {
+ public:
+  Accelerator(const sc_core::sc_module_name& name, const Config& config, Program& program,
+              const MachineOptions& options);
+
+  const std::vector<std::unique_ptr<Dma>>& dmas() const { return dmas_; }
+  // Once the simulation is over. Throws if the program did not finish.
+  const std::vector<Counters>& counters() const;
+
+ private:
+  Observer nobody_;
+  Ledger ledger_;
+  Sequencer sequencer_;
+  std::vector<std::unique_ptr<Buffers>> buffers_;  // null in a timing-only run
+  std::vector<std::unique_ptr<Transposer>> transposers_;
+  std::vector<std::unique_ptr<Dma>> dmas_;
+  std::vector<std::unique_ptr<Processor>> processors_;
+};
+
+}  // namespace packsim

@@ -1,0 +1,52 @@
+// What the hardware counts for each stage of a program.
+#pragma once
+
+#include <array>
+
+#include "sim/arch/config.h"
+
+namespace packsim {
+
+enum class Cause { compute, weight_load, fill_drain, transpose, dram, vector, control };
+inline constexpr std::array<const char*, 7> kCauseNames{
+    "compute", "weight_load", "fill_drain", "transpose", "dram", "vector", "control"};
+
+// Cycles by cause.
+struct Breakdown {
+  std::array<Cycles, kCauseNames.size()> cycles{};
+
+  Cycles& operator[](Cause cause) { return cycles[static_cast<int>(cause)]; }
+  Cycles operator[](Cause cause) const { return cycles[static_cast<int>(cause)]; }
+  bool operator==(const Breakdown&) const = default;
+};
+
+struct BufferCounters {
+  Bytes read_bytes = 0;
+  Bytes write_bytes = 0;
+  Bytes peak_bytes = 0;  // of the fullest engine
+
+  bool operator==(const BufferCounters&) const = default;
+};
+
+struct DramCounters {
+  Bytes read_bytes = 0;  // whole bursts, on a device
+  Bytes write_bytes = 0;
+  Index bursts = 0;
+  Index row_hits = 0;
+
+  bool operator==(const DramCounters&) const = default;
+};
+
+struct Counters {
+  Cycles cycles = 0;
+  Breakdown breakdown;
+  Macs issued_macs = 0;
+  DramCounters dram;
+  PerBuffer<BufferCounters> buffers;
+
+  // Peaks take the maximum; all else adds up.
+  Counters& operator+=(const Counters& other);
+  bool operator==(const Counters&) const = default;
+};
+
+}  // namespace packsim

@@ -1,0 +1,75 @@
+#include "sim/hardware/dram.h"
+
+#include <cstring>
+#include <utility>
+
+#include "sim/hardware/dram_service.h"
+
+namespace packsim {
+
+Dram::Dram(const sc_core::sc_module_name& name, const Config& config, DramContents* contents)
+    : sc_module(name),
+      contents_(contents),
+      timing_(make_dram_timing(config, Clock(config.clock_mhz).period())) {
+  socket.register_nb_transport_fw(this, &Dram::forward);
+  SC_METHOD(advance);
+  sensitive << due_;
+  dont_initialize();
+}
+
+tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payload,
+                                 tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+  if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
+  Pending& request = requests_.take();
+  request = {{.address = static_cast<Address>(payload.get_address()),
+              .bytes = payload.get_data_length(),
+              .write = payload.is_write()},
+             &payload,
+             initiator};
+  wake_at(timing_->accept(request, picoseconds(sc_core::sc_time_stamp()) + picoseconds(delay)));
+  phase = tlm::END_REQ;
+  return tlm::TLM_UPDATED;
+}
+
+void Dram::wake_at(Picoseconds time) {
+  if (time >= due_at_) return;
+  due_at_ = time;
+  due_.notify(as_time(time) - sc_core::sc_time_stamp());
+}
+
+void Dram::advance() {
+  guarded([this] {
+    scheduled_.clear();
+    const Picoseconds next =
+        timing_->advance(std::exchange(due_at_, DramTiming::kIdle), scheduled_);
+    wake_at(next);
+    for (DramRequest* request : scheduled_) respond(*static_cast<Pending*>(request));
+  });
+}
+
+void Dram::respond(Pending& request) {
+  tlm::tlm_generic_payload& payload = *request.payload;
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (contents_ != nullptr) {
+    Byte* stored = contents_->find(request.address, request.bytes);
+    if (stored == nullptr) {
+      payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    } else if (request.write) {
+      std::memcpy(stored, payload.get_data_ptr(), request.bytes);
+    } else {
+      std::memcpy(payload.get_data_ptr(), stored, request.bytes);
+    }
+  }
+  if (auto* service = payload.get_extension<DramService>()) {
+    service->bytes = request.bus_bytes;
+    service->bursts = request.bursts;
+    service->row_hits = request.bursts - request.row_misses;
+  }
+  tlm::tlm_phase phase = tlm::BEGIN_RESP;
+  sc_core::sc_time delay = as_time(request.done) - sc_core::sc_time_stamp();
+  const int initiator = request.initiator;
+  requests_.give_back(request);
+  socket[initiator]->nb_transport_bw(payload, phase, delay);
+}
+
+}  // namespace packsim

@@ -1,0 +1,83 @@
+// One channel of a DRAM device, open page. It works on runs of bursts, not clock by clock: for
+// each run it finds the earliest clock that the device's timings allow, and books the bus.
+//
+// From the lowest address bits up: byte in the burst, bank group, column, bank, row. So a run
+// takes the bank groups in turn, in one row of one bank of each.
+#pragma once
+
+#include <deque>
+
+#include "sim/hardware/dram_timing.h"
+
+namespace packsim {
+
+class DramChannel {
+ public:
+  // Of the oldest so many runs, the one that can start first goes first.
+  static constexpr std::size_t kWindow = 32;
+
+  explicit DramChannel(const DramDevice& device);
+
+  // Bytes of one row, at an address within the channel. If they are the `first` of their request
+  // and continue the run before, they join it.
+  void accept(DramRequest& request, Address address, Bytes bytes, bool first, Picoseconds now);
+  void advance(Picoseconds now, std::vector<DramRequest*>& scheduled);
+  Picoseconds due(Picoseconds now) const;
+
+ private:
+  using Clocks = Index;
+  static constexpr Clocks kLongAgo = -(1 << 20);
+
+  struct Run {
+    Index first = 0;  // burst
+    Index bursts = 0;
+    bool write = false;
+    Clocks visible = 0;  // to the scheduler
+    DramRequest* owner = nullptr;
+    DramRequest* riders = nullptr;
+  };
+  struct Bank {
+    Index row = -1;
+    Clocks may_access = 0;
+    Clocks may_precharge = 0;
+    Clocks may_activate = 0;
+  };
+  struct Group {
+    Clocks activated = kLongAgo;
+    Clocks accessed = kLongAgo;
+    Clocks written = kLongAgo;
+  };
+
+  Index row_of(const Run& run) const { return run.first >> row_shift_; }
+  Index group_of(const Run& run, Index i) const {
+    return (run.first + i) & (device_.bank_groups - 1);
+  }
+  Index bank_of(const Run& run, Index i) const {
+    return ((run.first >> bank_shift_) & (device_.banks_per_group - 1)) * device_.bank_groups +
+           group_of(run, i);
+  }
+  Clocks bus_allows(const Run& run) const;
+  Clocks activation(const Run& run, Index i) const;
+  Clocks earliest(const Run& run, Clocks on_bus) const;
+  std::size_t pick() const;
+  void refresh(Clocks before);
+  Clocks serve(const Run& run);
+
+  DramDevice device_;
+  int burst_shift_, bank_shift_, row_shift_;
+  Clocks spacing_;  // of a run's bursts
+  double period_;   // ps
+
+  std::deque<Run> runs_;
+  std::size_t overtaken_ = 0;  // how often the oldest was
+  std::vector<Bank> banks_;
+  std::vector<Group> groups_;
+  std::array<Clocks, 4> activations_{kLongAgo, kLongAgo, kLongAgo,
+                                     kLongAgo};  // the last, oldest first
+  Clocks next_column_ = 0;
+  Clocks last_read_ = kLongAgo;
+  Clocks last_write_ = kLongAgo;
+  Clocks next_refresh_;
+};
+
+}  // namespace packsim

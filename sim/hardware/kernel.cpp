@@ -1,0 +1,40 @@
+// Replacing the simulation context is not standard SystemC; no other file does it.
+#include "sim/hardware/kernel.h"
+
+#include <exception>
+#include <utility>
+
+// The library refers to sc_main, though only its own main, which we do not use, calls it.
+extern "C" __attribute__((weak)) int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
+
+namespace packsim {
+namespace {
+
+std::exception_ptr failure;
+
+}  // namespace
+
+Kernel::Kernel() {
+  setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
+  context_ = new sc_core::sc_simcontext();
+  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_;
+  failure = nullptr;
+}
+
+Kernel::~Kernel() {
+  delete context_;
+  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
+}
+
+void Kernel::run()
+    const {  // NOLINT(readability-convert-member-functions-to-static): needs one alive
+  sc_core::sc_start();
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+}
+
+void Kernel::fail() {
+  if (!failure) failure = std::current_exception();
+  sc_core::sc_pause();
+}
+
+}  // namespace packsim

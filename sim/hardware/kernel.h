@@ -1,0 +1,55 @@
+// The SystemC kernel, as this project uses it: one simulation after another, time in whole cycles,
+// and exceptions that keep their type.
+#pragma once
+
+#include <systemc>
+
+#include "models/tensor/units.h"
+
+namespace packsim {
+
+// A fresh simulation, for as long as this lives. Modules must be made after it, and die before it.
+class Kernel {
+ public:
+  Kernel();
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  ~Kernel();
+
+  // Until nothing is left to happen. Rethrows what `guarded` caught.
+  void run() const;
+  // Stops the simulation with the exception being handled.
+  static void fail();
+
+ private:
+  sc_core::sc_simcontext* context_;
+};
+
+// SystemC would turn an exception from a process into a report.
+template <class Body>
+void guarded(Body body) {
+  try {
+    body();
+  } catch (...) {
+    Kernel::fail();
+  }
+}
+
+inline Picoseconds picoseconds(const sc_core::sc_time& time) {
+  return static_cast<Picoseconds>(time.value());
+}
+inline sc_core::sc_time as_time(Picoseconds time) { return sc_core::sc_time::from_value(time); }
+
+class Clock {
+ public:
+  explicit Clock(double mhz) : period_(std::llround(1e6 / mhz)) {}
+
+  Picoseconds period() const { return period_; }
+  Cycles now() const { return picoseconds(sc_core::sc_time_stamp()) / period_; }
+  sc_core::sc_time time_of(Cycles cycles) const { return as_time(cycles * period_); }
+
+ private:
+  Picoseconds period_;
+};
+
+}  // namespace packsim

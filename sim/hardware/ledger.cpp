@@ -1,0 +1,88 @@
+#include "sim/hardware/ledger.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/program/footprint.h"
+
+namespace packsim {
+
+Ledger::Ledger(const Config& config, std::size_t stages)
+    : config_(config), stages_(stages), occupancy_(stages), engines_(config.engines) {}
+
+void Ledger::count_accesses(const Command& command) {
+  const auto* transfer = std::get_if<Transfer>(&command.action);
+  const int copies = transfer != nullptr ? transfer->copies : 1;
+  auto& occupancy = occupancy_[command.stage].of_engine;
+  occupancy.resize(engines_.size());
+  for (const Access& access : footprint_of(config_, command.action)) {
+    const Buffer buffer = access.place.buffer;
+    BufferCounters& counters = stages_[command.stage].buffers[buffer];
+    counters.read_bytes += access.read;
+    counters.write_bytes += access.written * copies;
+    const Bytes size = config_.bank_bytes(buffer);
+    const int bank = access.place.address < size ? 0 : 1;
+    auto& used = occupancy[command.engine][buffer];
+    used[bank] = std::max(used[bank], access.place.address + access.span - bank * size);
+    counters.peak_bytes = std::max(counters.peak_bytes, used[0] + used[1]);
+  }
+}
+
+void Ledger::count_product(const Command& command, const EngineTime& time, Macs issued) {
+  Breakdown& breakdown = engines_[command.engine].breakdown;
+  breakdown[Cause::compute] += time.compute;
+  breakdown[Cause::weight_load] += time.weight_load;
+  breakdown[Cause::fill_drain] += time.fill_drain;
+  stages_[command.stage].issued_macs += issued;
+}
+
+void Ledger::settle(Engine& engine, Cycles now) {
+  const Cycles elapsed = now - std::exchange(engine.since, now);
+  if (engine.wait.on == Wait::On::vector) engine.breakdown[Cause::vector] += elapsed;
+  if (engine.wait.on == Wait::On::control) engine.breakdown[Cause::control] += elapsed;
+  if (engine.wait.on == Wait::On::transfer) {
+    const Cycles total = engines_[engine.wait.engine].path.transposing_until(now);
+    const Cycles transposing = total - std::exchange(engine.transposing_then, total);
+    engine.breakdown[Cause::transpose] += transposing;
+    engine.breakdown[Cause::dram] += elapsed - transposing;
+  }
+}
+
+void Ledger::set_wait(int engine, const Wait& wait, Cycles now) {
+  Engine& e = engines_[engine];
+  if (e.wait == wait) return;
+  settle(e, now);
+  e.wait = wait;
+  e.transposing_then = engines_[wait.engine].path.transposing_until(now);
+}
+
+Ledger::Path& Ledger::path_at(int engine, Cycles now) {
+  Path& path = engines_[engine].path;
+  path.transposing = path.transposing_until(now);
+  path.since = now;
+  return path;
+}
+
+void Ledger::set_transposer_load(int engine, std::size_t pieces, Cycles now) {
+  path_at(engine, now).pieces = pieces;
+}
+
+void Ledger::set_dram_busy(int engine, bool busy, Cycles now) {
+  path_at(engine, now).dram_busy = busy;
+}
+
+void Ledger::end_stage(std::size_t stage, Cycles now) {
+  for (Engine& engine : engines_) settle(engine, now);
+  const auto work = [](const Engine& e) {
+    return std::pair(e.breakdown[Cause::compute], -e.breakdown[Cause::control]);
+  };
+  stages_[stage].breakdown =
+      std::max_element(engines_.begin(), engines_.end(), [&](const Engine& a, const Engine& b) {
+        return work(a) < work(b);
+      })->breakdown;
+  stages_[stage].cycles = now - std::exchange(stage_began_, now);
+  for (Engine& engine : engines_) engine.breakdown = {};
+  occupancy_[stage] = {};
+}
+
+}  // namespace packsim

@@ -1,0 +1,161 @@
+#include "sim/hardware/sequencer.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include "sim/program/listing.h"
+
+namespace packsim {
+namespace {
+
+bool is_transfer(const Command& command) {
+  return std::holds_alternative<Transfer>(command.action);
+}
+
+}  // namespace
+
+Sequencer::Sequencer(const sc_core::sc_module_name& name, const Config& config, Program& program,
+                     Ledger& ledger, Observer& observer, std::uint64_t jitter)
+    : sc_module(name),
+      engines_(static_cast<int>(config.engines)),
+      clock_(config.clock_mhz),
+      program_(program),
+      ledger_(ledger),
+      observer_(observer),
+      lines_(config.engines * kQueues),
+      queued_of_stage_(program.stages()) {
+  if (jitter != 0) jitter_.emplace(jitter);
+  SC_METHOD(step);
+  sensitive << changed_;
+}
+
+void Sequencer::step() {
+  guarded([this] {
+    const Cycles now = clock_.now();
+    retire();
+    deal(now);
+    end_stages(now);
+    for (Line& line : lines_) start(line, now);
+    for (int engine = 0; engine < engines_; ++engine)
+      ledger_.set_wait(engine, wait_of(engine), now);
+  });
+}
+
+void Sequencer::retire() {
+  for (Line& line : lines_) {
+    for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
+      --queued_of_stage_[line.tickets.front().command.stage];
+      --queued_;
+      --line.running;
+      ++line.retired;
+    }
+  }
+}
+
+void Sequencer::deal(Cycles now) {
+  if (std::exchange(deal_cycle_, now) != now) dealt_in_cycle_ = 0;
+  if (dealt_ == 0 && !next_) next_ = program_.next();
+  for (; next_ && queued_ < kWindow * engines_; next_ = program_.next()) {
+    if (dealt_in_cycle_ == engines_) return changed_.notify(clock_.time_of(1));
+    begin_stages(next_->stage + 1);
+    ledger_.count_accesses(*next_);
+    ++dealt_in_cycle_;
+    ++queued_;
+    ++queued_of_stage_[next_->stage];
+    auto& tickets = line(next_->engine, queue_of(next_->action)).tickets;
+    tickets.push_back({.command = std::move(*next_), .serial = dealt_++, .on_finish = &changed_});
+  }
+}
+
+void Sequencer::begin_stages(std::size_t end) {
+  while (stages_begun_ < end) observer_.stage_begins(stages_begun_++);
+}
+
+void Sequencer::end_stages(Cycles now) {
+  const std::size_t all_dealt = next_ ? next_->stage : program_.stages();
+  for (; stages_ended_ < all_dealt && queued_of_stage_[stages_ended_] == 0; ++stages_ended_) {
+    begin_stages(stages_ended_ + 1);
+    ledger_.end_stage(stages_ended_, now);
+    observer_.stage_ended(stages_ended_);
+  }
+}
+
+void Sequencer::start(Line& line, Cycles now) {
+  while (line.running < line.tickets.size() && line.unit->accepts()) {
+    Ticket& ticket = line.tickets[line.running];
+    const Command& command = ticket.command;
+    if (command.stage > stages_ended_ && !is_transfer(command)) return;
+    if (unmet_token(command) != nullptr) return;
+    if (jitter_ && ticket.not_before == 0) {
+      const std::uint64_t draw = jitter_->word(ticket.serial);
+      ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
+    }
+    if (now < ticket.not_before) return changed_.notify(clock_.time_of(ticket.not_before - now));
+    ++line.running;
+    observer_.command_started(command);
+    line.unit->start(ticket);
+  }
+}
+
+const Token* Sequencer::unmet_token(const Command& command) const {
+  for (const Token& token : command.after) {
+    if (line(token.engine, token.queue).retired < token.count) return &token;
+  }
+  return nullptr;
+}
+
+const Ticket* Sequencer::oldest(int first_engine, int end_engine) const {
+  const Ticket* found = nullptr;
+  for (int i = first_engine * kQueues; i < end_engine * kQueues; ++i) {
+    const std::deque<Ticket>& tickets = lines_[i].tickets;
+    if (!tickets.empty() && (found == nullptr || tickets.front().serial < found->serial)) {
+      found = &tickets.front();
+    }
+  }
+  return found;
+}
+
+// Follows tokens back to a command that is running. Tokens point to earlier commands, so this ends.
+Wait Sequencer::wait_of(int engine) const {
+  const Line& products = line(engine, Queue::compute);
+  if (products.running > 0) return {.on = Wait::On::nothing};
+  const bool product_next =
+      !products.tickets.empty() && products.tickets.front().command.stage <= stages_ended_;
+  const Ticket* ticket = product_next ? &products.tickets.front() : oldest(engine, engine + 1);
+  if (ticket == nullptr || ticket->command.stage > stages_ended_) ticket = oldest(0, engines_);
+  while (ticket != nullptr) {
+    const Command& command = ticket->command;
+    const Queue queue = queue_of(command.action);
+    if (line(command.engine, queue).running > 0) {
+      if (is_transfer(command)) return {.on = Wait::On::transfer, .engine = command.engine};
+      if (queue == Queue::vector) return {.on = Wait::On::vector};
+      break;  // another engine's product
+    }
+    const Token* token = unmet_token(command);
+    if (token == nullptr) break;
+    const std::deque<Ticket>& awaited = line(token->engine, token->queue).tickets;
+    ticket =
+        awaited.empty() || awaited.front().serial >= ticket->serial ? nullptr : &awaited.front();
+  }
+  return {.on = Wait::On::control};
+}
+
+void Sequencer::expect_finished() const {
+  if (stages_ended_ == program_.stages()) return;
+  std::string message = "deadlock in stage " + std::to_string(stages_ended_);
+  for (const Line& line : lines_) {
+    if (line.tickets.empty()) continue;
+    const Command& head = line.tickets.front().command;
+    const Token* token = unmet_token(head);
+    message +=
+        "\n  " + to_text(Token{head.engine, queue_of(head.action), line.retired + 1}) + " awaits ";
+    if (line.running > 0) {
+      message += "its unit";
+    } else {
+      message += token != nullptr ? to_text(*token) : "the end of the stage before";
+    }
+  }
+  throw std::logic_error(message);
+}
+
+}  // namespace packsim

@@ -1,0 +1,155 @@
+// What the hardware can be told to do. Every action covers a whole block. Blocks in a buffer are
+// dense, last axis fastest; an Address without a buffer is in the accumulators.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "models/tensor/exponential.h"
+#include "models/tensor/normalisation.h"
+#include "models/tensor/slide.h"
+#include "sim/arch/config.h"
+#include "sim/program/view.h"
+
+namespace packsim {
+
+struct Place {
+  Buffer buffer = Buffer::accumulator;
+  Address address = 0;
+};
+
+// Stored values in a buffer, whose zero point is subtracted as they are read.
+struct Source {
+  Place place;
+  Type type = Type::int8;
+  std::int32_t zero_point = 0;
+};
+
+// ---- DMA and transposer ----
+
+// Moves a box of a tensor to or from a block in a buffer, changing its unfolding on the way.
+struct Transfer {
+  enum class Route {
+    load,     // DRAM to `block`
+    store,    // `block` to DRAM
+    forward,  // `block` to the input buffer, which `view` then describes
+  };
+  Route route = Route::load;
+  View view;
+  Box box;
+  Place block;
+  // A load is fetched once for this many engines: its own, and those at these intervals after it.
+  int copies = 1;
+  int engine_interval = 1;
+
+  Bytes bytes() const { return volume(box.extent) * view.element; }
+};
+
+// ---- Pack engine ----
+
+// Windows over a block [images][rows.input][columns.input][pitch], of which `groups * channels`
+// channels take part. Whatever lies outside the block is padding.
+struct Windows {
+  Index images = 1;
+  Slide rows;
+  Slide columns;
+  Index groups = 1;
+  Index channels = 1;  // of one group
+  Index pitch = 1;
+
+  Index positions() const { return images * rows.output * columns.output; }
+  Index taps() const { return rows.kernel * columns.kernel; }
+};
+
+// sums[position][group][filter] (+)= input * weights[kernel y][kernel x][channel][group][filter],
+// modulo 2^32. A matrix product is the case of one row and a 1x1 kernel.
+struct Product {
+  Windows windows;
+  Index filters = 1;  // of one group
+  Source input;
+  Source weights;
+  Address sums = 0;
+  bool accumulate = false;
+  bool filter_lanes = true;  // the lanes take filters; otherwise neighbouring positions
+};
+
+// ---- Vector unit ----
+
+// results[row][column] = finish(sums + bias[column], multipliers[column] or else to_steps)
+struct Requantise {
+  Index rows = 1;
+  Index columns = 1;
+  Address sums = 0;
+  std::optional<Address> bias;
+  std::optional<Address> multipliers;
+  Multiplier to_steps;
+  OutputStage finish;
+  Address results = 0;
+};
+
+// results = finish(a), finish(a + b) or finish(a * b). An operand's axis of extent 1 is broadcast.
+struct Combine {
+  enum class Kind { rescale, add, multiply };
+  Kind kind = Kind::rescale;
+  Dims extent{};
+  std::array<Source, 2> operands;
+  std::array<Dims, 2> extents{};
+  Addition scales;  // the weights count only in an addition
+  OutputStage finish;
+  Address results = 0;
+};
+
+// The maximum or mean of each window, with every channel a group. A window too large for a bank
+// comes in parts, and `partial` then carries its int32 state from the first to the last.
+struct PoolWindows {
+  Windows windows;
+  Source input;
+  bool average = false;
+  bool first = true;
+  bool last = true;
+  Address partial = 0;
+  std::array<Slide, 2> divisor;  // the mean divides by the elements that these slides hold
+  Address results = 0;
+};
+
+// Row operations keep two int64 a row in `state`, so a long row may come in parts.
+struct Rows {
+  static constexpr Bytes kStateBytes = 16;
+  Source source;
+  Index rows = 1;
+  Index columns = 1;
+  Address state = 0;
+};
+// state = (maximum so far, 0)
+struct RowMaximum : Rows {
+  bool first = true;
+};
+// Adds each element's exponential to the state. With `weights`, the exponentials are attention's
+// 8-bit ones, and are also written there.
+struct RowExponentials : Rows {
+  Exponential exponential;
+  std::optional<Address> weights;
+};
+// results = finish(element, or else its exponential, over the state's total)
+struct RowShares : Rows {
+  std::optional<Exponential> exponential;
+  Multiplier to_steps;
+  OutputStage finish;
+  Address results = 0;
+};
+// state = (sum, sum of squares) so far
+struct RowMoments : Rows {
+  bool first = true;
+};
+struct RowNormalise : Rows {
+  Normalisation normalisation;
+  std::optional<Source> weights;
+  std::optional<Source> bias;
+  OutputStage finish;
+  Address results = 0;
+};
+
+using Action = std::variant<Transfer, Product, Requantise, Combine, PoolWindows, RowMaximum,
+                            RowExponentials, RowShares, RowMoments, RowNormalise>;
+
+}  // namespace packsim

@@ -1,0 +1,42 @@
+#include "sim/program/cost.h"
+
+#include "sim/program/footprint.h"
+
+namespace packsim {
+namespace {
+
+Cycles issue_time(Index width, const Action& action) {
+  return std::visit(
+      [width]<class Kind>(const Kind& a) -> Cycles {
+        if constexpr (std::is_base_of_v<Rows, Kind>) {
+          return a.rows * ceil_div(a.columns, width);  // two rows never share a cycle
+        } else if constexpr (std::is_same_v<Kind, Requantise>) {
+          return ceil_div(a.rows * a.columns, width);
+        } else if constexpr (std::is_same_v<Kind, Combine>) {
+          return ceil_div(volume(a.extent), width);
+        } else if constexpr (std::is_same_v<Kind, PoolWindows>) {
+          return ceil_div(a.windows.positions() * a.windows.groups * a.windows.taps(), width);
+        } else {
+          return 0;
+        }
+      },
+      action);
+}
+
+}  // namespace
+
+Cycles vector_time(const Config& config, const Action& action) {
+  PerBuffer<Bytes> read;
+  PerBuffer<Bytes> written;
+  for (const Access& access : footprint_of(config, action)) {
+    read[access.place.buffer] += access.read;
+    written[access.place.buffer] += access.written;
+  }
+  Cycles time = issue_time(config.vector_elements, action);
+  for (const Buffer buffer : kBuffers) {
+    time = std::max(time, ceil_div(std::max(read[buffer], written[buffer]), config.ports[buffer]));
+  }
+  return time + kVectorLatency;
+}
+
+}  // namespace packsim

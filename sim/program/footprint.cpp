@@ -1,0 +1,107 @@
+#include "sim/program/footprint.h"
+
+#include "sim/program/schedule.h"
+
+namespace packsim {
+namespace {
+
+class Survey {
+ public:
+  explicit Survey(const Config& config) : config_(config) {}
+  const Footprint& footprint() const { return footprint_; }
+
+  void operator()(const Transfer& t) {
+    if (t.route == Transfer::Route::load) return write(t.block, t.bytes());
+    read(t.block, t.bytes());
+    if (t.route == Transfer::Route::store) return;
+    Address first = t.view.base;
+    Address last = t.view.base;
+    for (int axis = 0; axis < 4; ++axis) {
+      first += t.box.origin[axis] * t.view.stride[axis];
+      last += t.box.last(axis) * t.view.stride[axis];
+    }
+    footprint_.add({{Buffer::input, first}, last + t.view.element - first, 0, t.bytes()});
+  }
+
+  void operator()(const Product& p) {
+    const Windows& w = p.windows;
+    const Schedule s = schedule_of(config_, p);
+    const Index reduction = w.channels * w.taps();
+    // A pass that is not full reads less than beat_bytes, in proportion.
+    const Index depth = std::min(s.groups_per_set * reduction, config_.engine.depth());
+    const Bytes per_step = ceil_div(w.groups * reduction * s.beat_bytes[Buffer::input], depth);
+    footprint_.add({p.input.place, span_of(w), s.filter_sets * s.steps(w) * per_step});
+    read(p.weights.place, reduction * w.groups * p.filters);
+    const Bytes sums = 4 * w.positions() * w.groups * p.filters;
+    footprint_.add({{.address = p.sums},
+                    sums,
+                    sums * (s.reduction_passes - (p.accumulate ? 0 : 1)),
+                    sums * s.reduction_passes});
+  }
+
+  void operator()(const Requantise& r) {
+    read({.address = r.sums}, 4 * r.rows * r.columns);
+    if (r.bias) read({.address = *r.bias}, 4 * r.columns);
+    if (r.multipliers) read({.address = *r.multipliers}, Bytes{sizeof(Multiplier)} * r.columns);
+    write({.address = r.results}, r.rows * r.columns * size_of(r.finish.type));
+  }
+
+  void operator()(const Combine& c) {
+    read(c.operands[0].place, volume(c.extents[0]));
+    if (c.kind != Combine::Kind::rescale) read(c.operands[1].place, volume(c.extents[1]));
+    write({.address = c.results}, volume(c.extent));
+  }
+
+  void operator()(const PoolWindows& p) {
+    const Index outputs = p.windows.positions() * p.windows.groups;
+    footprint_.add({p.input.place, span_of(p.windows), outputs * p.windows.taps()});
+    if (!p.first) read({.address = p.partial}, 4 * outputs);
+    if (!p.last) write({.address = p.partial}, 4 * outputs);
+    if (p.last) write({.address = p.results}, outputs);
+  }
+
+  void operator()(const RowMaximum& r) { update_rows(r); }
+  void operator()(const RowMoments& r) { update_rows(r); }
+  void operator()(const RowExponentials& r) {
+    update_rows(r);
+    if (r.weights) write({.address = *r.weights}, r.rows * r.columns);
+  }
+  void operator()(const RowShares& r) { map_rows(r, r.results); }
+  void operator()(const RowNormalise& r) {
+    map_rows(r, r.results);
+    if (r.weights) read(r.weights->place, r.columns);
+    if (r.bias) read(r.bias->place, 4 * r.columns);
+  }
+
+ private:
+  static Bytes span_of(const Windows& w) {
+    const Index points = w.images * w.rows.input * w.columns.input;
+    return points == 0 ? 0 : (points - 1) * w.pitch + w.groups * w.channels;
+  }
+  void read(Place place, Bytes bytes) { footprint_.add({place, bytes, bytes, 0}); }
+  void write(Place place, Bytes bytes) { footprint_.add({place, bytes, 0, bytes}); }
+
+  void update_rows(const Rows& r) {
+    read(r.source.place, r.rows * r.columns * size_of(r.source.type));
+    const Bytes state = r.rows * Rows::kStateBytes;
+    footprint_.add({{.address = r.state}, state, state, state});
+  }
+  void map_rows(const Rows& r, Address results) {
+    read(r.source.place, r.rows * r.columns * size_of(r.source.type));
+    read({.address = r.state}, r.rows * Rows::kStateBytes);
+    write({.address = results}, r.rows * r.columns);
+  }
+
+  const Config& config_;
+  Footprint footprint_;
+};
+
+}  // namespace
+
+Footprint footprint_of(const Config& config, const Action& action) {
+  Survey survey(config);
+  std::visit(survey, action);
+  return survey.footprint();
+}
+
+}  // namespace packsim

@@ -1,0 +1,83 @@
+#include "sim/program/listing.h"
+
+#include <fmt/core.h>
+
+#include "models/tensor/overloaded.h"
+#include "sim/program/cost.h"
+#include "sim/program/footprint.h"
+#include "sim/program/schedule.h"
+
+namespace packsim {
+namespace {
+
+std::string text(const Box& box) {
+  std::string all;
+  for (int a = 0; a < 4; ++a) {
+    all += fmt::format("{}{}:{}", a == 0 ? "[" : ",", box.origin[a], box.last(a) + 1);
+    if (box.step[a] > 1) all += fmt::format(":{}", box.step[a]);
+  }
+  return all + "]";
+}
+
+std::string text(const Windows& w) {
+  return fmt::format("{}x{}x{} positions, {}x{} kernel, {} x {} channels", w.images, w.rows.output,
+                     w.columns.output, w.rows.kernel, w.columns.kernel, w.groups, w.channels);
+}
+
+std::string text(const char* name, const Rows& r) {
+  return fmt::format("{} {}x{}", name, r.rows, r.columns);
+}
+
+std::string text(const Config& config, const Product& p) {
+  const Schedule s = schedule_of(config, p);
+  return fmt::format("product {}, {} filters, lanes on {}, {} passes of {} steps, {} cycles",
+                     text(p.windows), p.filters, p.filter_lanes ? "filters" : "positions",
+                     s.passes(), s.steps(p.windows), s.time(s.steps(p.windows)).total());
+}
+
+}  // namespace
+
+std::string to_text(const Token& token) {
+  return fmt::format("e{}.{}#{}", token.engine, kQueueNames[static_cast<int>(token.queue)],
+                     token.count);
+}
+
+std::string to_text(const Config& config, const Command& command, Index number,
+                    const std::function<std::string(Index)>& tensor_name) {
+  const Queue queue = queue_of(command.action);
+  std::string line = fmt::format("{:<25} ", to_text(Token{command.engine, queue, number}));
+  line += std::visit(
+      Overloaded{
+          [&](const Transfer& t) {
+            constexpr std::array kRoutes{"load", "store", "forward"};
+            return fmt::format("{} {}{}{}", kRoutes[static_cast<int>(t.route)],
+                               tensor_name(t.view.tensor), text(t.box),
+                               t.copies > 1 ? fmt::format(" for {} engines", t.copies) : "");
+          },
+          [&](const Product& p) { return text(config, p); },
+          [](const Requantise& r) { return fmt::format("requantise {}x{}", r.rows, r.columns); },
+          [](const Combine& c) {
+            constexpr std::array kKinds{"rescale", "add", "multiply"};
+            return fmt::format("{} {}", kKinds[static_cast<int>(c.kind)], volume(c.extent));
+          },
+          [](const PoolWindows& p) { return (p.average ? "mean " : "maximum ") + text(p.windows); },
+          [](const RowMaximum& r) { return text("row_maximum", r); },
+          [](const RowExponentials& r) { return text("row_exponentials", r); },
+          [](const RowShares& r) { return text("row_shares", r); },
+          [](const RowMoments& r) { return text("row_moments", r); },
+          [](const RowNormalise& r) { return text("row_normalise", r); },
+      },
+      command.action);
+  if (queue == Queue::vector)
+    line += fmt::format(", {} cycles", vector_time(config, command.action));
+  for (const Access& access : footprint_of(config, command.action)) {
+    line += fmt::format("; {} {}@{}+{}", access.written > 0 ? "writes" : "reads",
+                        kBufferNames[static_cast<int>(access.place.buffer)], access.place.address,
+                        access.span);
+  }
+  if (!command.after.empty()) line += "; after";
+  for (const Token& token : command.after) line += " " + to_text(token);
+  return line;
+}
+
+}  // namespace packsim

@@ -1,0 +1,166 @@
+#include "sim/program/piece.h"
+
+#include <algorithm>
+
+namespace packsim {
+namespace {
+
+// Orders the axes by far stride, and joins those that are contiguous on both sides.
+Piece pattern(Address far, Address near, const std::array<Piece::Axis, Piece::kAxes>& axes) {
+  std::array<Piece::Axis, Piece::kAxes> sorted{};
+  int count = 0;
+  for (const Piece::Axis& axis : axes) {
+    if (axis.count == 1) continue;
+    int place = count++;
+    for (; place > 0 && sorted[place - 1].far_stride > axis.far_stride; --place) {
+      sorted[place] = sorted[place - 1];
+    }
+    sorted[place] = axis;
+  }
+  Piece piece{.far = far, .near = near, .rank = 1, .axes = {{{1, 1, 1}}}};
+  for (int i = 0; i < count; ++i) {
+    Piece::Axis& inner = piece.axes[piece.rank - 1];
+    if (sorted[i].far_stride == inner.count * inner.far_stride &&
+        sorted[i].near_stride == inner.count * inner.near_stride) {
+      inner.count *= sorted[i].count;
+    } else if (inner.count == 1) {
+      inner = sorted[i];
+    } else {
+      piece.axes[piece.rank++] = sorted[i];
+    }
+  }
+  return piece;
+}
+
+// The part of a box, along one axis, that lies in one storage block.
+struct Stretch {
+  Index first = 0;   // within the box
+  Index count = 0;   // elements of the box
+  Index origin = 0;  // of the storage block
+  Index size = 0;    // of the storage block, clipped
+  Index offset = 0;  // within the storage block
+};
+
+Stretch stretch_at(const View& view, const Box& box, int axis, Index first) {
+  const Index at = box.origin[axis] + first * box.step[axis];
+  const Index offset = at % view.block[axis];
+  const Index size = std::min(view.block[axis], view.extent[axis] - (at - offset));
+  return {.first = first,
+          .count = std::min(box.extent[axis] - first, ceil_div(size - offset, box.step[axis])),
+          .origin = at - offset,
+          .size = size,
+          .offset = offset};
+}
+
+// The pattern of `blocks` storage blocks that neighbour each other along the last axis.
+Piece block_pattern(const View& view, const Box& box, const std::array<Stretch, 4>& s, Index blocks,
+                    Address near, const Dims& near_strides) {
+  const Dims outer = dense_strides(view.extent, view.element);
+  const Dims inner = dense_strides({s[0].size, s[1].size, s[2].size, s[3].size}, view.element);
+  std::array<Piece::Axis, Piece::kAxes> axes{};
+  Address far = view.base;
+  Index cross_section = 1;
+  for (int a = 0; a < 4; ++a) {
+    far += cross_section * s[a].origin * outer[a] + s[a].offset * inner[a];
+    near += s[a].first * near_strides[a];
+    cross_section *= s[a].size;
+    axes[a] = {s[a].count, inner[a] * box.step[a], near_strides[a]};
+  }
+  axes[4] = {blocks, cross_section * view.element, s[3].count * near_strides[3]};
+  axes[5] = {view.element, 1, 1};
+  return pattern(far, near, axes);
+}
+
+}  // namespace
+
+Bytes Piece::bytes() const {
+  Bytes total = 1;
+  for (int axis = 0; axis < rank; ++axis) total *= axes[axis].count;
+  return total;
+}
+
+Piece Piece::staged() const {
+  Piece packed = *this;
+  packed.far = 0;
+  Bytes stride = 1;
+  for (int axis = 0; axis < rank; ++axis) {
+    packed.axes[axis].far_stride = stride;
+    stride *= axes[axis].count;
+  }
+  return packed;
+}
+
+std::vector<Piece> patterns(const View& view, const Box& box, Address near,
+                            const Dims& near_strides) {
+  if (!view.blocked()) {
+    std::array<Piece::Axis, Piece::kAxes> axes{};
+    Address far = view.base;
+    for (int a = 0; a < 4; ++a) {
+      far += box.origin[a] * view.stride[a];
+      axes[a] = {box.extent[a], view.stride[a] * box.step[a], near_strides[a]};
+    }
+    axes[4] = {view.element, 1, 1};
+    return {pattern(far, near, axes)};
+  }
+  std::vector<Piece> all;
+  std::array<Stretch, 4> s;
+  const auto enter = [&](int axis, Index first) {
+    if (first == box.extent[axis]) return false;
+    s[axis] = stretch_at(view, box, axis, first);
+    return true;
+  };
+  for (Index n = 0; enter(0, n); n += s[0].count) {
+    for (Index y = 0; enter(1, y); y += s[1].count) {
+      for (Index x = 0; enter(2, x); x += s[2].count) {
+        for (Index c = 0; enter(3, c);) {
+          const Index blocks = s[3].count == view.block[3] ? (box.extent[3] - c) / s[3].count : 1;
+          all.push_back(block_pattern(view, box, s, blocks, near, near_strides));
+          c += blocks * s[3].count;
+        }
+      }
+    }
+  }
+  return all;
+}
+
+PieceCursor::PieceCursor(std::vector<Piece> patterns) : patterns_(std::move(patterns)) {
+  begin_pattern();
+}
+
+void PieceCursor::begin_pattern() {
+  if (done()) return;
+  const Piece& whole = patterns_[pattern_];
+  Bytes inner = 1;
+  for (cut_axis_ = 0;
+       cut_axis_ + 1 < whole.rank && inner * whole.axes[cut_axis_].count <= kPieceBytes;
+       ++cut_axis_) {
+    inner *= whole.axes[cut_axis_].count;
+  }
+  portion_ = kPieceBytes / inner;
+  at_ = {};
+  cut();
+}
+
+void PieceCursor::cut() {
+  const Piece& whole = patterns_[pattern_];
+  current_ = whole;
+  current_.rank = cut_axis_ + 1;
+  current_.axes[cut_axis_].count = std::min(portion_, whole.axes[cut_axis_].count - at_[cut_axis_]);
+  for (int axis = cut_axis_; axis < whole.rank; ++axis) {
+    current_.far += at_[axis] * whole.axes[axis].far_stride;
+    current_.near += at_[axis] * whole.axes[axis].near_stride;
+  }
+}
+
+void PieceCursor::advance() {
+  const Piece& whole = patterns_[pattern_];
+  for (int axis = cut_axis_; axis < whole.rank; ++axis) {
+    at_[axis] += axis == cut_axis_ ? portion_ : 1;
+    if (at_[axis] < whole.axes[axis].count) return cut();
+    at_[axis] = 0;
+  }
+  ++pattern_;
+  begin_pattern();
+}
+
+}  // namespace packsim
