@@ -1,0 +1,20 @@
+// Runs another program. No shell is involved, so every argument stays one word.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace packsim {
+
+struct Outcome {
+  bool succeeded = false;
+  std::string output;  // standard output and standard error
+};
+
+// Nothing if the program is not on the PATH.
+std::optional<Outcome> run_process(const std::vector<std::string>& arguments,
+                                   const std::filesystem::path& folder = ".");
+
+}  // namespace packsim

@@ -1,0 +1,19 @@
+// Builds the RTL for one engine geometry with Verilator, and caches the result by content.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/arch/config.h"
+
+namespace packsim {
+
+struct RtlSources {
+  std::filesystem::path rtl;   // the folder of SystemVerilog
+  std::filesystem::path shim;  // the folder of shim.cpp
+};
+
+// The path of the shared library. The cache is $PACKSIM_CACHE, or else packsim in the user's cache
+// folder. An entry appears whole or not at all, so runs may build side by side.
+std::filesystem::path verilate(const Config& config, const RtlSources& sources);
+
+}  // namespace packsim
