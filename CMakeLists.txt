@@ -1,0 +1,96 @@
+cmake_minimum_required(VERSION 3.25)
+project(packsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(PACKSIM_TESTS "Build the tests" OFF)
+option(PACKSIM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+
+# Fused multiply-adds would make the chosen scales differ between hosts.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
+                    -Wno-missing-field-initializers $<$<BOOL:${PACKSIM_WERROR}>:-Werror>)
+
+# GCC 12 sees overlapping copies in std::string where there are none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+# Debian builds SystemC as C++17, and its headers check that at link time.
+target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+
+# A folder is one library, packsim_<name>. It may include the folders that it USES, and all that
+# those use; tests/folder_order.cmake holds it to that.
+function(packsim_folder folder)
+  cmake_parse_arguments(ARG "" "" "USES;NEEDS" ${ARGN})
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(packsim_${name} STATIC ${sources})
+  target_include_directories(packsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  set(allowed ${folder})
+  foreach(used ${ARG_USES})
+    target_link_libraries(packsim_${name} PUBLIC packsim_${used})
+    get_target_property(theirs packsim_${used} PACKSIM_ALLOWED)
+    list(APPEND allowed ${theirs})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(packsim_${name} PROPERTIES PACKSIM_ALLOWED "${allowed}")
+  list(JOIN allowed "+" rule)
+  set_property(GLOBAL APPEND PROPERTY PACKSIM_FOLDER_RULES ${rule})
+  target_link_libraries(packsim_${name} PRIVATE fmt::fmt ${ARG_NEEDS})
+endfunction()
+
+packsim_folder(models/tensor)
+packsim_folder(models/workload USES tensor)
+packsim_folder(models/golden USES workload)
+packsim_folder(sim/arch USES tensor)
+packsim_folder(sim/program USES arch)
+packsim_folder(sim/compiler USES program workload)
+packsim_folder(sim/datapath USES program NEEDS PkgConfig::Highway)
+packsim_folder(sim/hardware USES datapath NEEDS PkgConfig::SystemC)
+packsim_folder(sim/cosim USES hardware NEEDS ${CMAKE_DL_LIBS})
+packsim_folder(sim/run USES compiler hardware cosim golden)
+packsim_folder(sim/formats USES workload arch NEEDS yaml-cpp)
+packsim_folder(sim/report USES run NEEDS nlohmann_json::nlohmann_json)
+packsim_folder(sim/cli USES formats report NEEDS Threads::Threads)
+
+# These folders' plain loops are meant to be vectorised, and their sums to wrap.
+foreach(name workload golden datapath)
+  target_compile_options(packsim_${name} PRIVATE $<$<CONFIG:Release>:-O3> -fwrapv)
+endforeach()
+target_compile_definitions(packsim_report PUBLIC PACKSIM_VERSION="${PROJECT_VERSION}")
+
+add_executable(packsim sim/cli/main.cpp)
+target_link_libraries(packsim PRIVATE packsim_cli CLI11::CLI11)
+
+# The program finds its data in ../share/packsim. In a build tree those are links to the sources.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/packsim)
+foreach(data configs workloads rtl sim/cosim/shim)
+  cmake_path(GET data FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/packsim/${name} SYMBOLIC)
+endforeach()
+
+if(PACKSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,87 @@
+// `list` and `show`.
+#include <fmt/core.h>
+
+#include "models/tensor/errors.h"
+#include "sim/cli/commands.h"
+#include "sim/cli/outputs.h"
+#include "sim/formats/config_file.h"
+#include "sim/formats/files.h"
+#include "sim/formats/spelling.h"
+#include "sim/formats/workload_file.h"
+#include "sim/formats/yaml.h"
+#include "sim/report/text_table.h"
+
+namespace packsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A shipped file opens with a comment that says what it is.
+std::string summary_of(const fs::path& path) {
+  const std::string text = read_text(path);
+  return text.starts_with("# ") ? text.substr(2, text.find('\n') - 2) : "";
+}
+
+fs::path locate_either(const std::string& name) {
+  if (std::error_code error; fs::exists(name, error) && !fs::is_directory(name, error)) return name;
+  std::vector<std::string> all;
+  for (const char* folder : {"workloads", "configs", "configs/dram"}) {
+    for (const std::string& shipped : shipped_names(folder)) {
+      if (shipped == lower_case(name)) return data_folder() / folder / (shipped + ".yaml");
+      all.push_back(shipped);
+    }
+  }
+  throw InputError(fmt::format("'{}' is neither a file nor a shipped name; {}", name,
+                               suggest(name, {all.begin(), all.end()})));
+}
+
+// So that the printed workload runs from wherever it is saved.
+void anchor_paths(Node& node) {
+  for (Node& item : node.items) anchor_paths(item);
+  std::error_code error;
+  if ((node.key == "file" || node.key == "from") && node.is_scalar() &&
+      fs::is_regular_file(node.path(), error)) {
+    node.scalar = fs::absolute(node.path()).lexically_normal().string();
+  }
+  if (node.scalar.starts_with('$')) node.scalar.insert(0, "$");
+}
+
+}  // namespace
+
+ExitStatus list_command() {
+  TextTable table("ll");
+  for (const auto& [title, folder] : {std::pair{"Workloads", "workloads"},
+                                      {"Configs", "configs"},
+                                      {"DRAM devices", "configs/dram"}}) {
+    table.add({std::string(title) + ":"});
+    for (const std::string& name : shipped_names(folder)) {
+      table.add({"  " + name, summary_of(data_folder() / folder / (name + ".yaml"))});
+    }
+  }
+  Outputs().write("-", [&](std::ostream& out) { table.print(out); });
+  return kDone;
+}
+
+ExitStatus show_command(const Arguments& arguments) {
+  const fs::path path = locate_either(arguments.name);
+  Node document = read_yaml(path);
+  const bool workload = document.find("layers") != nullptr;
+  const bool device = document.find("timings") != nullptr;
+  if (!arguments.settings.empty() && (workload || device))
+    throw InputError("--set changes a config, and this is none; remove it");
+  if (!arguments.parameters.empty() && !workload)
+    throw InputError("--param changes a workload, and this is none; remove it");
+  if (workload) {
+    document = resolve_parameters(std::move(document), arguments.parameters);
+    build_workload(document);
+    anchor_paths(document);
+  } else if (device) {
+    load_device(path);
+  } else {
+    document = describe(load_config(path.string(), arguments.settings));
+  }
+  Outputs().write("-", [&](std::ostream& out) { out << to_yaml(document); });
+  return kDone;
+}
+
+}  // namespace packsim

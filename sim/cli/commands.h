@@ -1,0 +1,33 @@
+// What each command does, once its arguments are parsed. Each returns the exit status, or throws.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace packsim {
+
+enum ExitStatus { kDone = 0, kCheckFailed = 1, kBadInput = 2, kEnvironmentFailed = 3 };
+
+// An empty text is an option that was not given.
+struct Arguments {
+  std::string name;  // of the workload; for `show`, also of a config
+  std::string config;
+  std::vector<std::string> settings;
+  std::vector<std::string> parameters;
+  std::vector<std::string> layers;
+  bool no_check = false;
+  bool timing_only = false;
+  bool rtl = false;
+  std::string rtl_folder;
+  std::string json;
+  std::string csv;
+  std::string program;
+  std::string tensor_folder;
+};
+
+ExitStatus run_command(const Arguments& arguments);
+ExitStatus count_command(const Arguments& arguments);
+ExitStatus list_command();
+ExitStatus show_command(const Arguments& arguments);
+
+}  // namespace packsim

@@ -1,0 +1,125 @@
+// The command line: arguments in, an exit status out.
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "models/tensor/errors.h"
+#include "sim/cli/commands.h"
+#include "sim/formats/config_file.h"
+
+namespace packsim {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  packsim run resnet50
+  packsim run encoder --param lengths=mnli --param batch=64 --json report.json
+  packsim run article -c tiny --rtl
+  packsim run resnet18 --timing-only --set engine.lanes=8 --set dram.model=hbm2
+  packsim count my_network.yaml
+
+Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed.)";
+
+template <class Target>
+CLI::Option* option(CLI::App& command, const std::string& name, const std::string& value,
+                    Target& target, const std::string& help) {
+  const CLI::Validator not_empty(
+      [](const std::string& text) { return text.empty() ? "must not be empty" : ""; }, "");
+  return command.add_option(name, target, help)
+      ->type_name(value)
+      ->allow_extra_args(false)
+      ->check(not_empty);
+}
+
+void add_settings(CLI::App& command, Arguments& a) {
+  option(command, "--set", "KEY=VALUE", a.settings,
+         "Change a config key, such as engine.array=[4,4]; repeatable");
+}
+void add_parameters(CLI::App& command, Arguments& a) {
+  option(command, "--param", "NAME=VALUE", a.parameters,
+         "Set a parameter of the workload; repeatable");
+}
+
+void add_workload_options(CLI::App& command, Arguments& a) {
+  option(command, "workload", "WORKLOAD", a.name, "A YAML file, or a shipped name")->required();
+  add_parameters(command, a);
+  option(command, "--layers", "A,B", a.layers, "Only these layers, on generated inputs");
+  option(command, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
+  option(command, "--csv", "FILE", a.csv, "Write the report as CSV; - is standard output");
+}
+
+void add_run_options(CLI::App& run, Arguments& a) {
+  add_workload_options(run, a);
+  option(run, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
+      ->capture_default_str();
+  add_settings(run, a);
+  run.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
+  auto* timing_only =
+      run.add_flag("--timing-only", a.timing_only, "Compute no values; the cycles are the same");
+  auto* rtl = run.add_flag("--rtl", a.rtl, "Run the Verilated RTL in place of the engine's model");
+  option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/")->needs(rtl);
+  option(run, "--program", "FILE", a.program, "List the commands; - is standard output");
+  option(run, "--save-tensors", "DIR", a.tensor_folder,
+         "Write each layer's output as DIR/<layer>.npy")
+      ->excludes(timing_only);
+}
+
+int dispatch(int argc, char** argv) {
+  Arguments arguments{.config = kDefaultConfig};
+  CLI::App app(
+      "packsim simulates a tensor-pack systolic accelerator: exact values, explained cycles.",
+      "packsim");
+  app.set_version_flag("--version", "packsim " PACKSIM_VERSION);
+  app.require_subcommand(0, 1);
+  CLI::App* run =
+      app.add_subcommand("run", "Simulate a workload and check it against the golden model");
+  CLI::App* count =
+      app.add_subcommand("count", "Shapes, MACs and bytes of each layer, with no hardware");
+  CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
+  CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
+  app.footer(kExamples);
+  add_run_options(*run, arguments);
+  add_workload_options(*count, arguments);
+  option(*show, "name", "NAME", arguments.name, "A YAML file, or a shipped name")->required();
+  add_settings(*show, arguments);
+  add_parameters(*show, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kBadInput;
+  }
+  if (run->parsed()) return run_command(arguments);
+  if (count->parsed()) return count_command(arguments);
+  if (list->parsed()) return list_command();
+  if (show->parsed()) return show_command(arguments);
+  std::cerr << app.help();
+  return kBadInput;
+}
+
+int complain(const std::string& message, ExitStatus status) {
+  std::cerr << "packsim: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace packsim
+
+int main(int argc, char** argv) {
+  using namespace packsim;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
+  try {
+    return dispatch(argc, argv);
+  } catch (const InputError& error) {
+    return complain(error.what(), kBadInput);
+  } catch (const CheckError& error) {
+    return complain(error.what(), kCheckFailed);
+  } catch (const EnvironmentError& error) {
+    return complain(error.what(), kEnvironmentFailed);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return complain(error.what(), kEnvironmentFailed);
+  } catch (const std::bad_alloc&) {
+    return complain("the host is out of memory; --timing-only needs very little",
+                    kEnvironmentFailed);
+  } catch (const std::exception& error) {
+    return complain(std::string("internal error: ") + error.what(), kCheckFailed);
+  }
+}

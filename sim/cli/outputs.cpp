@@ -1,0 +1,121 @@
+#include "sim/cli/outputs.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "models/tensor/errors.h"
+
+namespace packsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLongestFileName = 255;
+
+// A device or a pipe cannot be replaced, only written.
+bool is_stream(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  return fs::exists(status) && !fs::is_regular_file(status) && !fs::is_directory(status);
+}
+
+// Through any links, so that they stay links.
+fs::path target_of(const fs::path& path) {
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? fs::absolute(path) : target;
+}
+
+[[noreturn]] void fail_to_write(const fs::path& path, const std::string& cause) {
+  throw EnvironmentError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+}  // namespace
+
+Outputs::~Outputs() {
+  std::error_code ignored;
+  for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+  for (const fs::path& folder : new_folders_) fs::remove(folder, ignored);
+}
+
+void Outputs::claim(const std::string& path) {
+  if (is_stream(path) && path != "-") return;
+  const fs::path target = path == "-" ? "-" : target_of(path);
+  if (!claimed_.insert(target).second) {
+    throw InputError(fmt::format("two outputs go to {}; give each its own file",
+                                 path == "-" ? "standard output" : path));
+  }
+  if (path == "-") return;
+  std::error_code error;
+  const auto refuse = [&](const std::string& why) {
+    throw InputError(fmt::format("cannot write {}: {}", path, why));
+  };
+  if (target.filename().native().size() > kLongestFileName)
+    refuse("the name is too long; shorten it");
+  if (fs::is_directory(target, error) || target.filename().empty())
+    refuse("it is a folder; name a file");
+  if (!fs::is_directory(target.parent_path(), error))
+    refuse("its folder does not exist; create it first");
+  if (access(target.parent_path().c_str(), W_OK) != 0 ||
+      (fs::exists(target, error) && access(target.c_str(), W_OK) != 0)) {
+    refuse(std::string(std::strerror(errno)) + "; choose another place");
+  }
+}
+
+void Outputs::claim_folder(const fs::path& folder) {
+  std::error_code error;
+  for (fs::path p = target_of(folder); p.has_relative_path() && !fs::exists(p, error);
+       p = p.parent_path()) {
+    new_folders_.push_back(p);
+  }
+  if (fs::create_directories(folder, error); error) {
+    throw InputError(fmt::format("cannot create the folder {}: {}; choose another place",
+                                 folder.string(), error.message()));
+  }
+}
+
+void Outputs::write(const std::string& path, const std::function<void(std::ostream&)>& writer) {
+  std::ofstream file;
+  if (path != "-" && is_stream(path)) {
+    file.open(path, std::ios::binary);
+  } else if (path != "-") {
+    const fs::path target = target_of(path);
+    staged_.push_back(
+        {target.parent_path() / fmt::format(".packsim-{}-{}", getpid(), staged_.size()), target});
+    file.open(staged_.back().temporary, std::ios::binary);
+  }
+  std::ostream& out = path == "-" ? std::cout : file;
+  if (out) writer(out);
+  out.flush();
+  if (out && file.is_open()) file.close();
+  if (!out) fail_to_write(path == "-" ? "standard output" : path, std::strerror(errno));
+}
+
+void Outputs::commit() {
+  for (const Staged& file : staged_) {
+    std::error_code error;
+    if (const fs::file_status old = fs::status(file.target, error); fs::exists(old)) {
+      fs::permissions(file.temporary, old.permissions(), error);
+    }
+    if (fs::rename(file.temporary, file.target, error); error)
+      fail_to_write(file.target, error.message());
+  }
+  staged_.clear();
+  new_folders_.clear();
+}
+
+std::string file_name_of(const std::string& name) {
+  std::string safe;
+  for (const char c : name) {
+    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+                       c == '_' || c == '-' || (c == '.' && !safe.empty());
+    safe += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return safe;
+}
+
+}  // namespace packsim

@@ -1,0 +1,45 @@
+// The files that a command writes. Each is written beside its place, and they all move there
+// together at the end, so a command that fails leaves nothing new and nothing changed.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+#include <set>
+#include <vector>
+
+namespace packsim {
+
+class Outputs {
+ public:
+  Outputs() = default;
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+  ~Outputs();
+
+  // Before any work: throws an InputError if the path cannot be written, or is claimed twice.
+  // "-" is standard output.
+  void claim(const std::string& path);
+  // Creates the folder if it must, and removes it again unless the command succeeds.
+  void claim_folder(const std::filesystem::path& folder);
+  bool has_standard_output() const { return claimed_.contains("-"); }
+
+  // Both throw an EnvironmentError if the host fails.
+  void write(const std::string& path, const std::function<void(std::ostream&)>& writer);
+  void commit();
+
+ private:
+  struct Staged {
+    std::filesystem::path temporary;
+    std::filesystem::path target;
+  };
+
+  std::set<std::filesystem::path> claimed_;
+  std::vector<std::filesystem::path> new_folders_;  // innermost first
+  std::vector<Staged> staged_;
+};
+
+// A layer's name as one file name: bytes outside A-Za-z0-9_.- and a leading dot become %XX.
+std::string file_name_of(const std::string& name);
+
+}  // namespace packsim

@@ -1,0 +1,213 @@
+#include "sim/formats/config_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "models/tensor/errors.h"
+#include "models/tensor/overloaded.h"
+#include "sim/arch/keys.h"
+#include "sim/formats/files.h"
+#include "sim/formats/spelling.h"
+#include "sim/formats/yaml.h"
+
+namespace packsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+void assign(const Key& key, const Node& node) {
+  const auto min = static_cast<Index>(key.min);
+  const auto max = static_cast<Index>(key.max);
+  std::visit(Overloaded{
+                 [&](Index* field) { *field = node.integer(min, max); },
+                 [&](double* field) { *field = node.number(key.min, key.max); },
+                 [&](bool* field) { *field = node.boolean(); },
+                 [&](std::string* field) {
+                   *field = key.choices.empty()
+                                ? node.text()
+                                : std::string(key.choices[node.choice(key.choices)]);
+                 },
+                 [&](std::span<Index> field) {
+                   if (!node.is_list() || node.items.size() != field.size()) {
+                     node.expected(fmt::format("a list of {} whole numbers", field.size()));
+                   }
+                   std::ranges::copy(node.integers(min, max), field.begin());
+                 },
+             },
+             key.field);
+}
+
+// Fills a table of keys from nested maps, and remembers where each value came from.
+class Form {
+ public:
+  explicit Form(std::vector<Key> keys) : keys_(std::move(keys)) {}
+
+  void set(const Node& node, const std::string& prefix = "") {
+    const std::string path = prefix + node.key;
+    const auto key =
+        std::find_if(keys_.begin(), keys_.end(), [&](const Key& k) { return k.path == path; });
+    if (key != keys_.end()) {
+      assign(*key, node);
+      places_[path] = last_ = node.where;
+    } else if (names_under(path + ".").empty()) {
+      refuse(node, path);
+    } else if (!node.is_map()) {
+      node.expected("a map; " + suggest("", names_under(path + ".")));
+    } else {
+      for (const Node& item : node.items) set(item, path + ".");
+    }
+  }
+
+  bool has(std::string_view path) const { return places_.contains(std::string(path)); }
+  // Where the key was set, or else the last thing that was.
+  const Where& place_of(const std::string& path) const {
+    return has(path) ? places_.at(path) : last_;
+  }
+  void forget_places() { places_.clear(); }
+  const std::vector<Key>& keys() const { return keys_; }
+
+ private:
+  std::vector<std::string_view> names_under(const std::string& prefix) const {
+    std::vector<std::string_view> names;
+    for (const Key& key : keys_) {
+      if (!key.path.starts_with(prefix)) continue;
+      const std::string_view name =
+          key.path.substr(0, key.path.find('.', prefix.size())).substr(prefix.size());
+      if (names.empty() || names.back() != name) names.push_back(name);
+    }
+    return names;
+  }
+
+  [[noreturn]] void refuse(const Node& node, const std::string& path) const {
+    const std::size_t leaf = path.rfind('.') + 1;
+    std::string mend = suggest(path.substr(leaf), names_under(path.substr(0, leaf)));
+    if (names_under(path.substr(0, leaf)).empty())
+      mend = suggest(path.substr(0, path.find('.')), names_under(""));
+    for (const Key& key : keys_) {
+      if (key.path.ends_with("." + path.substr(leaf)))
+        mend = fmt::format("did you mean '{}'?", key.path);
+    }
+    node.key_where.fail(fmt::format("unknown key '{:.60}'; {}", path, mend));
+  }
+
+  std::vector<Key> keys_;
+  std::map<std::string, Where> places_;
+  Where last_;
+};
+
+fs::path locate_at(const Where& where, const std::string& name, const std::string& folder,
+                   const std::string& kind) {
+  try {
+    return locate(name, folder, kind, where.folder());
+  } catch (const InputError& error) {
+    where.fail(error.what());
+  }
+}
+
+// The file's base first, then its own keys.
+void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain) {
+  const Node document = read_yaml(path);
+  document.check_version();
+  if (const Node* layers = document.find("layers")) {
+    layers->key_where.fail("this is a workload; give a config here");
+  }
+  chain.push_back(fs::weakly_canonical(path));
+  if (const Node* base = document.find("base")) {
+    const fs::path found = locate_at(base->where, base->text(), "configs", "config");
+    if (std::find(chain.begin(), chain.end(), fs::weakly_canonical(found)) != chain.end()) {
+      base->fail("this config is its own base; name another");
+    }
+    apply_file(form, found, chain);
+  }
+  form.set({.kind = Node::Kind::scalar,
+            .scalar = path.stem().string(),
+            .key = "name",
+            .where = document.where});
+  for (const Node& item : document.items) {
+    if (item.key != "version" && item.key != "base") form.set(item);
+  }
+}
+
+void resolve_dram(DramConfig& dram, const Where& where) {
+  if (const std::string word = lower_case(dram.model); word == "ideal" || word == "fixed") {
+    dram.model = word;
+    return;
+  }
+  const fs::path path =
+      locate_at(where, dram.model, "configs/dram", "DRAM device, nor 'ideal' or 'fixed'");
+  dram.model =
+      path.parent_path() == data_folder() / "configs/dram" ? path.stem().string() : path.string();
+  dram.device = load_device(path);
+}
+
+Node scalar(std::string text) { return {.kind = Node::Kind::scalar, .scalar = std::move(text)}; }
+
+}  // namespace
+
+DramDevice load_device(const fs::path& path) {
+  const Node document = read_yaml(path);
+  document.check_version();
+  DramDevice device;
+  Form form(keys_of(device));
+  for (const Node& item : document.items) {
+    if (item.key != "version") form.set(item);
+  }
+  for (const Key& key : form.keys()) {
+    if (!form.has(key.path))
+      document.fail(fmt::format("the key '{}' is missing; add it", key.path));
+  }
+  try {
+    check(device);
+  } catch (const KeyError& error) {
+    form.place_of(error.key()).fail(error.what());
+  }
+  return device;
+}
+
+Config load_config(const std::string& name, const std::vector<std::string>& settings) {
+  Config config;
+  Form form(keys_of(config));
+  apply_file(form, data_folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {});
+  const Where default_dram = form.place_of("dram.model");
+  form.forget_places();
+  apply_file(form, locate(name, "configs", "config"), {});
+  for (const std::string& setting : settings) form.set(parse_assignment("--set", setting));
+
+  resolve_dram(config.dram, form.has("dram.model") ? form.place_of("dram.model") : default_dram);
+  try {
+    complete(config);
+  } catch (const KeyError& error) {
+    form.place_of(error.key()).fail(error.what());
+  }
+  return config;
+}
+
+Node describe(const Config& config) {
+  Config copy = config;
+  Node document{.kind = Node::Kind::map, .items = {scalar("1")}};
+  document.items[0].key = "version";
+  for (const Key& key : keys_of(copy)) {
+    Node value =
+        std::visit(Overloaded{[](const auto* field) { return scalar(fmt::format("{}", *field)); },
+                              [](std::span<Index> field) {
+                                Node list{.kind = Node::Kind::list};
+                                for (const Index n : field)
+                                  list.items.push_back(scalar(std::to_string(n)));
+                                return list;
+                              }},
+                   key.field);
+    const std::size_t dot = key.path.find('.');
+    value.key = key.path.substr(dot + 1);
+    if (dot != std::string_view::npos && document.items.back().key != key.path.substr(0, dot)) {
+      document.items.push_back(
+          {.kind = Node::Kind::map, .key = std::string(key.path.substr(0, dot))});
+    }
+    (dot == std::string_view::npos ? document : document.items.back())
+        .items.push_back(std::move(value));
+  }
+  return document;
+}
+
+}  // namespace packsim

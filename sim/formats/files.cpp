@@ -1,0 +1,117 @@
+#include "sim/formats/files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "models/tensor/errors.h"
+#include "sim/formats/spelling.h"
+
+namespace packsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+void append_utf8(std::string& text, std::uint32_t code) {
+  const int more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+  constexpr std::array<std::uint32_t, 4> kLead{0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(kLead[more] | code >> (6 * more));
+  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+std::string from_utf16(const std::string& bytes, bool little_endian) {
+  const auto unit = [&](std::size_t i) -> std::uint32_t {
+    const auto byte = [&](bool second) {
+      return static_cast<std::uint8_t>(bytes[i + (second ? 1 : 0)]);
+    };
+    return byte(little_endian) << 8 | byte(!little_endian);
+  };
+  std::string text;
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    std::uint32_t code = unit(i);
+    if (code >> 10 == 0x36 && i + 3 < bytes.size()) {
+      i += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string read_bytes(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) {
+    throw InputError(fmt::format("{} is a folder; name a file", path.string()));
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw InputError(
+        fmt::format("cannot read {}: {}; check the path", path.string(), std::strerror(errno)));
+  }
+  std::string bytes;
+  if (const auto size = fs::file_size(path, error); !error) bytes.reserve(size);
+  std::array<char, 1 << 16> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0)
+    bytes.append(chunk.data(), file.gcount());
+  return bytes;
+}
+
+std::string read_text(const fs::path& path) {
+  std::string bytes = read_bytes(path);
+  if (bytes.size() >= 2) {
+    if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) {
+      bytes = from_utf16(bytes, true);
+    } else if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) {
+      bytes = from_utf16(bytes, false);
+    }
+  }
+  std::string text;
+  for (std::size_t i = bytes.starts_with("\xef\xbb\xbf") ? 3 : 0; i < bytes.size(); ++i) {
+    if (bytes[i] == 0) {
+      throw InputError(fmt::format("{}:{}: this is no text file; save it as UTF-8", path.string(),
+                                   std::count(text.begin(), text.end(), '\n') + 1));
+    }
+    if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  return text;
+}
+
+fs::path data_folder() {
+  std::error_code error;
+  fs::path folder =
+      fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "share/packsim";
+  if (!fs::is_directory(folder / "configs", error)) {
+    throw EnvironmentError(fmt::format(
+        "the shipped files are not in {}; run packsim where it was built", folder.string()));
+  }
+  return folder;
+}
+
+std::vector<std::string> shipped_names(const std::string& folder) {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(data_folder() / folder)) {
+    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+fs::path locate(const std::string& name, const std::string& folder, const std::string& kind,
+                const fs::path& base) {
+  std::error_code error;
+  if (fs::exists(base / name, error) && !fs::is_directory(base / name, error)) return base / name;
+  const std::vector<std::string> names = shipped_names(folder);
+  if (std::find(names.begin(), names.end(), lower_case(name)) != names.end()) {
+    return data_folder() / folder / (lower_case(name) + ".yaml");
+  }
+  throw InputError(fmt::format("'{}' is neither a file nor a shipped {}; {}", name, kind,
+                               suggest(name, {names.begin(), names.end()})));
+}
+
+}  // namespace packsim

@@ -1,0 +1,23 @@
+// Reading users' files, and finding the shipped ones. Failures throw InputError.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace packsim {
+
+std::string read_bytes(const std::filesystem::path& path);
+// As UTF-8 with "\n" line ends, from UTF-8 or UTF-16, with or without a byte order mark.
+std::string read_text(const std::filesystem::path& path);
+
+// share/packsim, beside the folder of the running program.
+std::filesystem::path data_folder();
+// The names of the YAML files in one of its folders, sorted.
+std::vector<std::string> shipped_names(const std::string& folder);
+// The file at `name`, relative to `base`, or else the shipped file of that name. `kind` is what to
+// call it in a message.
+std::filesystem::path locate(const std::string& name, const std::string& folder,
+                             const std::string& kind, const std::filesystem::path& base = {});
+
+}  // namespace packsim

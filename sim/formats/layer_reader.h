@@ -1,0 +1,32 @@
+// Reads the entries of a workload's `layers`, in order, into a builder.
+#pragma once
+
+#include <map>
+
+#include "models/workload/builder.h"
+#include "sim/formats/node.h"
+
+namespace packsim {
+
+class LayerReader {
+ public:
+  explicit LayerReader(WorkloadBuilder& builder) : builder_(builder) {}
+  void read(const Node& layer);
+
+ private:
+  struct Named {
+    OperandId output = 0;
+    int line = 0;
+  };
+
+  std::vector<OperandId> read_inputs(const Node& layer, std::size_t count,
+                                     const std::optional<Shape>& shape,
+                                     const std::shared_ptr<const Ragged>& sequences);
+  OperandId read_encoder(const Node& layer, const std::string& origin);
+
+  WorkloadBuilder& builder_;
+  std::map<std::string, Named> names_;
+  std::optional<OperandId> previous_;
+};
+
+}  // namespace packsim

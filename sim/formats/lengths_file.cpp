@@ -1,0 +1,116 @@
+#include "sim/formats/lengths_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "models/tensor/errors.h"
+#include "models/workload/lengths.h"
+#include "sim/formats/files.h"
+#include "sim/formats/spelling.h"
+
+namespace packsim {
+namespace {
+
+constexpr Index kMostSequences = Index{1} << 22;
+
+std::vector<std::string> words_of(std::string line) {
+  line = line.substr(0, line.find('#'));
+  for (std::size_t at = 0; (at = line.find("\xc2\xa0")) != std::string::npos;)
+    line.replace(at, 2, " ");
+  std::replace_if(
+      line.begin(), line.end(),
+      [](char c) { return std::string_view(",;\"[]").find(c) != std::string_view::npos; }, ' ');
+  std::vector<std::string> words;
+  std::istringstream stream(line);
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+// One length a line, or all on one line. Lines of text above the first number are a header.
+std::vector<Index> lengths_in(const std::filesystem::path& path) {
+  std::istringstream lines(read_text(path));
+  Where where{std::make_shared<std::string>(path.string()), 0, 1};
+  std::optional<Where> several;
+  std::vector<Index> lengths;
+  for (std::string line; std::getline(lines, line);) {
+    ++where.line;
+    const std::vector<std::string> words = words_of(line);
+    if (words.empty() || (lengths.empty() && words[0].find_first_of("0123456789+-.") != 0))
+      continue;
+    if (several || (words.size() > 1 && !lengths.empty())) {
+      several.value_or(where).fail(
+          "this line has several values, and which is the length is unclear; write one length a "
+          "line");
+    }
+    if (words.size() > 1) several = where;
+    for (const std::string& word : words) {
+      const Node value{
+          .kind = Node::Kind::scalar, .scalar = word, .key = "lengths", .where = where};
+      lengths.push_back(value.integer(0, kLongestSequence));
+    }
+  }
+  return lengths;
+}
+
+// A count of 0 takes the rest.
+std::vector<Index> slice(const Node& node, const Node& source, const std::vector<Index>& all,
+                         Index skip, Index count) {
+  const Index wanted = skip + std::max<Index>(count, 1);
+  if (std::ssize(all) < wanted) {
+    node.fail(fmt::format("{} has {} lengths, but {} are needed; lower the count or the skip",
+                          source.is_list() ? "the list" : source.path().string(), all.size(),
+                          wanted));
+  }
+  return {all.begin() + skip, count > 0 ? all.begin() + wanted : all.end()};
+}
+
+std::vector<Index> lengths_of(const Node& node, std::uint64_t seed) {
+  if (node.is_list()) return node.integers(0, kLongestSequence);
+  if (!node.is_map()) node.expected("a list, {file, count, skip} or {min, mean, max, count}");
+  const Node* file = node.find("file");
+  const Node* source = file != nullptr ? file : node.find("from");
+  node.allow(source != nullptr ? std::vector<std::string_view>{source->key, "count", "skip"}
+                               : std::vector<std::string_view>{"file", "from", "min", "mean", "max",
+                                                               "count", "skip"});
+  const Index skip = node.find("skip") != nullptr ? node.require("skip").integer(0, INT32_MAX) : 0;
+  const auto count = [&] { return node.require("count").integer(1, kMostSequences); };
+  const auto draw = [&](const LengthStatistics& statistics) {
+    return draw_lengths(statistics, count(), skip, RandomStream(seed).branch("lengths"));
+  };
+  if (source == nullptr) {
+    const Index min = node.require("min").integer(0, kLongestSequence);
+    const Index max = node.require("max").integer(min, kLongestSequence);
+    return draw({min,
+                 node.require("mean").number(static_cast<double>(min), static_cast<double>(max)),
+                 max});
+  }
+
+  const Index some = node.find("count") != nullptr ? count() : 0;
+  if (file == nullptr && source->is_list()) {
+    return slice(node, *source, source->integers(0, kLongestSequence), skip, some);
+  }
+  std::vector<std::string_view> names;
+  for (const DataSet& set : kDataSets) {
+    if (file == nullptr && set.name == lower_case(source->text())) return draw(set.lengths);
+    names.push_back(set.name);
+  }
+  if (std::error_code error; !std::filesystem::exists(source->path(), error)) {
+    source->fail(file != nullptr
+                     ? fmt::format("{} does not exist; check the path", source->path().string())
+                     : fmt::format("'{}' is neither a file nor a data set; {}", source->text(),
+                                   suggest(source->text(), names)));
+  }
+  return slice(node, *source, lengths_in(source->path()), skip, some);
+}
+
+}  // namespace
+
+Ragged read_lengths(const Node& node, std::uint64_t seed) {
+  Ragged batch(lengths_of(node, seed));
+  if (batch.tokens() == 0) node.fail("the batch has no tokens; give a length of 1 or more");
+  return batch;
+}
+
+}  // namespace packsim

@@ -1,0 +1,19 @@
+// YAML text to a Node tree and back. yaml-cpp only supplies the events: its own tree would let a
+// repeated key, a second document or an unclosed quote pass. Aliases and merge keys are expanded.
+#pragma once
+
+#include "sim/formats/node.h"
+
+namespace packsim {
+
+Node read_yaml(const std::filesystem::path& path);
+// `source` names the text in messages.
+Node parse_yaml(const std::string& text, const std::string& source);
+// From an option's NAME=VALUE; the node's key is NAME. A VALUE that is no list, map or quoted text
+// is taken as it stands, so that any path can be one.
+Node parse_assignment(const std::string& option, const std::string& assignment);
+
+// The top map a key to a line, a list of maps an item to a line, and all else inline.
+std::string to_yaml(const Node& document);
+
+}  // namespace packsim

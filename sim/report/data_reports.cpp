@@ -1,0 +1,67 @@
+// JSON and CSV.
+#include <algorithm>
+
+#include "sim/report/document.h"
+#include "sim/report/reports.h"
+
+namespace packsim {
+namespace {
+
+void print_json(std::ostream& out, const Json& document) {
+  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+// Nested fields become dotted columns. An encoder's steps and the mapping are only in JSON.
+void flatten(const Json& fields, const std::string& prefix, Json& row) {
+  for (const auto& [key, value] : fields.items()) {
+    if (key == "steps" || key == "mapping" || key == "fused" || key == "algorithm") continue;
+    if (value.is_object()) {
+      flatten(value, prefix + key + ".", row);
+    } else {
+      row[prefix + key] = value;
+    }
+  }
+}
+
+// Quoted as in RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe.
+std::string cell(const Json& value) {
+  if (value.is_null()) return "";
+  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  if (value.is_string() && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+void print_csv(std::ostream& out, const Json& document) {
+  Json columns;
+  flatten(document["layers"][0], "", columns);
+  const auto print = [&](const Json& fields, bool names) {
+    Json row;
+    flatten(fields, "", row);
+    const char* separator = "";
+    for (const auto& column : columns.items()) {
+      out << std::exchange(separator, ",") << (names ? column.key() : cell(row[column.key()]));
+    }
+    out << '\n';
+  };
+  print(columns, true);
+  for (const Json& layer : document["layers"]) print(layer, false);
+  Json total = document["total"];
+  total["name"] = "total";
+  print(total, false);
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const Result& result) { print_json(out, document_of(result)); }
+void write_json(std::ostream& out, const Workload& workload) {
+  print_json(out, document_of(workload));
+}
+void write_csv(std::ostream& out, const Result& result) { print_csv(out, document_of(result)); }
+void write_csv(std::ostream& out, const Workload& workload) {
+  print_csv(out, document_of(workload));
+}
+
+}  // namespace packsim

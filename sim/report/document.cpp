@@ -1,0 +1,139 @@
+#include "sim/report/document.h"
+
+#include "models/tensor/overloaded.h"
+#include "models/workload/count.h"
+#include "sim/arch/keys.h"
+#include "sim/report/limit.h"
+
+namespace packsim {
+namespace {
+
+constexpr int kReportVersion = 1;
+
+Json heading(const std::string& workload) {
+  return {
+      {"version", kReportVersion}, {"packsim_version", PACKSIM_VERSION}, {"workload", workload}};
+}
+
+Json identity(const std::string& name, std::string_view op, const Shape& shape,
+              const Quantization& q) {
+  return {{"name", name},
+          {"op", op},
+          {"output",
+           {{"shape", shape},
+            {"type", name_of(q.type)},
+            {"scale", q.scale},
+            {"zero_point", q.zero_point}}}};
+}
+
+Json resolved(Config config) {
+  Json all{{"version", 1}};
+  for (const Key& key : keys_of(config)) {
+    const std::size_t dot = key.path.find('.');
+    Json& group = dot == std::string_view::npos ? all : all[std::string(key.path.substr(0, dot))];
+    group[std::string(key.path.substr(dot + 1))] = std::visit(
+        Overloaded{[](const auto* field) { return Json(*field); },
+                   [](std::span<Index> field) { return Json(Shape(field.begin(), field.end())); }},
+        key.field);
+  }
+  return all;
+}
+
+Json fields_of(const Mapping& m, bool pool) {
+  Json all;
+  for (const MappingSize& size : kMappingSizes) {
+    if (!pool || applies_to_pools(size.key)) all[std::string(size.key)] = m.*size.field;
+  }
+  if (!pool) all["lanes"] = kLanesNames[static_cast<int>(m.lanes)];
+  all["keep"] = kKeepNames[static_cast<int>(m.keep)];
+  all["result"] = kResultNames[static_cast<int>(m.result)];
+  return all;
+}
+
+Json fields_of(const Figures& f, const Result& result) {
+  const Config& config = result.config;
+  Json all{{"macs", f.macs}};
+  if (result.ragged()) all["padded_macs"] = f.padded_macs;
+  all["issued_macs"] = f.issued_macs;
+  all["packs"] = f.packs;
+  all["cycles"] = f.cycles;
+  if (result.rtl) all["model_cycles"] = f.model_cycles;
+  all["seconds"] = f.seconds(config);
+  all["utilization"] = f.utilization(config);
+  for (std::size_t i = 0; i < kCauseNames.size(); ++i)
+    all["breakdown"][kCauseNames[i]] = f.breakdown.cycles[i];
+  all["bounds"] = {{"compute_cycles", f.compute_bound(config)},
+                   {"dram_bytes", f.compulsory_bytes},
+                   {"dram_cycles", f.dram_bound(config)}};
+  all["limit"] = limit_of(f, config);
+  all["dram"] = {{"read_bytes", f.dram.read_bytes},
+                 {"write_bytes", f.dram.write_bytes},
+                 {"gb_per_second", f.dram_bytes_per_cycle() * config.clock_mhz / 1000}};
+  if (config.dram.has_device()) {
+    all["dram"]["bursts"] = f.dram.bursts;
+    all["dram"]["row_hits"] = f.dram.row_hits;
+  }
+  for (const Buffer buffer : kBuffers) {
+    const BufferCounters& b = f.buffers[buffer];
+    all["buffers"][kBufferNames[static_cast<int>(buffer)]] = {
+        {"read_bytes", b.read_bytes}, {"write_bytes", b.write_bytes}, {"peak_bytes", b.peak_bytes}};
+  }
+  return all;
+}
+
+Json fields_of(const Entry& entry, const Result& result) {
+  Json all = identity(entry.name, entry.op, entry.shape, entry.quantization);
+  if (entry.op == "conv") all["algorithm"] = "direct";
+  if (entry.fused) all["fused"] = true;
+  all.update(fields_of(entry.figures, result));
+  if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, entry.op.ends_with("pool"));
+  for (const Entry& step : entry.steps) all["steps"].push_back(fields_of(step, result));
+  return all;
+}
+
+Json fields_of(const Count& count) {
+  return {{"macs", count.macs},
+          {"padded_macs", count.padded_macs},
+          {"input_bytes", count.input_bytes},
+          {"weight_bytes", count.weight_bytes},
+          {"output_bytes", count.output_bytes}};
+}
+
+}  // namespace
+
+Json document_of(const Result& result) {
+  Json all = heading(result.workload);
+  all["config"] = result.config.name;
+  all["resolved_config"] = resolved(result.config);
+  all["hardware"] = {{"mac_units", result.config.mac_units()}};
+  all["check"] = result.checked ? "passed" : "skipped";
+  if (const auto& m = result.mismatch) {
+    all["check"] = "failed";
+    all["mismatch"] = {{"layer", m->tensor},
+                       {"element", m->element},
+                       {"expected", m->expected},
+                       {"got", m->found},
+                       {"differing", m->differing}};
+  }
+  all["total"] = fields_of(result.total, result);
+  for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
+  return all;
+}
+
+Json document_of(const Workload& workload) {
+  Count total;
+  Json layers;
+  for (const Layer& layer : workload.layers) {
+    const Operand& output = workload.output(layer);
+    const Count size = count(workload, layer);
+    total += size;
+    layers.push_back(identity(layer.name, layer.op, output.shape, output.quantization));
+    layers.back().update(fields_of(size));
+  }
+  Json all = heading(workload.name);
+  all["total"] = fields_of(total);
+  all["layers"] = std::move(layers);
+  return all;
+}
+
+}  // namespace packsim

@@ -1,0 +1,23 @@
+// A run and a count, each as a table for people, and as JSON and CSV for programs. docs/reports.md
+// defines every field.
+#pragma once
+
+#include <ostream>
+
+#include "sim/compiler/plan.h"
+#include "sim/run/result.h"
+
+namespace packsim {
+
+void write_table(std::ostream& out, const Result& result);
+void write_json(std::ostream& out, const Result& result);
+void write_csv(std::ostream& out, const Result& result);
+
+void write_table(std::ostream& out, const Workload& workload);
+void write_json(std::ostream& out, const Workload& workload);
+void write_csv(std::ostream& out, const Workload& workload);
+
+// Every command of the plan's program.
+void write_program(std::ostream& out, const Plan& plan);
+
+}  // namespace packsim

@@ -1,0 +1,108 @@
+// The reports for people.
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "models/workload/count.h"
+#include "sim/report/limit.h"
+#include "sim/report/reports.h"
+#include "sim/report/text_table.h"
+
+namespace packsim {
+namespace {
+
+std::string dimensions(const Shape& shape) { return fmt::format("{}", fmt::join(shape, "x")); }
+double percent(Index part, Index whole) {
+  return 100 * static_cast<double>(part) / static_cast<double>(std::max<Index>(whole, 1));
+}
+
+TextTable::Row row_of(const std::string& name, const Entry& entry, const Config& config) {
+  const Figures& f = entry.figures;
+  TextTable::Row row{name, entry.op, dimensions(entry.shape), grouped(f.macs), grouped(f.cycles)};
+  if (f.cycles == 0) {
+    row.insert(row.end(), {"", "", entry.fused ? "(fused)" : ""});
+    return row;
+  }
+  const Cause wait = f.main_wait();
+  row.push_back(f.macs > 0 ? fmt::format("{:.1f}%", 100 * f.utilization(config)) : "");
+  row.push_back(fmt::format("{} {:.0f}%", kCauseNames[static_cast<int>(wait)],
+                            percent(f.breakdown[wait], f.cycles)));
+  row.push_back(limit_of(f, config));
+  return row;
+}
+
+std::string dram_name(const DramConfig& dram) {
+  if (dram.ideal()) return "ideal DRAM";
+  if (dram.fixed()) return fmt::format("DRAM of {} bytes a cycle", dram.bytes_per_cycle);
+  return fmt::format("{} x {}", dram.channels, printable(dram.model));
+}
+
+void write_summary(std::ostream& out, const Result& result) {
+  const Figures& f = result.total;
+  const Config& config = result.config;
+  out << fmt::format("\ntime:   {:.4g} ms;", 1000 * f.seconds(config));
+  const char* separator = " ";
+  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
+    if (f.breakdown.cycles[i] == 0) continue;
+    out << fmt::format("{}{} {:.1f}%", std::exchange(separator, ", "), kCauseNames[i],
+                       percent(f.breakdown.cycles[i], f.cycles));
+  }
+  out << fmt::format("\nDRAM:   {} bytes read, {} written, {:.1f} GB/s", grouped(f.dram.read_bytes),
+                     grouped(f.dram.write_bytes),
+                     f.dram_bytes_per_cycle() * config.clock_mhz / 1000);
+  if (f.dram.bursts > 0)
+    out << fmt::format(", {:.1f}% row hits", percent(f.dram.row_hits, f.dram.bursts));
+  if (result.ragged()) {
+    out << fmt::format("\nragged: padding to the longest would take {} MACs, {:.2f} times as many",
+                       grouped(f.padded_macs), percent(f.padded_macs, f.macs) / 100);
+  }
+  if (result.rtl) {
+    out << fmt::format("\nRTL:    {} cycles; the model alone predicts {}", grouped(f.cycles),
+                       grouped(f.model_cycles));
+  }
+  out << "\ncheck:  ";
+  if (result.mismatch) {
+    out << "FAILED: " << printable(describe_mismatch(result)) << '\n';
+  } else {
+    out << (result.checked ? "passed: every layer equals the golden model\n" : "skipped\n");
+  }
+}
+
+}  // namespace
+
+void write_table(std::ostream& out, const Result& result) {
+  const Config& config = result.config;
+  out << fmt::format("{} on {}: {} MAC units at {} MHz, {}\n\n", printable(result.workload),
+                     printable(config.name), grouped(config.mac_units()), config.clock_mhz,
+                     dram_name(config.dram));
+  TextTable table("lllrrrll");
+  table.add({"layer", "op", "output", "MACs", "cycles", "util", "main wait", "limit"});
+  for (const Entry& layer : result.layers) {
+    table.add(row_of(layer.name, layer, config));
+    for (const Entry& step : layer.steps) table.add(row_of("  " + step.name, step, config));
+  }
+  table.add(row_of("total", {.figures = result.total}, config));
+  table.print(out);
+  write_summary(out, result);
+}
+
+void write_table(std::ostream& out, const Workload& workload) {
+  TextTable table("lllrrrrr");
+  table.add({"layer", "op", "output", "MACs", "padded MACs", "input bytes", "weight bytes",
+             "output bytes"});
+  const auto add = [&](const std::string& name, const std::string& op, const Shape& shape,
+                       const Count& c) {
+    table.add({name, op, dimensions(shape), grouped(c.macs), grouped(c.padded_macs),
+               grouped(c.input_bytes), grouped(c.weight_bytes), grouped(c.output_bytes)});
+  };
+  Count total;
+  for (const Layer& layer : workload.layers) {
+    const Count size = count(workload, layer);
+    add(layer.name, layer.op, workload.output(layer).shape, size);
+    total += size;
+  }
+  add("total", "", {}, total);
+  table.print(out);
+}
+
+}  // namespace packsim

@@ -1,0 +1,155 @@
+#include "sim/run/host.h"
+
+#include <algorithm>
+
+#include "models/golden/golden.h"
+#include "models/workload/values.h"
+#include "sim/datapath/transposition.h"
+
+namespace packsim {
+namespace {
+
+std::vector<OperandId> touched_by(const Step& step) {
+  std::vector<OperandId> all = step.operands();
+  all.push_back(step.output);
+  return all;
+}
+
+std::vector<std::size_t> last_uses(const Plan& plan) {
+  std::vector<std::size_t> last(plan.workload().operands.size());
+  for (std::size_t i = 0; i < plan.workload().steps.size(); ++i) {
+    for (const OperandId id : touched_by(plan.workload().steps[i]))
+      last[id] = last[plan.layout()[id].owner] = i;
+  }
+  return last;
+}
+
+// Between the operand's bytes in DRAM (far) and in a Tensor (near), both from address 0.
+std::vector<Piece> whole_tensor(const Placement& placement) {
+  View stored = placement.stored;
+  stored.base = 0;
+  return patterns(stored, {.extent = stored.extent}, 0, placement.logical.stride);
+}
+
+}  // namespace
+
+Host::Host(const Plan& plan, bool check, OutputSink on_output)
+    : plan_(plan),
+      workload_(plan.workload()),
+      check_(check),
+      on_output_(std::move(on_output)),
+      last_use_(last_uses(plan)) {}
+
+Bytes Host::memory_needed(const Plan& plan, bool check) {
+  const Workload& workload = plan.workload();
+  const std::vector<std::size_t> last_use = last_uses(plan);
+  std::set<OperandId> live;
+  Bytes held = 0;
+  Bytes peak = 0;
+  for (std::size_t i = 0; i < workload.steps.size(); ++i) {
+    Bytes own = 0;
+    for (const OperandId id : touched_by(workload.steps[i])) {
+      own += workload.operands[id].bytes();
+      if (live.insert(id).second) held += workload.operands[id].bytes();
+    }
+    // The check keeps a copy of what is live, and the golden model widens a step's operands.
+    Bytes buffers = 0;
+    for (const Buffer buffer : kBuffers)
+      buffers += plan.config().engines * plan.config().buffer_bytes(buffer);
+    peak = std::max(peak, (check ? 2 * held + 2 * own : held + own) + std::min(buffers, 16 * own));
+    std::erase_if(live, [&](OperandId id) {
+      if (last_use[id] == i) held -= workload.operands[id].bytes();
+      return last_use[id] == i;
+    });
+  }
+  return peak;
+}
+
+void Host::stage_begins(std::size_t stage) {
+  if (!plan_.stages()[stage].fused) prepare(stage);
+  const std::optional<WindowTask>& task = plan_.stages()[stage].task;
+  if (task && task->job.residual) prepare(stage + 1);
+  if (task && task->job.multipliers) {
+    const Bytes bytes = std::ssize(task->multiplier_table) * Bytes{sizeof(Multiplier)};
+    contents_.allocate(task->multipliers.base, bytes);
+    std::memcpy(contents_.find(task->multipliers.base, bytes), task->multiplier_table.data(),
+                bytes);
+  }
+}
+
+void Host::prepare(std::size_t step) {
+  for (const OperandId id : workload_.steps[step].operands()) {
+    if (!workload_.operands[id].computed() && placed_.insert(id).second) put(id);
+  }
+  const OperandId id = workload_.steps[step].output;
+  const Operand& output = workload_.operands[id];
+  if (!plan_.stages()[step].output_in_dram) {
+    probed_[id] = Tensor(output.shape, output.quantization.type);
+  } else if (plan_.layout()[id].owner == id) {
+    contents_.allocate(plan_.layout()[id].stored.base, output.bytes());
+  }
+}
+
+void Host::put(OperandId id) {
+  const Placement& placement = plan_.layout()[id];
+  const std::shared_ptr<const Tensor> tensor = values_of(workload_.operands[id]);
+  contents_.allocate(placement.stored.base, tensor->byte_count());
+  Byte* stored = contents_.find(placement.stored.base, tensor->byte_count());
+  for (const Piece& piece : whole_tensor(placement)) copy_to_far(piece, tensor->data(), stored);
+  if (check_) values_[id] = tensor;
+}
+
+void Host::probed(const Probe& probe, const Byte* accumulators) {
+  if (!check_ && !on_output_) return;
+  const Dims strides = dense_strides(probe.box.extent, probe.view.element);
+  for (const Piece& piece : patterns(probe.view, probe.box, probe.results, strides)) {
+    copy_to_far(piece, accumulators, probed_.at(probe.view.tensor).data());
+  }
+}
+
+Tensor Host::take_output(std::size_t stage) {
+  const OperandId id = workload_.steps[stage].output;
+  if (!plan_.stages()[stage].output_in_dram) return std::move(probed_.at(id));
+  const Operand& operand = workload_.operands[id];
+  const Placement& placement = plan_.layout()[id];
+  Tensor tensor(operand.shape, operand.quantization.type);
+  const Byte* stored = contents_.find(placement.stored.base, operand.bytes());
+  for (const Piece& piece : whole_tensor(placement)) copy_to_near(piece, stored, tensor.data());
+  return tensor;
+}
+
+void Host::compare(const Step& step, const Tensor& output) {
+  const Tensor expected = golden::evaluate(
+      workload_, step, [&](OperandId id) -> const Tensor& { return *values_.at(id); });
+  if (expected == output) return;
+  Mismatch& mismatch = mismatch_.emplace(Mismatch{.tensor = workload_.output(step).name});
+  for (Index i = 0; i < output.size(); ++i) {
+    if (expected.at(i) == output.at(i) || mismatch.differing++ > 0) continue;
+    mismatch.element = coordinates(output.shape(), i);
+    mismatch.expected = expected.at(i);
+    mismatch.found = output.at(i);
+  }
+}
+
+void Host::stage_ended(std::size_t stage) {
+  const Step& step = workload_.steps[stage];
+  const Layer& layer = workload_.layers[next_layer_];
+  const bool ends_layer = stage + 1 == layer.end_step;
+  if (ends_layer) ++next_layer_;
+  if (check_ || (ends_layer && on_output_)) {
+    const auto output = std::make_shared<const Tensor>(take_output(stage));
+    if (check_ && !mismatch_) compare(step, *output);
+    if (check_) values_[step.output] = output;
+    if (ends_layer && on_output_) on_output_(layer, *output);
+  }
+  probed_.erase(step.output);
+  for (const OperandId id : touched_by(step)) {
+    const OperandId owner = plan_.layout()[id].owner;
+    if (last_use_[id] == stage) values_.erase(id);
+    if (last_use_[owner] != stage) continue;
+    values_.erase(owner);
+    contents_.release(plan_.layout()[owner].stored.base);
+  }
+}
+
+}  // namespace packsim

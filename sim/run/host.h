@@ -1,0 +1,53 @@
+// The host's side of a run with values. It puts constants into DRAM just before they are needed,
+// takes out what each stage produced, holds that against the golden model, and frees the rest.
+//
+// The golden model is given the hardware's own inputs of a step. If every step agrees, the whole
+// network does; if one does not, the fault is in that step.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "sim/compiler/plan.h"
+#include "sim/hardware/machine.h"
+#include "sim/run/result.h"
+
+namespace packsim {
+
+using OutputSink = std::function<void(const Layer&, const Tensor&)>;
+
+class Host : public Observer {
+ public:
+  Host(const Plan& plan, bool check, OutputSink on_output);
+
+  // The most host memory that such a run holds at once, roughly.
+  static Bytes memory_needed(const Plan& plan, bool check);
+
+  DramContents& contents() { return contents_; }
+  const std::optional<Mismatch>& mismatch() const { return mismatch_; }
+
+  void stage_begins(std::size_t stage) override;
+  void stage_ended(std::size_t stage) override;
+  void probed(const Probe& probe, const Byte* accumulators) override;
+
+ private:
+  void prepare(std::size_t step);
+  void put(OperandId id);
+  Tensor take_output(std::size_t stage);
+  void compare(const Step& step, const Tensor& output);
+
+  const Plan& plan_;
+  const Workload& workload_;
+  bool check_;
+  OutputSink on_output_;
+  std::vector<std::size_t> last_use_;  // by operand; for an owner, over all its reshapes
+
+  DramContents contents_;
+  std::set<OperandId> placed_;
+  std::map<OperandId, Tensor> probed_;
+  std::map<OperandId, std::shared_ptr<const Tensor>> values_;  // for the golden model
+  std::size_t next_layer_ = 0;
+  std::optional<Mismatch> mismatch_;
+};
+
+}  // namespace packsim

@@ -1,0 +1,32 @@
+#include "sim/run/host_memory.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+namespace packsim {
+
+Bytes host_memory() {
+  Bytes memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
+  const auto heed = [&](const std::filesystem::path& file) {
+    if (Bytes limit = 0; std::ifstream(file) >> limit) memory = std::min(memory, limit);
+  };
+  heed("/sys/fs/cgroup/memory/memory.limit_in_bytes");
+  heed("/sys/fs/cgroup/memory.max");
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::filesystem::path group = "/sys/fs/cgroup";
+    for (const auto& part : std::filesystem::path(line.substr(4)))
+      heed((group /= part) / "memory.max");
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    memory = std::min(memory, static_cast<Bytes>(limit.rlim_cur));
+  }
+  return memory;
+}
+
+}  // namespace packsim

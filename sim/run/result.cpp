@@ -1,0 +1,61 @@
+#include "sim/run/result.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace packsim {
+namespace {
+
+double ratio(Index a, double b) { return b > 0 ? static_cast<double>(a) / b : 0; }
+
+}  // namespace
+
+Figures& Figures::operator+=(const Figures& other) {
+  Counters::operator+=(other);
+  macs += other.macs;
+  padded_macs += other.padded_macs;
+  packs += other.packs;
+  compulsory_bytes += other.compulsory_bytes;
+  model_cycles += other.model_cycles;
+  return *this;
+}
+
+double Figures::seconds(const Config& config) const {
+  return ratio(cycles, config.clock_mhz * 1e6);
+}
+
+double Figures::utilization(const Config& config) const {
+  return ratio(macs, static_cast<double>(config.mac_units()) * static_cast<double>(cycles));
+}
+
+Cycles Figures::compute_bound(const Config& config) const {
+  return ceil_div(macs, config.mac_units());
+}
+
+Cycles Figures::dram_bound(const Config& config) const {
+  return static_cast<Cycles>(
+      std::ceil(ratio(compulsory_bytes, config.peak_dram_bytes_per_cycle())));
+}
+
+double Figures::dram_bytes_per_cycle() const {
+  return ratio(dram.read_bytes + dram.write_bytes, static_cast<double>(cycles));
+}
+
+Cause Figures::main_wait() const {
+  const auto& all = breakdown.cycles;
+  return static_cast<Cause>(std::max_element(all.begin() + 1, all.end()) - all.begin());
+}
+
+bool Result::ragged() const {
+  return std::any_of(layers.begin(), layers.end(), [](const Entry& layer) { return layer.ragged; });
+}
+
+std::string describe_mismatch(const Result& result) {
+  const Mismatch& m = result.mismatch.value();
+  return fmt::format("seed {}, layer {}, {}: expected {}, got {} (elements that differ: {})",
+                     result.seed, m.tensor, to_text(m.element), m.expected, m.found, m.differing);
+}
+
+}  // namespace packsim

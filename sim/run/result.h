@@ -1,0 +1,66 @@
+// All that a run found out. Reports only present it.
+#pragma once
+
+#include "models/workload/workload.h"
+#include "sim/hardware/counters.h"
+
+namespace packsim {
+
+struct Figures : Counters {
+  Macs macs = 0;
+  Macs padded_macs = 0;
+  Index packs = 0;
+  Bytes compulsory_bytes = 0;
+  Cycles model_cycles = 0;  // in a run with RTL
+
+  Figures& operator+=(const Figures& other);
+  bool operator==(const Figures&) const = default;
+
+  double seconds(const Config& config) const;
+  double utilization(const Config& config) const;
+  // No mapping of these MACs, or of these bytes, takes fewer cycles.
+  Cycles compute_bound(const Config& config) const;
+  Cycles dram_bound(const Config& config) const;
+  double dram_bytes_per_cycle() const;
+  // The cause, other than compute, with the most cycles.
+  Cause main_wait() const;
+};
+
+// A layer, or one step of a layer that has several.
+struct Entry {
+  std::string name;
+  std::string op;
+  Shape shape;
+  Quantization quantization;
+  bool ragged = false;
+  bool fused = false;  // its work is counted with the entry before
+  std::optional<Mapping> mapping;
+  Figures figures;
+  std::vector<Entry> steps;
+};
+
+struct Mismatch {
+  std::string tensor;
+  Shape element;
+  std::int32_t expected = 0;
+  std::int32_t found = 0;
+  Index differing = 0;
+};
+
+struct Result {
+  std::string workload;
+  std::uint64_t seed = 0;
+  Config config;
+  bool checked = false;
+  bool rtl = false;
+  std::optional<Mismatch> mismatch;  // the first
+  Figures total;
+  std::vector<Entry> layers;
+
+  bool ragged() const;
+};
+
+// As "seed 417, layer conv2, [0,5,3,3]: expected -7, got 0".
+std::string describe_mismatch(const Result& result);
+
+}  // namespace packsim

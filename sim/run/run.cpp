@@ -1,0 +1,106 @@
+#include "sim/run/run.h"
+
+#include <fmt/core.h>
+
+#include "models/tensor/errors.h"
+#include "models/workload/count.h"
+#include "sim/cosim/rtl_engine.h"
+#include "sim/run/host_memory.h"
+#include "sim/run/progress.h"
+
+namespace packsim {
+namespace {
+
+void check_memory(const Plan& plan, bool check) {
+  const Bytes needed = Host::memory_needed(plan, check);
+  if (const Bytes there = host_memory(); needed > there) {
+    throw InputError(
+        fmt::format("{}: the values need about {:.1f} GiB of memory, and this host has {:.1f} GiB; "
+                    "--timing-only gives the same cycles without them",
+                    plan.workload().name, static_cast<double>(needed) / 0x1p30,
+                    static_cast<double>(there) / 0x1p30));
+  }
+}
+
+Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
+  const Step& step = plan.workload().steps[stage];
+  const Operand& output = plan.workload().output(step);
+  const Count size = count(plan.workload(), step);
+  Entry entry{.name = step.name,
+              .op = std::string(name_of(step.op)),
+              .shape = output.shape,
+              .quantization = output.quantization,
+              .ragged = step.sequences != nullptr,
+              .fused = plan.stages()[stage].fused,
+              .figures = {counters, size.macs, size.padded_macs,
+                          ceil_div(counters.issued_macs, plan.config().engine.pack_macs()),
+                          plan.compulsory_bytes(stage)}};
+  if (const auto& task = plan.stages()[stage].task) entry.mapping = task->mapping;
+  return entry;
+}
+
+// `model` is empty unless `stages` came from the RTL.
+void gather(const Plan& plan, const std::vector<Counters>& stages,
+            const std::vector<Counters>& model, Result& result) {
+  for (const Layer& layer : plan.workload().layers) {
+    std::vector<Entry> steps;
+    Figures sum;
+    for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
+      steps.push_back(entry_of(plan, stage, stages[stage]));
+      if (!model.empty()) steps.back().figures.model_cycles = model[stage].cycles;
+      sum += steps.back().figures;
+    }
+    Entry& entry = result.layers.emplace_back(steps.back());
+    entry.name = layer.name;
+    entry.op = layer.op;
+    entry.figures = sum;
+    if (steps.size() > 1) {
+      entry.mapping.reset();
+      entry.fused = false;
+      entry.steps = std::move(steps);
+    }
+    result.total += sum;
+  }
+}
+
+}  // namespace
+
+Plan compile(const Workload& workload, const Config& config) {
+  return {workload, config, [&](Program& program) { return simulate(config, program)[0].cycles; }};
+}
+
+Result run(const Plan& plan, const RunOptions& options) {
+  return run(plan, *plan.program(), options);
+}
+
+Result run(const Plan& plan, Program& program, const RunOptions& options) {
+  const Config& config = plan.config();
+  Result result{.workload = plan.workload().name,
+                .seed = plan.workload().seed,
+                .config = config,
+                .checked = options.mode == RunOptions::Mode::check,
+                .rtl = options.rtl.has_value()};
+  MachineOptions machine{.jitter = options.jitter};
+  std::optional<Host> host;
+  if (options.mode != RunOptions::Mode::timing_only) {
+    check_memory(plan, result.checked);
+    host.emplace(plan, result.checked, options.on_output);
+    machine.contents = &host->contents();
+  }
+  Observer nobody;
+  Progress progress(plan.workload(), host ? *host : nobody, options.on_progress);
+  machine.observer = &progress;
+
+  std::vector<Counters> model;
+  if (options.rtl) {
+    if (options.on_progress) options.on_progress("building the RTL, once for this engine", 0);
+    const std::filesystem::path library = verilate(config, *options.rtl);
+    machine.make_engine = [library, &config] { return make_rtl_engine(config, library); };
+    model = simulate(config, *plan.program(), {.jitter = options.jitter});
+  }
+  gather(plan, simulate(config, program, machine), model, result);
+  if (host) result.mismatch = host->mismatch();
+  return result;
+}
+
+}  // namespace packsim

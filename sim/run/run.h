@@ -1,0 +1,28 @@
+// Compile, simulate, check: one Result.
+#pragma once
+
+#include "sim/cosim/verilation.h"
+#include "sim/run/host.h"
+
+namespace packsim {
+
+struct RunOptions {
+  enum class Mode { check, no_check, timing_only };
+
+  Mode mode = Mode::check;
+  std::optional<RtlSources> rtl;
+  OutputSink on_output;  // gets what the hardware produced, layer by layer
+  // Gets what is being worked on, and the share of the run that is done.
+  std::function<void(const std::string&, double)> on_progress;
+  std::uint64_t jitter = 0;  // see MachineOptions
+};
+
+// With the mapper's rehearsals on the SystemC machine. Both arguments must outlive the plan.
+Plan compile(const Workload& workload, const Config& config);
+
+// Throws an InputError, before it starts, if the values would not fit the host's memory.
+Result run(const Plan& plan, const RunOptions& options = {});
+// The same with another program in the place of the plan's own.
+Result run(const Plan& plan, Program& program, const RunOptions& options);
+
+}  // namespace packsim
