@@ -1,0 +1,28 @@
+# Fails on an include that runs against the order of the folders, or on SystemC outside the
+# hardware. RULES has, for each folder, "folder+used+used", separated by commas.
+cmake_minimum_required(VERSION 3.25)
+
+string(REPLACE "," ";" rules ${RULES})
+foreach(rule ${rules})
+  string(REPLACE "+" ";" allowed ${rule})
+  list(GET allowed 0 folder)
+  set(allowed_in_${folder} ${allowed})
+endforeach()
+
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/models/* ${ROOT}/sim/*)
+if(NOT files)
+  message(FATAL_ERROR "no sources under ${ROOT}")
+endif()
+foreach(file ${files})
+  string(REGEX MATCH "^[^/]+/[^/]+" folder ${file})
+  file(STRINGS ${ROOT}/${file} includes REGEX "^ *# *include")
+  foreach(line ${includes})
+    if(line MATCHES "[\"<]((models|sim|tests|\\.\\.)/[^/]+)/")
+      if(NOT CMAKE_MATCH_1 IN_LIST allowed_in_${folder})
+        message(SEND_ERROR "${folder} may not use ${CMAKE_MATCH_1}, but ${file} does")
+      endif()
+    elseif(line MATCHES "<(systemc|tlm)" AND NOT folder STREQUAL "sim/hardware")
+      message(SEND_ERROR "${folder} may not use SystemC, but ${file} does")
+    endif()
+  endforeach()
+endforeach()

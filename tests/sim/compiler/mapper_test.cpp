@@ -1,0 +1,121 @@
+#include "models/tensor/errors.h"
+#include "tests/support/dice.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+struct SmallConv {
+  Index size, channels, filters, kernel, stride;
+
+  explicit SmallConv(Dice& dice)
+      : size(dice.between(6, 30)), channels(dice.pick<Index>({3, 16, 24, 40, 64, 96, 144})),
+        filters(dice.pick<Index>({8, 16, 24, 48, 64, 96})), kernel(dice.pick<Index>({1, 1, 3, 3, 5})),
+        stride(dice.pick<Index>({1, 1, 1, 2})) {}
+
+  Index output() const { return ceil_div(size, stride); }
+  std::string text(const std::string& mapping = "") const {
+    return fmt::format("{{op: conv, input: {{shape: [1, {0}, {1}, {1}]}}, filters: {2}, kernel: {3}, stride: {4}, "
+                       "padding: same, bias: true, mapping: {{{5}}}}}",
+                       channels, size, filters, kernel, stride, mapping);
+  }
+};
+
+std::set<Index> fractions(Index extent, std::initializer_list<Index> parts) {
+  std::set<Index> sizes;
+  for (const Index count : parts) sizes.insert(ceil_div(extent, count));
+  return sizes;
+}
+
+// A plain grid, which knows nothing of passes, storage blocks or what the mapper skips.
+std::vector<std::string> all_mappings(const SmallConv& conv) {
+  std::set<Index> filters = fractions(conv.filters, {1, 2, 3});
+  for (const Index z : {8, 16, 32}) filters.insert(std::min(z, conv.filters));
+  std::vector<std::string> all;
+  for (const Index y : fractions(conv.output(), {1, 2, 3, 4, 6, 10, 30})) {
+    for (const Index x : fractions(conv.output(), {1, 2, 4})) {
+      for (const Index z : filters) {
+        for (const Index w : fractions(conv.channels, {1, 2, 3})) {
+          for (const char* lanes : {"positions", "filters"}) {
+            for (const char* keep : {"weights", "inputs"}) {
+              all.push_back(fmt::format("y: {}, x: {}, z: {}, w: {}, kernel_y: {}, kernel_x: {}, lanes: {}, keep: {}", y, x, z, w,
+                                        conv.kernel, conv.kernel, lanes, keep));
+            }
+          }
+        }
+      }
+    }
+  }
+  return all;
+}
+
+class SmallLayers : public testing::TestWithParam<int> {};
+
+TEST_P(SmallLayers, TheMappersChoiceIsWithin3PercentOfTheBestSimulatedMapping) {
+  double worst = 0;
+  for (int seed = GetParam() * 25; seed < GetParam() * 25 + 25; ++seed) {
+    Dice dice(seed);
+    const SmallConv conv(dice);
+    const Settings settings{"dram.model=fixed", fmt::format("dram.bytes_per_cycle={}", dice.pick({8, 32, 64})),
+                            fmt::format("buffers={{input_kib: {0}, weight_kib: {0}, accumulator_kib: {0}}}", dice.pick({32, 64, 256}))};
+    const Config config = pack2304(settings);
+    std::map<Cycles, std::string> fastest;
+    int legal = 0;
+    for (const std::string& mapping : all_mappings(conv)) {
+      try {
+        fastest[timed(layers(conv.text(mapping)), config).total.cycles] = mapping;
+        ++legal;
+      } catch (const InputError& error) {
+        EXPECT_TRUE(contains(error.what(), "but a bank has"));
+      }
+    }
+    ASSERT_GE(legal, 100) << conv.text();
+    const auto& [best, mapping] = *fastest.begin();
+    const double ratio = static_cast<double>(timed(layers(conv.text()), config).total.cycles) / static_cast<double>(best);
+    EXPECT_LE(ratio, 1.03) << conv.text(mapping) << fmt::format(" takes {} on {}", best, fmt::join(settings, " "));
+    worst = std::max(worst, ratio);
+  }
+  std::cout << "worst ratio " << worst << '\n';
+}
+
+INSTANTIATE_TEST_SUITE_P(Half, SmallLayers, testing::Range(0, 2));
+
+class MoreHardware : public testing::TestWithParam<const char*> {};
+
+TEST_P(MoreHardware, NeverCostsMoreThan2PercentInCycles) {
+  const char* wanted = std::getenv("PACKSIM_SEEDS");
+  double worst = 0;
+  for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 60); ++seed) {
+    Dice dice(1000 + seed);
+    SmallConv conv(dice);
+    conv.size *= dice.pick({1, 1, 2});
+    conv.channels *= dice.pick({1, 1, 3});
+    std::string network = conv.text();
+    if (dice.chance(30)) network += ", {op: conv, filters: 32, kernel: 3, padding: 1}";
+    if (dice.chance(20)) network += ", {op: maxpool, kernel: 2}";
+    std::map<std::string, Index> amounts{{"dram.bytes_per_cycle", dice.pick({4, 16, 32})},
+                                         {"buffers.input_kib", dice.pick({8, 32, 128})},
+                                         {"buffers.weight_kib", dice.pick({8, 32, 128})},
+                                         {"buffers.accumulator_kib", dice.pick({8, 32, 128})},
+                                         {"engines", dice.pick({1, 1, 2, 3})}};
+    Cycles fewest = INT64_MAX;
+    for (int doubling = 0; doubling < 3; ++doubling, amounts.at(GetParam()) *= 2) {
+      Settings settings{"dram.model=fixed"};
+      for (const auto& [key, amount] : amounts) settings.push_back(fmt::format("{}={}", key, amount));
+      SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set {}", seed, network, fmt::join(settings, " --set ")));
+      const Result result = timed(layers(network), pack2304(settings));
+      expect_consistent(result);
+      const double ratio = static_cast<double>(result.total.cycles) / static_cast<double>(fewest);
+      EXPECT_LE(ratio, 1.02);
+      worst = std::max(worst, ratio);
+      fewest = std::min(fewest, result.total.cycles);
+    }
+  }
+  std::cout << "worst ratio " << worst << '\n';
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, MoreHardware,
+                         testing::Values("dram.bytes_per_cycle", "buffers.input_kib", "buffers.weight_kib", "buffers.accumulator_kib", "engines"));
+
+}  // namespace
+}  // namespace packsim

@@ -1,0 +1,33 @@
+// Random networks on random hardware. PACKSIM_SEEDS raises the number of seeds in each shard.
+#include "tests/support/dice.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+class RandomNetworks : public testing::TestWithParam<int> {};
+
+TEST_P(RandomNetworks, EqualTheGoldenModelOnAnyHardwareAndUnderAnyDelays) {
+  const char* wanted = std::getenv("PACKSIM_SEEDS");
+  const int seeds = wanted != nullptr ? std::stoi(wanted) : 250;
+  for (int i = 0; i < seeds && !HasFailure(); ++i) {
+    const int seed = GetParam() * 1000000 + i;
+    Dice dice(seed);
+    const std::string network = dice.network();
+    const Settings settings = dice.memory_system(dice.geometry());
+    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network, fmt::join(settings, "' --set '")));
+    const Workload workload = layers(network);
+    const Config config = pack2304(settings);
+    ASSERT_NO_THROW({
+      const Simulation plain = checked(workload, config);
+      EXPECT_TRUE(timed(workload, config).total == plain.total);
+      EXPECT_TRUE(checked(workload, config, {.jitter = seed + 1ULL}).outputs == plain.outputs);
+      EXPECT_TRUE(checked(workload, pack2304(), {.jitter = seed + 1ULL}).outputs == plain.outputs);
+    });
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shard, RandomNetworks, testing::Range(0, 4));
+
+}  // namespace
+}  // namespace packsim

@@ -1,0 +1,40 @@
+// Short ways to describe, run and check a workload in a test.
+#pragma once
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "sim/formats/config_file.h"
+#include "sim/formats/workload_file.h"
+#include "sim/run/run.h"
+
+namespace packsim {
+
+using Settings = std::vector<std::string>;
+
+// The document is called test.yaml.
+Workload document(const std::string& yaml);
+// A workload of these layers: YAML maps, separated by commas.
+Workload layers(const std::string& yaml);
+inline Config pack2304(const Settings& settings = {}) { return load_config("pack2304", settings); }
+inline Config tiny(const Settings& settings = {}) { return load_config("tiny", settings); }
+
+struct Simulation : Result {
+  std::map<std::string, Tensor> outputs;
+};
+
+// With values. The test fails unless they equal the golden model's and the report is consistent.
+Simulation checked(const Workload& workload, const Config& config, RunOptions options = {});
+Result timed(const Workload& workload, const Config& config);
+// What holds of every report.
+void expect_consistent(const Result& result);
+
+// The message of the InputError that `action` throws. The test fails if there is none.
+std::string refusal(const std::function<void()>& action);
+testing::AssertionResult contains(const std::string& text, const std::string& part);
+
+std::vector<int> elements(const Tensor& tensor);
+
+}  // namespace packsim
