@@ -9,24 +9,24 @@ module adder_tree #(
 );
   localparam int LEVELS = $clog2(TERMS);
   localparam int BITS = TERM_BITS + LEVELS < 32 ? TERM_BITS + LEVELS : 32;
+  localparam int LEAVES = 1 << LEVELS;
 
-  for (genvar level = 0; level <= LEVELS; level++) begin : g_level
-    for (genvar i = 0; i << level < TERMS; i++) begin : g_node
-      logic signed [BITS-1:0] sum;
-      if (level == 0) begin : g_term
-        assign sum = BITS'($signed(terms_i[i*TERM_BITS+:TERM_BITS]));
-      end else if ((2 * i + 1) << (level - 1) < TERMS) begin : g_pair
-        always_ff @(posedge clk_i)
-          sum <= g_level[level-1].g_node[2*i].sum + g_level[level-1].g_node[2*i+1].sum;
-      end else begin : g_single
-        always_ff @(posedge clk_i) sum <= g_level[level-1].g_node[2*i].sum;
-      end
+  // A heap: node n adds nodes 2n + 1 and 2n + 2. Synthesis removes what adds the spare leaves.
+  wire signed [BITS-1:0] node[2*LEAVES-1]  /* verilator split_var */;
+
+  for (genvar i = 0; i < LEAVES; i++) begin : g_leaf
+    if (i < TERMS) begin : g_term
+      assign node[LEAVES-1+i] = BITS'($signed(terms_i[i*TERM_BITS+:TERM_BITS]));
+    end else begin : g_spare
+      assign node[LEAVES-1+i] = '0;
     end
   end
-
-  logic signed [BITS-1:0] total;
-  assign total = g_level[LEVELS].g_node[0].sum;
-  assign sum_o = 32'(total);
+  for (genvar n = 0; n < LEAVES - 1; n++) begin : g_adder
+    logic [BITS-1:0] sum_q;
+    always_ff @(posedge clk_i) sum_q <= node[2*n+1] + node[2*n+2];
+    assign node[n] = sum_q;
+  end
+  assign sum_o = 32'($signed(node[0]));
 
   if (LEVELS == 0) begin : g_wire
     logic unused;

@@ -10,15 +10,15 @@ module delay_line #(
     input  logic [WIDTH-1:0] data_i,
     output logic [WIDTH-1:0] data_o
 );
-  for (genvar i = 0; i <= DEPTH; i++) begin : g_stage
-    logic [WIDTH-1:0] data;
-    if (i == 0) begin : g_in
-      assign data = data_i;
-    end else begin : g_register
-      always_ff @(posedge clk_i) data <= CLEAR && !rst_ni ? '0 : g_stage[i-1].data;
-    end
+  wire [WIDTH-1:0] delayed[DEPTH+1]  /* verilator split_var */;
+
+  assign delayed[0] = data_i;
+  for (genvar i = 0; i < DEPTH; i++) begin : g_stage
+    logic [WIDTH-1:0] data_q;
+    always_ff @(posedge clk_i) data_q <= CLEAR && !rst_ni ? '0 : delayed[i];
+    assign delayed[i+1] = data_q;
   end
-  assign data_o = g_stage[DEPTH].data;
+  assign data_o = delayed[DEPTH];
 
   if (DEPTH == 0) begin : g_wire
     logic unused;

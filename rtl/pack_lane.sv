@@ -21,9 +21,10 @@ module pack_lane #(
 );
   localparam int SUM_BITS = 18 + $clog2(ROWS);
 
+  wire [COLUMNS*SUM_BITS-1:0] tap_sums[TAPS]  /* verilator split_var */;
+
   for (genvar t = 0; t < TAPS; t++) begin : g_tap
     logic [ROWS*9-1:0] inputs, weights;
-    logic [COLUMNS*SUM_BITS-1:0] sums;
 
     operand_edge #(.ELEMENTS(ROWS)) u_inputs (
         .clk_i,
@@ -48,7 +49,7 @@ module pack_lane #(
         .swap_i,
         .inputs_i (inputs),
         .weights_i(weights),
-        .sums_o   (sums)
+        .sums_o   (tap_sums[t])
     );
   end
 
@@ -57,7 +58,7 @@ module pack_lane #(
     logic [31:0] sum;
 
     for (genvar t = 0; t < TAPS; t++) begin : g_term
-      assign terms[t*SUM_BITS+:SUM_BITS] = g_tap[t].sums[c*SUM_BITS+:SUM_BITS];
+      assign terms[t*SUM_BITS+:SUM_BITS] = tap_sums[t][c*SUM_BITS+:SUM_BITS];
     end
     adder_tree #(.TERMS(TAPS), .TERM_BITS(SUM_BITS)) u_tree (
         .clk_i,

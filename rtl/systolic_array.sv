@@ -14,52 +14,40 @@ module systolic_array #(
     input  logic [          ROWS*9-1:0] weights_i,
     output logic [COLUMNS*SUM_BITS-1:0] sums_o
 );
-  for (genvar r = 0; r < ROWS; r++) begin : g_row
-    logic [8:0] row_input, row_weight;
+  // What enters cell (r, c). The last column and row hold what leaves the array.
+  localparam int PITCH = COLUMNS + 1;
+  wire [8:0] from_left[ROWS*PITCH]  /* verilator split_var */;
+  wire [8:0] shadow_from_left[ROWS*PITCH]  /* verilator split_var */;
+  wire [SUM_BITS-1:0] from_above[(ROWS+1)*COLUMNS]  /* verilator split_var */;
 
+  for (genvar r = 0; r < ROWS; r++) begin : g_row
     delay_line #(.WIDTH(18), .DEPTH(r)) u_skew (
         .clk_i,
         .rst_ni,
         .data_i({inputs_i[r*9+:9], weights_i[r*9+:9]}),
-        .data_o({row_input, row_weight})
+        .data_o({from_left[r*PITCH], shadow_from_left[r*PITCH]})
     );
 
     for (genvar c = 0; c < COLUMNS; c++) begin : g_column
-      logic [8:0] left_input, left_shadow, right_input, right_shadow;
-      logic [SUM_BITS-1:0] above, below;
-
-      if (c == 0) begin : g_left_edge
-        assign left_input  = row_input;
-        assign left_shadow = row_weight;
-      end else begin : g_from_left
-        assign left_input  = g_column[c-1].right_input;
-        assign left_shadow = g_column[c-1].right_shadow;
-      end
-      if (r == 0) begin : g_top_edge
-        assign above = '0;
-      end else begin : g_from_above
-        assign above = g_row[r-1].g_column[c].below;
-      end
-
       pack_cell #(.SUM_BITS(SUM_BITS)) u_cell (
           .clk_i,
           .load_i  (load_i[r*COLUMNS+c]),
           .swap_i  (swap_i[r+c]),
-          .input_i (left_input),
-          .shadow_i(left_shadow),
-          .sum_i   (above),
-          .input_o (right_input),
-          .shadow_o(right_shadow),
-          .sum_o   (below)
+          .input_i (from_left[r*PITCH+c]),
+          .shadow_i(shadow_from_left[r*PITCH+c]),
+          .sum_i   (from_above[r*COLUMNS+c]),
+          .input_o (from_left[r*PITCH+c+1]),
+          .shadow_o(shadow_from_left[r*PITCH+c+1]),
+          .sum_o   (from_above[(r+1)*COLUMNS+c])
       );
-
-      if (c == COLUMNS - 1) begin : g_right_edge
-        logic unused;
-        assign unused = ^{right_input, right_shadow};
-      end
-      if (r == ROWS - 1) begin : g_bottom_edge
-        assign sums_o[c*SUM_BITS+:SUM_BITS] = below;
-      end
     end
+
+    logic unused;
+    assign unused = ^{from_left[r*PITCH+COLUMNS], shadow_from_left[r*PITCH+COLUMNS]};
+  end
+
+  for (genvar c = 0; c < COLUMNS; c++) begin : g_edge
+    assign from_above[c] = '0;
+    assign sums_o[c*SUM_BITS+:SUM_BITS] = from_above[ROWS*COLUMNS+c];
   end
 endmodule
