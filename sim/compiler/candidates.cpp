@@ -48,13 +48,14 @@ std::vector<Mapping> kernel_blocks(const Job& job, const Mapping& pinned, bool f
   return blocks;
 }
 
-// Blocks of the channels that fill whole passes, and so waste no taps.
+// Channels that fill whole passes waste no taps, and whole packs make long runs in DRAM.
 Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Index pinned,
                     bool fine) {
-  const EngineConfig& engine = config.engine;
-  const Index pass = engine.rows() * engine.taps / std::gcd(engine.taps, m.kernel_y * m.kernel_x);
-  const Sizes whole_passes = sizes(job.channels, pass, pinned, 1);
-  return fine ? joined(whole_passes, sizes(job.channels, 1, pinned, 1)) : whole_passes;
+  Sizes split = sizes(job.channels, 1, pinned, 1);
+  // A few equal blocks may waste no more.
+  if (!fine && split.size() > 3) split.resize(3);
+  const Sizes packs = joined(split, sizes(job.channels, config.engine.rows(), pinned, 1));
+  return joined(packs, sizes(job.channels, channels_of_whole_passes(config.engine, m), pinned, 1));
 }
 
 void add_filter_blocks(const Config& config, const Job& job, const Mapping& pinned, bool fine,
@@ -145,6 +146,57 @@ Candidates::Candidates(const Config& config, const Job& job, const Mapping& pinn
       add_filter_blocks(config, job, pinned, fine, m, filter_blocks);
     }
   }
+}
+
+std::vector<Mapping> neighbours(const Config& config, const Job& job, const Mapping& pinned,
+                                const Mapping& m) {
+  std::vector<Mapping> all;
+  const auto vary = [&](auto field, auto value) {
+    if (pinned.*field != decltype(value){} || m.*field == value) return;
+    all.push_back(m);
+    all.back().*field = value;
+  };
+  const BlockCounts counts(job, m);
+  if (counts.filters() > m.filter_engines && counts.positions() > m.position_engines) {
+    vary(&Mapping::keep,
+         m.keep == Mapping::Keep::weights ? Mapping::Keep::inputs : Mapping::Keep::weights);
+  }
+  if (!job.pool) {
+    vary(&Mapping::lanes,
+         m.lanes == Mapping::Lanes::filters ? Mapping::Lanes::positions : Mapping::Lanes::filters);
+  }
+  const EngineConfig& engine = config.engine;
+  const Mapping most = whole(job);
+  for (const auto& [field, grain] : {std::pair{&Mapping::y, Index{1}},
+                                     {&Mapping::x, engine.lanes},
+                                     {&Mapping::z, engine.columns()},
+                                     {&Mapping::w, engine.rows()},
+                                     {&Mapping::groups, engine.rows()},
+                                     {&Mapping::batch, 1},
+                                     {&Mapping::kernel_y, 1}}) {
+    const Index extent = most.*field;
+    const Index count = ceil_div(extent, m.*field);
+    for (const Index blocks : {count - 1, count + 1, count * 2, count / 2}) {
+      if (blocks > 0) vary(field, std::min(round_up(ceil_div(extent, blocks), grain), extent));
+    }
+    // Unequal blocks can shorten the first load, or the last store.
+    for (const Index size : {m.*field + grain, m.*field - grain, ceil_div(extent, count + 1),
+                             ceil_div(extent, count)}) {
+      if (size > 0) vary(field, std::min(size, extent));
+    }
+  }
+  for (const Mapping& split : splits_of(config, job, pinned)) {
+    if (split.position_engines != m.position_engines && split.filter_engines != m.filter_engines)
+      continue;
+    all.push_back(m);
+    all.back().position_engines = split.position_engines;
+    all.back().filter_engines = split.filter_engines;
+  }
+  return all;
+}
+
+Index channels_of_whole_passes(const EngineConfig& engine, const Mapping& m) {
+  return engine.rows() * engine.taps / std::gcd(engine.taps, m.kernel_y * m.kernel_x);
 }
 
 Mapping smallest(const Job& job, const Mapping& pinned) {

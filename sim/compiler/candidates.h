@@ -16,6 +16,14 @@ struct Candidates {
   Candidates(const Config& config, const Job& job, const Mapping& pinned, bool fine);
 };
 
+// The mappings that differ from `m` by one step in one choice that is not pinned. They may be
+// illegal.
+std::vector<Mapping> neighbours(const Config& config, const Job& job, const Mapping& pinned,
+                                const Mapping& m);
+
+// The fewest whole packs of channels that fill whole passes with this kernel block.
+Index channels_of_whole_passes(const EngineConfig& engine, const Mapping& m);
+
 // The smallest block that the pins allow.
 Mapping smallest(const Job& job, const Mapping& pinned);
 

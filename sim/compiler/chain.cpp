@@ -1,95 +1,205 @@
-#include "sim/compiler/retention.h"
+#include "sim/compiler/chain.h"
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <limits>
+#include <set>
 
 #include "models/tensor/errors.h"
+#include "models/workload/count.h"
 
 namespace packsim {
 namespace {
 
-struct Link {
-  std::size_t stage = 0;
-  std::string obstacle;  // why its result cannot stay; empty if it can
-  bool only_reader = false;
-  std::array<bool, 2> input_kept{};  // on the cheapest way here, by whether the result is kept
-};
+constexpr double kNever = std::numeric_limits<double>::infinity();
 
-Job with_flags(Job job, const Link& link, bool input_kept, bool result_kept) {
-  job.input_on_chip = input_kept;
-  job.result_to_chip = result_kept;
-  job.result_to_dram = !result_kept || !link.only_reader;
-  return job;
+// Why the stage's result cannot stay on chip for stage `next`; empty if it can.
+std::string obstacle(const Workload& workload, const Config& config,
+                     const std::vector<Stage>& stages, std::size_t stage, std::size_t next) {
+  const OperandId result = workload.steps[next - 1].output;
+  const Job* reader =
+      next < stages.size() && stages[next].task ? &stages[next].task.value().job : nullptr;
+  if (reader == nullptr || workload.steps[next].inputs[0] != result || reader->weights_per_image ||
+      reader->input != stages[stage].task.value().job.output) {
+    return "the next layer is no product or pool that takes it as it is";
+  }
+  if (!config.double_buffered) return "the input buffer has one bank";
+  if (const Bytes bytes = workload.operands[result].bytes();
+      bytes > config.bank_bytes(Buffer::input)) {
+    return fmt::format("it needs {} bytes of the input buffer, but a bank has {}", bytes,
+                       config.bank_bytes(Buffer::input));
+  }
+  for (const Mapping& pins : {workload.steps[stage].pinned, workload.steps[next].pinned}) {
+    if (pins.position_engines > 1 || pins.filter_engines > 1)
+      return "it would have to pass between engines";
+  }
+  return "";
 }
 
-Link link_of(const Workload& workload, const Config& config, const std::vector<int>& readers,
-             const std::vector<Stage>& stages, std::size_t stage) {
-  const WindowTask& task = stages[stage].task.value();
-  const std::size_t next = stage + (task.job.residual ? 2 : 1);
-  const OperandId result = workload.steps[next - 1].output;
-  Link link{.stage = stage, .only_reader = readers[result] == 1};
-  const WindowTask* reader =
-      next < stages.size() && stages[next].task ? &*stages[next].task : nullptr;
-  if (reader == nullptr || workload.steps[next].inputs[0] != result ||
-      reader->job.weights_per_image || reader->job.input != task.job.output) {
-    link.obstacle = "the next layer is no product or pool that takes it as it is";
-  } else if (!config.double_buffered) {
-    link.obstacle = "the input buffer has one bank";
-  } else if (const Bytes bytes = workload.operands[result].bytes();
-             bytes > config.bank_bytes(Buffer::input)) {
-    link.obstacle = fmt::format("it needs {} bytes of the input buffer, but a bank has {}", bytes,
-                                config.bank_bytes(Buffer::input));
-  } else {
-    for (const Mapping& pins : {workload.steps[stage].pinned, workload.steps[next].pinned}) {
-      if (pins.position_engines > 1 || pins.filter_engines > 1) {
-        link.obstacle = "it would have to pass between engines";
+struct Link {
+  WindowTask* task = nullptr;
+  const Step* step = nullptr;
+  bool only_reader = false;
+  std::vector<bool> options;  // for keeping its result
+
+  void set(bool input_kept, bool result_kept) const {
+    task->job.input_on_chip = input_kept;
+    task->job.result_to_chip = result_kept;
+    task->job.result_to_dram = !result_kept || !only_reader;
+  }
+};
+
+std::vector<Link> links_of(const Workload& workload, const Config& config,
+                           const std::vector<int>& readers, std::vector<Stage>& stages) {
+  std::vector<Link> links;
+  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
+    std::optional<WindowTask>& task = stages[stage].task;
+    if (!task) continue;
+    const Step& step = workload.steps[stage];
+    check_pins(config, task->job, step);
+    const std::size_t next = stage + (task->job.residual ? 2 : 1);
+    const std::string why_not = obstacle(workload, config, stages, stage, next);
+    Link& link =
+        links.emplace_back(Link{&*task, &step, readers[workload.steps[next - 1].output] == 1});
+    if (step.pinned.result != Mapping::Result::chip) link.options.push_back(false);
+    if (step.pinned.result != Mapping::Result::dram && why_not.empty())
+      link.options.push_back(true);
+    if (link.options.empty()) {
+      throw InputError(fmt::format("{}: the result cannot stay on chip: {}; set result to dram",
+                                   step.origin, why_not));
+    }
+  }
+  return links;
+}
+
+// Calls visit(link's index, input kept, result kept), with the link's job set so, for every way
+// that each link can run.
+template <class Visit>
+void for_each_variant(const std::vector<Link>& links, Visit visit) {
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    for (const bool input_kept : i == 0 ? std::vector{false} : links[i - 1].options) {
+      for (const bool kept : links[i].options) {
+        links[i].set(input_kept, kept);
+        visit(i, input_kept, kept);
       }
     }
   }
-  return link;
 }
+
+std::size_t count_jobs(const std::vector<Link>& links) {
+  std::set<Job> jobs;
+  for_each_variant(links, [&](std::size_t i, bool, bool) { jobs.insert(links[i].task->job); });
+  return jobs.size();
+}
+
+// For each link, whether its result is kept, and which of the mapper's choices it takes.
+struct Decision {
+  bool kept = false;
+  std::size_t choice = 0;
+};
+using Decisions = std::vector<Decision>;
+
+class Chain {
+ public:
+  Chain(std::vector<Link> links, const Config& config, const Rehearsal& rehearsal)
+      : links_(std::move(links)), mapper_(config, rehearsal, count_jobs(links_)) {}
+
+  // By the sum of the links' own times.
+  Decisions cheapest() {
+    struct Way {
+      double cycles = kNever;
+      bool input_kept = false;
+    };
+    std::vector<std::map<bool, Way>> ways(links_.size());  // to each link, by whether it keeps
+    for_each_variant(links_, [&](std::size_t i, bool input_kept, bool kept) {
+      const double cycles = (i == 0 ? 0 : ways[i - 1][input_kept].cycles) + choices(i).cycles;
+      if (cycles < ways[i][kept].cycles) ways[i][kept] = {cycles, input_kept};
+    });
+    Decisions decisions(links_.size());
+    for (std::size_t i = links_.size(); i-- > 1;)
+      decisions[i - 1].kept = ways[i][decisions[i].kept].input_kept;
+    return decisions;
+  }
+
+  // Returns the effort of simulating the result.
+  double apply(const Decisions& decisions) {
+    double effort = 0;
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+      links_[i].set(i > 0 && decisions[i - 1].kept, decisions[i].kept);
+      const Mapper::Choices& found = choices(i);
+      Mapping& mapping = links_[i].task->mapping;
+      mapping = found.mappings[std::min(decisions[i].choice, found.mappings.size() - 1)];
+      mapping.result = decisions[i].kept ? Mapping::Result::chip : Mapping::Result::dram;
+      effort += found.effort;
+    }
+    return effort;
+  }
+
+  // Takes every change that makes the whole faster, for as long as the trials last.
+  Decisions improve(Decisions best, Index trials, const std::function<Cycles()>& time) {
+    apply(best);
+    Cycles fewest = time();
+    const auto attempt = [&](const Decisions& changed) {
+      if (--trials < 0) return;
+      apply(changed);
+      if (const Cycles cycles = time(); cycles < fewest) {
+        fewest = cycles;
+        best = changed;
+      }
+    };
+    // First the results to keep, in runs of neighbouring links, since a run pays more than its
+    // parts.
+    for (std::size_t first = 0; first < links_.size(); ++first) {
+      Decisions changed = best;
+      const bool kept = !best[first].kept;
+      for (std::size_t i = first; i < links_.size() && links_[i].options.size() == 2; ++i) {
+        changed[i].kept = kept;
+        attempt(changed);
+      }
+    }
+    for (std::size_t choice = 1; choice < Mapper::kMostChoices; ++choice) {
+      for (std::size_t i = 0; i < links_.size(); ++i) {
+        apply(best);
+        if (choice >= choices(i).mappings.size()) continue;
+        Decisions changed = best;
+        changed[i].choice = choice;
+        attempt(changed);
+      }
+    }
+    return best;
+  }
+
+ private:
+  const Mapper::Choices& choices(std::size_t i) {
+    return mapper_.choose(*links_[i].task, links_[i].step->pinned);
+  }
+
+  std::vector<Link> links_;
+  Mapper mapper_;
+};
 
 }  // namespace
 
-void retain_results(const Workload& workload, const Config& config, const std::vector<int>& readers,
-                    Mapper& mapper, std::vector<Stage>& stages) {
-  constexpr double kNever = std::numeric_limits<double>::infinity();
-  std::vector<Link> chain;
-  std::array<double, 2> cost{0, kNever};  // so far, by whether the last result is kept
-  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
-    const std::optional<WindowTask>& task = stages[stage].task;
-    if (!task) continue;
-    const Step& step = workload.steps[stage];
-    Link& link = chain.emplace_back(link_of(workload, config, readers, stages, stage));
-    if (step.pinned.result == Mapping::Result::chip && !link.obstacle.empty()) {
-      throw InputError(fmt::format("{}: the result cannot stay on chip: {}; set result to dram",
-                                   step.origin, link.obstacle));
-    }
-    const std::array allowed{step.pinned.result != Mapping::Result::chip,
-                             step.pinned.result != Mapping::Result::dram && link.obstacle.empty()};
-    std::array<double, 2> next{kNever, kNever};
-    for (const bool kept : {false, true}) {
-      for (const bool input_kept : {false, true}) {
-        if (!allowed[kept ? 1 : 0] || std::isinf(cost[input_kept ? 1 : 0])) continue;
-        const double total =
-            cost[input_kept ? 1 : 0] +
-            mapper.estimate(with_flags(task->job, link, input_kept, kept), step.pinned);
-        if (total >= next[kept ? 1 : 0]) continue;
-        next[kept ? 1 : 0] = total;
-        link.input_kept[kept ? 1 : 0] = input_kept;
-      }
-    }
-    cost = next;
-  }
+void map_chain(const Workload& workload, const Config& config, const std::vector<int>& readers,
+               const Rehearsal& rehearsal, const std::function<std::unique_ptr<Program>()>& program,
+               std::vector<Stage>& stages) {
+  const std::vector<Link> links = links_of(workload, config, readers, stages);
+  Chain chain(links, config, rehearsal);
+  const Decisions decisions = chain.cheapest();
+  double effort = chain.apply(decisions);
+  if (!rehearsal || links.size() < 2) return;
 
-  bool kept = false;
-  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
-    Job& job = stages[link->stage].task.value().job;
-    job = with_flags(job, *link, link->input_kept[kept ? 1 : 0], kept);
-    kept = job.input_on_chip;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    if (stages[i].task) continue;
+    const Count size = count(workload, workload.steps[i]);
+    // The smaller the accumulators, the more commands attention takes.
+    effort += static_cast<double>(size.input_bytes + size.output_bytes) / 256 +
+              static_cast<double>(size.macs) /
+                  static_cast<double>(config.bank_bytes(Buffer::accumulator));
   }
+  const auto trials = static_cast<Index>(Mapper::kWorkloadEffort / 2 / effort);
+  if (trials < 2 * std::ssize(links)) return;
+  chain.apply(chain.improve(decisions, trials, [&] { return rehearsal(*program()); }));
 }
 
 }  // namespace packsim

@@ -238,11 +238,15 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   const double tail = (finish + store) * s.results.share;
 
   // A bank is refilled only after its last use, so a fetch hides behind the uses of the other.
+  // Its requests also queue behind the stores that DRAM has already taken.
+  const double behind_stores = s.results.block.cycles * s.results.at_once *
+                               std::min(staging / s.results.block.bytes, 1.0) *
+                               std::min(s.results.all().cycles / work, 1.0) / 2;
   double stall = 0;
   for (const OperandTraffic* of : {&s.input, &s.weights}) {
     if (of->fetches <= 1) continue;
     const bool one_bank = !config_.double_buffered || (of == &s.input && job_.result_to_chip);
-    const double fetch = transfer(*of) * of->share;
+    const double fetch = transfer(*of) * of->share + behind_stores;
     const double cover =
         counts.reductions() == 1 && (of == &s.weights) == (m.keep == Mapping::Keep::weights)
             ? work / of->fetches
@@ -253,7 +257,8 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
                      : std::max(stall, exposed * (of->fetches - 1));
   }
   const double banks = config_.banks();
-  const double drain = std::max(store, transfer(s.residual)) * s.results.share * rounds;
+  // One accumulator bank may get all the full blocks, and the other the edge blocks.
+  const double drain = std::max(store, transfer(s.residual)) * rounds;
   const std::array chains{
       head + work + stall + tail +
           (config_.double_buffered ? 0 : vector - finish * s.results.share),
@@ -261,7 +266,8 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
       2 * latency + memory +
           std::max(work / steps + finish - (rounds > 1 ? store : 0), 0.0) * s.results.share,
       head + work / rounds + vector + store * s.results.share,
-      head + work / rounds + ((job_.pool ? work : vector) + drain) * (rounds > 1 ? 1 / banks : 0)};
+      head + work / rounds +
+          ((job_.pool ? work : finish * rounds) + drain) * (rounds > 1 ? 1 / banks : 0)};
 
   // Chains of similar length hinder each other, and of two equals the one that moves less is
   // better.

@@ -1,11 +1,11 @@
-// Chooses a job's mapping. Every candidate that fits the buffers is ranked by the estimate. The
-// best few are then rehearsed, as many as a fixed effort allows: the smaller a layer, the more its
-// time hangs on details that no estimate has, and the more rehearsals it gets.
+// Chooses a job's mapping. The estimate ranks the candidates. Then, as far as a fixed effort for
+// the whole workload allows, the best are rehearsed on the hardware, and after them the neighbours
+// of the winner. So a small layer, whose time hangs on details that no estimate has, gets hundreds
+// of rehearsals, and the layers of a large network, where those details average out, get none.
 #pragma once
 
 #include <map>
 
-#include "sim/compiler/estimate.h"
 #include "sim/compiler/window_task.h"
 #include "sim/program/program.h"
 
@@ -16,32 +16,31 @@ using Rehearsal = std::function<Cycles(Program&)>;
 
 class Mapper {
  public:
-  // Without a rehearsal, the estimate decides.
-  Mapper(const Config& config, Rehearsal rehearsal)
-      : config_(config), rehearsal_(std::move(rehearsal)) {}
+  // What the rehearsals of a workload's jobs may take together. The unit is the estimate's, about a
+  // microsecond of the host's time.
+  static constexpr double kWorkloadEffort = 160000;
+  static constexpr std::size_t kMostChoices = 32;
 
-  // Throws an InputError if no mapping with the step's pins is legal for its job, and fits.
-  void check(const Job& job, const Step& step) const;
-  // The estimate of the best mapping; infinite if there is none.
-  double estimate(const Job& job, const Mapping& pinned);
-  Mapping choose(const WindowTask& task, const Mapping& pinned);
+  struct Choices {
+    std::vector<Mapping> mappings;  // fastest first
+    double cycles = 0;              // of the first: rehearsed, or else estimated
+    double effort = 0;              // of simulating one
+  };
+
+  // `jobs` different ones share the effort. Without a rehearsal, the estimate decides.
+  Mapper(const Config& config, Rehearsal rehearsal, std::size_t jobs);
+
+  // For pins that `check_pins` has passed.
+  const Choices& choose(const WindowTask& task, const Mapping& pins);
 
  private:
-  struct Finalist {
-    Mapping mapping;
-    Estimate estimate;
-  };
-  struct Search {
-    std::vector<Finalist> finalists;  // best first
-    std::optional<Mapping> choice;
-  };
-
-  Search& search(const Job& job, const Mapping& pinned);
-  void rank(const Job& job, const Mapping& pinned, bool fine, std::vector<Finalist>& best) const;
-
   const Config& config_;
   Rehearsal rehearsal_;
-  std::map<std::pair<Job, Mapping>, Search> searches_;
+  double effort_;  // for each job
+  std::map<std::pair<Job, Mapping>, Choices> choices_;
 };
+
+// Throws an InputError unless some mapping with the step's pins is legal for its job, and fits.
+void check_pins(const Config& config, const Job& job, const Step& step);
 
 }  // namespace packsim

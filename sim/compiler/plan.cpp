@@ -1,8 +1,8 @@
 #include "sim/compiler/plan.h"
 
 #include "models/workload/count.h"
+#include "sim/compiler/chain.h"
 #include "sim/compiler/lowerings.h"
-#include "sim/compiler/retention.h"
 #include "sim/compiler/stream.h"
 
 namespace packsim {
@@ -21,19 +21,14 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     }
   }
   fuse_additions(readers);
-  Mapper mapper(config, rehearsal);
-  for (std::size_t i = 0; i < stages_.size(); ++i) {
-    if (const auto& task = stages_[i].task) mapper.check(task->job, workload.steps[i]);
-  }
-  retain_results(workload, config, readers, mapper, stages_);
+  map_chain(
+      workload, config, readers, rehearsal, [this] { return program(); }, stages_);
 
   for (std::size_t i = 0; i < stages_.size(); ++i) {
-    std::optional<WindowTask>& task = stages_[i].task;
+    const std::optional<WindowTask>& task = stages_[i].task;
     if (!task) continue;
     const Step& step = workload.steps[i];
     const Job& job = task->job;
-    task->mapping = mapper.choose(*task, step.pinned);
-    task->mapping.result = job.result_to_chip ? Mapping::Result::chip : Mapping::Result::dram;
     if (job.packed_weights)
       layout_.block_weights(step.weights.value(), weight_block(task->mapping));
     stages_[i].output_in_dram = job.result_to_dram && !job.residual;

@@ -66,7 +66,11 @@ void gather(const Plan& plan, const std::vector<Counters>& stages,
 }  // namespace
 
 Plan compile(const Workload& workload, const Config& config) {
-  return {workload, config, [&](Program& program) { return simulate(config, program)[0].cycles; }};
+  return {workload, config, [&](Program& program) {
+            Cycles cycles = 0;
+            for (const Counters& stage : simulate(config, program)) cycles += stage.cycles;
+            return cycles;
+          }};
 }
 
 Result run(const Plan& plan, const RunOptions& options) {
