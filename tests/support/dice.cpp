@@ -15,7 +15,8 @@ double Dice::normal() {
 std::string Dice::tensor(const Shape& shape) {
   const bool is_unsigned = chance(30);
   const Index zero_point = (chance(50) ? between(-128, 127) : 0) + (is_unsigned ? 128 : 0);
-  return fmt::format("{{{}type: {}, zero_point: {}}}", shape.empty() ? "" : "shape: " + to_text(shape) + ", ",
+  return fmt::format("{{{}type: {}, zero_point: {}}}",
+                     shape.empty() ? "" : "shape: " + to_text(shape) + ", ",
                      is_unsigned ? "uint8" : "int8", zero_point);
 }
 
@@ -24,8 +25,8 @@ std::string Dice::finish() {
   const Index zero_point = between(-60, 60);
   if (chance(60)) return "activation: " + activation;
   const bool is_unsigned = chance(50);
-  return fmt::format("activation: {}, output: {{type: {}, zero_point: {}}}", activation, is_unsigned ? "uint8" : "int8",
-                     zero_point + (is_unsigned ? 128 : 0));
+  return fmt::format("activation: {}, output: {{type: {}, zero_point: {}}}", activation,
+                     is_unsigned ? "uint8" : "int8", zero_point + (is_unsigned ? 128 : 0));
 }
 
 std::string Dice::window(const Shape& input, bool pool) {
@@ -44,23 +45,28 @@ std::string Dice::window(const Shape& input, bool pool) {
       padding[a] = padding[a + 2] = (kernel[a] - 1) * dilation[a];
     }
   }
-  return fmt::format("kernel: {}, stride: {}, dilation: {}, padding: {}", to_text(kernel), to_text(stride),
-                     to_text(dilation), chance(15) ? "same" : to_text(padding));
+  return fmt::format("kernel: {}, stride: {}, dilation: {}, padding: {}", to_text(kernel),
+                     to_text(stride), to_text(dilation), chance(15) ? "same" : to_text(padding));
 }
 
-std::string Dice::on_maps(const Shape& input, const std::string& previous, const std::string& name) {
+std::string Dice::on_maps(const Shape& input, const std::string& previous,
+                          const std::string& name) {
   const Index channels = input[1];
   const Index kind = between(0, 9);
   const std::string end = finish();
   if (kind < 2) {
-    const std::string geometry = chance(20) ? "kernel: global" : window(input, true) + (chance(30) ? ", ceil: true" : "");
-    return fmt::format("{{name: {}, op: {}, {}, count_padding: {}}}", name, kind == 0 ? "maxpool" : "avgpool", geometry, chance(50));
+    const std::string geometry =
+        chance(20) ? "kernel: global" : window(input, true) + (chance(30) ? ", ceil: true" : "");
+    return fmt::format("{{name: {}, op: {}, {}, count_padding: {}}}", name,
+                       kind == 0 ? "maxpool" : "avgpool", geometry, chance(50));
   }
   if (kind < 4) {
-    const std::string operands = chance(50) ? name + "c, " + previous : previous + ", " + name + "c";
-    return fmt::format("{{name: {0}c, op: conv, filters: {1}, kernel: {2}, padding: same, bias: true}}, "
-                       "{{name: {0}, op: add, input: [{3}], {4}}}",
-                       name, channels, pick({1, 3}), operands, end);
+    const std::string operands =
+        chance(50) ? name + "c, " + previous : previous + ", " + name + "c";
+    return fmt::format(
+        "{{name: {0}c, op: conv, filters: {1}, kernel: {2}, padding: same, bias: true}}, "
+        "{{name: {0}, op: add, input: [{3}], {4}}}",
+        name, channels, pick({1, 3}), operands, end);
   }
   Index groups = chance(40) ? pick<Index>({channels, channels, between(1, channels)}) : 1;
   while (channels % groups != 0) --groups;
@@ -72,11 +78,13 @@ std::string Dice::on_maps(const Shape& input, const std::string& previous, const
     weights = fmt::format("{{scale: [{}]}}", fmt::join(scales, ", "));
   }
   const std::string geometry = window(input, false);
-  return fmt::format("{{name: {}, op: conv, filters: {}, groups: {}, {}, weights: {}, bias: {}, {}}}", name, filters,
-                     groups, geometry, weights, chance(50), end);
+  return fmt::format(
+      "{{name: {}, op: conv, filters: {}, groups: {}, {}, weights: {}, bias: {}, {}}}", name,
+      filters, groups, geometry, weights, chance(50), end);
 }
 
-std::string Dice::next_layers(const Shape& input, const std::string& previous, const std::string& name) {
+std::string Dice::next_layers(const Shape& input, const std::string& previous,
+                              const std::string& name) {
   if (input.size() == 4 && chance(70)) return on_maps(input, previous, name);
   const Index rank = std::ssize(input);
   const Index axis = between(0, rank - 1);
@@ -98,11 +106,13 @@ std::string Dice::next_layers(const Shape& input, const std::string& previous, c
     case 3:
       other.erase(other.begin(), other.begin() + (chance(30) ? axis : 0));
       for (Index& extent : other) extent = chance(25) ? 1 : extent;
-      keys = fmt::format("op: {}, input: [{}, {}], {}", yes ? "add" : "mul", tensor(other), previous, end);
+      keys = fmt::format("op: {}, input: [{}, {}], {}", yes ? "add" : "mul", tensor(other),
+                         previous, end);
       break;
     case 4:
       other[axis] = size % 7 + 1;
-      keys = fmt::format("op: concat, axis: {0}, input: [{1}, {2}, {1}]{3}", axis, previous, tensor(other), yes ? ", " + end : "");
+      keys = fmt::format("op: concat, axis: {0}, input: [{1}, {2}, {1}]{3}", axis, previous,
+                         tensor(other), yes ? ", " + end : "");
       break;
     case 5:
       for (Index i = 0; i < rank; ++i) other[i] = i;
@@ -112,11 +122,14 @@ std::string Dice::next_layers(const Shape& input, const std::string& previous, c
     case 6:
       other.insert(other.begin() + axis, 1);
       std::reverse(other.begin(), other.end());
-      keys = yes || rank > 5 ? fmt::format("op: flatten, axis: {}", axis) : "op: reshape, shape: " + to_text(other);
+      keys = yes || rank > 5 ? fmt::format("op: flatten, axis: {}", axis)
+                             : "op: reshape, shape: " + to_text(other);
       break;
     case 7: keys = "op: softmax"; break;
     case 8: keys = "op: gelu"; break;
-    default: keys = yes ? "op: layernorm, bias: true" : fmt::format("op: layernorm, affine: {}", chance(50));
+    default:
+      keys =
+          yes ? "op: layernorm, bias: true" : fmt::format("op: layernorm, affine: {}", chance(50));
   }
   return fmt::format("{{name: {}, {}}}", name, keys);
 }
@@ -124,13 +137,16 @@ std::string Dice::next_layers(const Shape& input, const std::string& previous, c
 std::string Dice::ragged_layer() {
   Shape lengths{between(1, 70)};
   for (Index i = between(0, 4); i > 0; --i) lengths.push_back(pick<Index>({0, 1, between(2, 40)}));
-  std::rotate(lengths.begin(), lengths.begin() + between(0, std::ssize(lengths) - 1), lengths.end());
+  std::rotate(lengths.begin(), lengths.begin() + between(0, std::ssize(lengths) - 1),
+              lengths.end());
   const Index heads = between(1, 4);
   const Shape shape{Ragged(lengths).tokens(), heads * between(1, 24)};
-  const std::string common = fmt::format("name: l0, lengths: {}, heads: {}", to_text(lengths), heads);
+  const std::string common =
+      fmt::format("name: l0, lengths: {}, heads: {}", to_text(lengths), heads);
   if (chance(50)) {
     const Index ffn = between(1, 50);
-    return fmt::format("{{{}, op: encoder, hidden: {}, ffn: {}, bias: true, activation: {}}}", common, shape[1], ffn, pick({"relu", "gelu"}));
+    return fmt::format("{{{}, op: encoder, hidden: {}, ffn: {}, bias: true, activation: {}}}",
+                       common, shape[1], ffn, pick({"relu", "gelu"}));
   }
   const std::array inputs{tensor(shape), tensor(shape), tensor(shape)};
   return fmt::format("{{{}, op: attention, input: [{}]}}", common, fmt::join(inputs, ", "));
@@ -140,10 +156,12 @@ std::string Dice::network() {
   Shape shape{pick<Index>({1, 1, 2, 3}), between(1, 24), between(1, 20), between(1, 20)};
   if (chance(25)) {
     shape.resize(between(1, 6));
-    for (Index& extent : shape) extent = between(1, shape.size() <= 2 ? 700 / std::ssize(shape) / std::ssize(shape) : 6);
+    for (Index& extent : shape)
+      extent = between(1, shape.size() <= 2 ? 700 / std::ssize(shape) / std::ssize(shape) : 6);
   }
   std::string all = chance(15) ? ragged_layer()
-                               : fmt::format("{{name: l0, op: reshape, input: {}, shape: {}}}", tensor(shape), to_text(shape));
+                               : fmt::format("{{name: l0, op: reshape, input: {}, shape: {}}}",
+                                             tensor(shape), to_text(shape));
   // A reshaped tensor is row-major. Through a layer on maps, it can be blocked instead.
   if (all.find("reshape") != std::string::npos && shape.size() == 4 && chance(70)) {
     all = fmt::format("{{name: l0, op: maxpool, kernel: 1, input: {}}}", tensor(shape));
@@ -160,7 +178,9 @@ std::string Dice::network() {
 
 std::vector<std::string> Dice::geometry() {
   const Shape sizes{between(1, 9), between(1, 9), pick<Index>({1, 2, 3, 4, 9, 11}), between(1, 5)};
-  std::vector<std::string> settings{fmt::format("engine={{array: [{}, {}], taps: {}, lanes: {}, tile: [2, 2]}}", sizes[0], sizes[1], sizes[2], sizes[3])};
+  std::vector<std::string> settings{
+      fmt::format("engine={{array: [{}, {}], taps: {}, lanes: {}, tile: [2, 2]}}", sizes[0],
+                  sizes[1], sizes[2], sizes[3])};
   for (const char* buffer : kBufferNames) {
     if (chance(25)) settings.push_back(fmt::format("ports.{}_bytes={}", buffer, between(1, 100)));
   }
@@ -172,17 +192,23 @@ std::vector<std::string> Dice::memory_system(const std::vector<std::string>& geo
   const EngineConfig engine = pack2304(geometry).engine;
   const Index least = ceil_div(engine.rows() * engine.columns() * 9 * 2, kKiB);
   for (const Buffer buffer : kBuffers) {
-    const Index kib = std::max(pick<Index>({1, 1, 2, 5, 32, 256}), buffer == Buffer::weight ? least : 1);
-    settings.push_back(fmt::format("buffers.{}_kib={}", kBufferNames[static_cast<int>(buffer)], kib));
+    const Index kib =
+        std::max(pick<Index>({1, 1, 2, 5, 32, 256}), buffer == Buffer::weight ? least : 1);
+    settings.push_back(
+        fmt::format("buffers.{}_kib={}", kBufferNames[static_cast<int>(buffer)], kib));
   }
   const Shape block{between(1, 16), between(1, 16), between(1, 9)};
-  settings.insert(settings.end(),
-                  {fmt::format("buffers.double_buffered={}", chance(80)), fmt::format("engines={}", pick({1, 1, 1, 2, 3, 6})),
-                   fmt::format("dram.model={}", pick({"ideal", "fixed", "ddr4-3200", "lpddr4-3200", "hbm2"})),
-                   fmt::format("dram.channels={}", between(1, 3)), fmt::format("dram.layout={}", pick({"blocked", "blocked", "planar"})),
-                   "dram.block=" + to_text(block), fmt::format("dma.staging_kib={}", pick({2, 16})),
-                   fmt::format("transposer.bytes_per_cycle={}", between(1, 100)),
-                   fmt::format("vector.elements_per_cycle={}", between(1, 100)), fmt::format("clock_mhz={}", pick({333, 1000, 1700}))});
+  settings.insert(
+      settings.end(),
+      {fmt::format("buffers.double_buffered={}", chance(80)),
+       fmt::format("engines={}", pick({1, 1, 1, 2, 3, 6})),
+       fmt::format("dram.model={}", pick({"ideal", "fixed", "ddr4-3200", "lpddr4-3200", "hbm2"})),
+       fmt::format("dram.channels={}", between(1, 3)),
+       fmt::format("dram.layout={}", pick({"blocked", "blocked", "planar"})),
+       "dram.block=" + to_text(block), fmt::format("dma.staging_kib={}", pick({2, 16})),
+       fmt::format("transposer.bytes_per_cycle={}", between(1, 100)),
+       fmt::format("vector.elements_per_cycle={}", between(1, 100)),
+       fmt::format("clock_mhz={}", pick({333, 1000, 1700}))});
   return settings;
 }
 

@@ -13,7 +13,9 @@ class Dice {
  public:
   explicit Dice(std::uint64_t seed) : stream_(RandomStream().branch(seed)) {}
 
-  Index between(Index low, Index high) { return low + static_cast<Index>(stream_.word(rolls_++) % (high - low + 1)); }
+  Index between(Index low, Index high) {
+    return low + static_cast<Index>(stream_.word(rolls_++) % (high - low + 1));
+  }
   bool chance(int percent) { return between(0, 99) < percent; }
   template <class T>
   T pick(std::initializer_list<T> options) {

@@ -30,10 +30,12 @@ std::string Folder::write(const std::string& name, const std::string& contents) 
 }
 
 std::string Folder::save(const std::string& name, const Tensor& tensor) const {
-  return write(name, npy_header(tensor) + std::string(tensor.data(), tensor.data() + tensor.byte_count()));
+  return write(
+      name, npy_header(tensor) + std::string(tensor.data(), tensor.data() + tensor.byte_count()));
 }
 
-std::string Folder::save(const std::string& name, const Shape& shape, const std::vector<int>& values, Type type) const {
+std::string Folder::save(const std::string& name, const Shape& shape,
+                         const std::vector<int>& values, Type type) const {
   Tensor tensor(shape, type);
   for (Index i = 0; i < tensor.size(); ++i) tensor.set(i, values[i % values.size()]);
   return save(name, tensor);
@@ -52,8 +54,9 @@ std::vector<std::string> Folder::names() const {
 
 Exit Folder::packsim(const std::vector<std::string>& arguments, const std::string& prelude) const {
   const Folder streams;
-  std::vector<std::string> words{"bash", "-c", "(" + prelude + "\n" + R"(exec "$@") >"$0/out" 2>"$0/err"; echo $?)",
-                                 streams.path(), PACKSIM_PROGRAM};
+  std::vector<std::string> words{
+      "bash", "-c", "(" + prelude + "\n" + R"(exec "$@") >"$0/out" 2>"$0/err"; echo $?)",
+      streams.path(), PACKSIM_PROGRAM};
   words.insert(words.end(), arguments.begin(), arguments.end());
   const int status = std::stoi(run_process(words, path_).value().output);
   return {status, streams.read("out"), streams.read("err")};

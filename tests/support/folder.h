@@ -26,7 +26,8 @@ class Folder {
   // Each returns the file's path.
   std::string write(const std::string& name, const std::string& contents) const;
   std::string save(const std::string& name, const Tensor& tensor) const;
-  std::string save(const std::string& name, const Shape& shape, const std::vector<int>& values, Type type = Type::int8) const;
+  std::string save(const std::string& name, const Shape& shape, const std::vector<int>& values,
+                   Type type = Type::int8) const;
   std::string read(const std::string& name) const;
   // Sorted, with those of its subfolders.
   std::vector<std::string> names() const;

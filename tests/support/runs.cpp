@@ -9,7 +9,8 @@ namespace packsim {
 namespace {
 
 void expect_consistent(const Figures& f, const Config& config) {
-  EXPECT_EQ(std::accumulate(f.breakdown.cycles.begin(), f.breakdown.cycles.end(), Cycles{0}), f.cycles);
+  EXPECT_EQ(std::accumulate(f.breakdown.cycles.begin(), f.breakdown.cycles.end(), Cycles{0}),
+            f.cycles);
   EXPECT_GE(*std::min_element(f.breakdown.cycles.begin(), f.breakdown.cycles.end()), 0);
   EXPECT_LE(f.utilization(config), 1.0);
   EXPECT_GE(f.issued_macs, f.macs);
@@ -18,10 +19,12 @@ void expect_consistent(const Figures& f, const Config& config) {
   EXPECT_GE(f.dram.read_bytes + f.dram.write_bytes, f.compulsory_bytes);
   EXPECT_GE(f.dram.row_hits, 0);
   EXPECT_LE(f.dram.row_hits, f.dram.bursts);
-  for (const Buffer buffer : kBuffers) EXPECT_LE(f.buffers[buffer].peak_bytes, config.buffer_bytes(buffer));
+  for (const Buffer buffer : kBuffers)
+    EXPECT_LE(f.buffers[buffer].peak_bytes, config.buffer_bytes(buffer));
 }
 
-void expect_parts_add_up(const std::vector<Entry>& parts, const Figures& whole, const Config& config) {
+void expect_parts_add_up(const std::vector<Entry>& parts, const Figures& whole,
+                         const Config& config) {
   Figures sum;
   for (const Entry& part : parts) {
     SCOPED_TRACE(part.name);
@@ -42,7 +45,9 @@ Workload layers(const std::string& yaml) { return document("layers: [" + yaml + 
 
 Simulation checked(const Workload& workload, const Config& config, RunOptions options) {
   Simulation simulation;
-  options.on_output = [&](const Layer& layer, const Tensor& t) { simulation.outputs[layer.name] = t; };
+  options.on_output = [&](const Layer& layer, const Tensor& t) {
+    simulation.outputs[layer.name] = t;
+  };
   static_cast<Result&>(simulation) = run(compile(workload, config), options);
   EXPECT_TRUE(simulation.checked);
   EXPECT_FALSE(simulation.mismatch) << describe_mismatch(simulation);

@@ -9,15 +9,18 @@ struct SmallConv {
   Index size, channels, filters, kernel, stride;
 
   explicit SmallConv(Dice& dice)
-      : size(dice.between(6, 30)), channels(dice.pick<Index>({3, 16, 24, 40, 64, 96, 144})),
-        filters(dice.pick<Index>({8, 16, 24, 48, 64, 96})), kernel(dice.pick<Index>({1, 1, 3, 3, 5})),
+      : size(dice.between(6, 30)),
+        channels(dice.pick<Index>({3, 16, 24, 40, 64, 96, 144})),
+        filters(dice.pick<Index>({8, 16, 24, 48, 64, 96})),
+        kernel(dice.pick<Index>({1, 1, 3, 3, 5})),
         stride(dice.pick<Index>({1, 1, 1, 2})) {}
 
   Index output() const { return ceil_div(size, stride); }
   std::string text(const std::string& mapping = "") const {
-    return fmt::format("{{op: conv, input: {{shape: [1, {0}, {1}, {1}]}}, filters: {2}, kernel: {3}, stride: {4}, "
-                       "padding: same, bias: true, mapping: {{{5}}}}}",
-                       channels, size, filters, kernel, stride, mapping);
+    return fmt::format(
+        "{{op: conv, input: {{shape: [1, {0}, {1}, {1}]}}, filters: {2}, kernel: {3}, stride: {4}, "
+        "padding: same, bias: true, mapping: {{{5}}}}}",
+        channels, size, filters, kernel, stride, mapping);
   }
 };
 
@@ -38,8 +41,9 @@ std::vector<std::string> all_mappings(const SmallConv& conv) {
         for (const Index w : fractions(conv.channels, {1, 2, 3})) {
           for (const char* lanes : {"positions", "filters"}) {
             for (const char* keep : {"weights", "inputs"}) {
-              all.push_back(fmt::format("y: {}, x: {}, z: {}, w: {}, kernel_y: {}, kernel_x: {}, lanes: {}, keep: {}", y, x, z, w,
-                                        conv.kernel, conv.kernel, lanes, keep));
+              all.push_back(fmt::format(
+                  "y: {}, x: {}, z: {}, w: {}, kernel_y: {}, kernel_x: {}, lanes: {}, keep: {}", y,
+                  x, z, w, conv.kernel, conv.kernel, lanes, keep));
             }
           }
         }
@@ -56,8 +60,10 @@ TEST_P(SmallLayers, TheMappersChoiceIsWithin3PercentOfTheBestSimulatedMapping) {
   for (int seed = GetParam() * 25; seed < GetParam() * 25 + 25; ++seed) {
     Dice dice(seed);
     const SmallConv conv(dice);
-    const Settings settings{"dram.model=fixed", fmt::format("dram.bytes_per_cycle={}", dice.pick({8, 32, 64})),
-                            fmt::format("buffers={{input_kib: {0}, weight_kib: {0}, accumulator_kib: {0}}}", dice.pick({32, 64, 256}))};
+    const Settings settings{
+        "dram.model=fixed", fmt::format("dram.bytes_per_cycle={}", dice.pick({8, 32, 64})),
+        fmt::format("buffers={{input_kib: {0}, weight_kib: {0}, accumulator_kib: {0}}}",
+                    dice.pick({32, 64, 256}))};
     const Config config = pack2304(settings);
     std::map<Cycles, std::string> fastest;
     int legal = 0;
@@ -71,8 +77,10 @@ TEST_P(SmallLayers, TheMappersChoiceIsWithin3PercentOfTheBestSimulatedMapping) {
     }
     ASSERT_GE(legal, 100) << conv.text();
     const auto& [best, mapping] = *fastest.begin();
-    const double ratio = static_cast<double>(timed(layers(conv.text()), config).total.cycles) / static_cast<double>(best);
-    EXPECT_LE(ratio, 1.03) << conv.text(mapping) << fmt::format(" takes {} on {}", best, fmt::join(settings, " "));
+    const double ratio = static_cast<double>(timed(layers(conv.text()), config).total.cycles) /
+                         static_cast<double>(best);
+    EXPECT_LE(ratio, 1.03) << conv.text(mapping)
+                           << fmt::format(" takes {} on {}", best, fmt::join(settings, " "));
     worst = std::max(worst, ratio);
   }
   std::cout << "worst ratio " << worst << '\n';
@@ -101,8 +109,10 @@ TEST_P(MoreHardware, NeverCostsMoreThan2PercentInCycles) {
     Cycles fewest = INT64_MAX;
     for (int doubling = 0; doubling < 3; ++doubling, amounts.at(GetParam()) *= 2) {
       Settings settings{"dram.model=fixed"};
-      for (const auto& [key, amount] : amounts) settings.push_back(fmt::format("{}={}", key, amount));
-      SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set {}", seed, network, fmt::join(settings, " --set ")));
+      for (const auto& [key, amount] : amounts)
+        settings.push_back(fmt::format("{}={}", key, amount));
+      SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set {}", seed, network,
+                               fmt::join(settings, " --set ")));
       const Result result = timed(layers(network), pack2304(settings));
       expect_consistent(result);
       const double ratio = static_cast<double>(result.total.cycles) / static_cast<double>(fewest);
@@ -115,7 +125,9 @@ TEST_P(MoreHardware, NeverCostsMoreThan2PercentInCycles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, MoreHardware,
-                         testing::Values("dram.bytes_per_cycle", "buffers.input_kib", "buffers.weight_kib", "buffers.accumulator_kib", "engines"));
+                         testing::Values("dram.bytes_per_cycle", "buffers.input_kib",
+                                         "buffers.weight_kib", "buffers.accumulator_kib",
+                                         "engines"));
 
 }  // namespace
 }  // namespace packsim

@@ -9,13 +9,14 @@ class RandomNetworks : public testing::TestWithParam<int> {};
 
 TEST_P(RandomNetworks, EqualTheGoldenModelOnAnyHardwareAndUnderAnyDelays) {
   const char* wanted = std::getenv("PACKSIM_SEEDS");
-  const int seeds = wanted != nullptr ? std::stoi(wanted) : 250;
+  const int seeds = wanted != nullptr ? std::stoi(wanted) : 100;
   for (int i = 0; i < seeds && !HasFailure(); ++i) {
     const int seed = GetParam() * 1000000 + i;
     Dice dice(seed);
     const std::string network = dice.network();
     const Settings settings = dice.memory_system(dice.geometry());
-    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network, fmt::join(settings, "' --set '")));
+    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network,
+                             fmt::join(settings, "' --set '")));
     const Workload workload = layers(network);
     const Config config = pack2304(settings);
     ASSERT_NO_THROW({

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and builds. It writes only to standard
+# error, so that standard output belongs to packsim.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
+  libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+
+# install_packages [PACKAGE...]: those of the build, and these.
+install_packages() {
+  local package missing=() wanted=("${build_packages[@]}" "$@") as_root=()
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    if [[ ! -x $build/bin/packsim ]]; then
+      echo "There is no apt here. Install your system's equivalents of: ${wanted[*]}" >&2
+    fi
+    return
+  fi
+  for package in "${wanted[@]}"; do
+    if [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null; then
+    echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+    exit 3
+  fi
+}
+
+# configure [CMAKE_OPTION...]: does nothing if the build folder is ready and there is no option.
+configure() {
+  local generator=() log
+  if (($# == 0)) && [[ -f $build/build.ninja || -f $build/Makefile ]]; then return; fi
+  if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  if ! log=$(cmake -S "$root" -B "$build" "${generator[@]}" "$@" 2>&1); then
+    echo "$log" >&2
+    exit 3
+  fi
+}
+
+# build_target TARGET: one build at a time, and silent if there is nothing to do.
+build_target() {
+  local command=(cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$1") log
+  if command -v flock >/dev/null; then command=(flock "$build/lock" "${command[@]}"); fi
+  if [[ ! -x $build/bin/$1 ]]; then
+    "${command[@]}" >&2 </dev/null || exit 3
+  elif ! log=$("${command[@]}" 2>&1 </dev/null); then
+    echo "$log" >&2
+    exit 3
+  fi
+}

@@ -1,0 +1,185 @@
+// The program as a user runs it.
+#include <nlohmann/json.hpp>
+
+#include "sim/formats/files.h"
+#include "sim/formats/npy.h"
+#include "tests/support/folder.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+class Cli : public testing::Test, protected Folder {
+ protected:
+  Cli() {
+    write("net.yaml", R"(params: {batch: 1}
+layers:
+  - {name: '=1+1', op: conv, input: {shape: [$batch, 8, 12, 12]}, filters: 16, kernel: 3, padding: 1}
+  - {name: ../x, op: conv, filters: 16, kernel: 1}
+  - {name: 'a,"b"', op: add, input: ['=1+1', ../x]}
+  - {op: maxpool, kernel: 2}
+)");
+  }
+  Json report(Words arguments) const {
+    arguments.insert(arguments.end(), {"--json", "-"});
+    const Exit exit = packsim(arguments);
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    return Json::parse(exit.out);
+  }
+};
+
+TEST_F(Cli, TheTableGivesEachLayerAndTheVerdict) {
+  const Exit exit = packsim({"run", "article"});
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_EQ(exit.err, "");
+  for (const char* part :
+       {"conv   conv  1x16x16x16  589,824", "main wait", "every layer equals the golden model"}) {
+    EXPECT_TRUE(contains(exit.out, part));
+  }
+}
+
+TEST_F(Cli, TheLayersOfTheJsonReportAddUpToItsTotal) {
+  const Json json = report({"run", "net.yaml", "--param", "batch=2"});
+  EXPECT_EQ(json["check"], "passed");
+  EXPECT_EQ(json["workload"], "net");
+  EXPECT_EQ(json["hardware"]["mac_units"], 2304);
+  EXPECT_EQ(json["resolved_config"]["ports"]["input_bytes"], 144);
+  EXPECT_EQ(json["layers"][3]["name"], "maxpool3");
+  EXPECT_EQ(json["layers"][3]["output"]["shape"], Json({2, 16, 6, 6}));
+  EXPECT_FALSE(json["total"].contains("model_cycles"));
+  for (const char* field :
+       {"/macs", "/issued_macs", "/packs", "/cycles", "/breakdown/dram", "/dram/read_bytes",
+        "/dram/row_hits", "/buffers/weight/write_bytes", "/bounds/dram_bytes"}) {
+    Index sum = 0;
+    for (const Json& layer : json["layers"])
+      sum += layer.at(Json::json_pointer(field)).get<Index>();
+    EXPECT_EQ(json["total"].at(Json::json_pointer(field)), sum) << field;
+    EXPECT_GT(sum, 0) << field;
+  }
+}
+
+TEST_F(Cli, EveryModeAndEveryRunGivesTheSameFigures) {
+  Json full = report({"run", "net.yaml"});
+  EXPECT_EQ(report({"run", "net.yaml"}), full);
+  full["check"] = "skipped";
+  EXPECT_EQ(report({"run", "net.yaml", "--no-check"}), full);
+  EXPECT_EQ(report({"run", "net.yaml", "--timing-only"}), full);
+}
+
+TEST_F(Cli, AnEncoderReportsItsSteps) {
+  const Json layer =
+      report({"run", "encoder", "--param", "lengths=cola", "--timing-only"})["layers"][0];
+  EXPECT_EQ(layer["steps"].size(), 11U);
+  EXPECT_EQ(layer["steps"][3]["op"], "attention");
+  EXPECT_GT(layer["padded_macs"], layer["macs"]);
+}
+
+TEST_F(Cli, TheReportedConfigAndMappingsReproduceTheRun) {
+  const Json first = report({"run", "net.yaml", "-c", "tiny", "--set", "engines=2"});
+  std::string pinned = read("net.yaml");
+  std::size_t at = 0;
+  for (const Json& layer : first["layers"]) {
+    at = pinned.find("- {", at) + 3;
+    if (layer.contains("mapping")) pinned.insert(at, "mapping: " + layer["mapping"].dump() + ", ");
+  }
+  write("net.yaml", pinned);
+  EXPECT_EQ(report({"run", "net.yaml", "-c", write("c.json", first["resolved_config"].dump())}),
+            first);
+}
+
+TEST_F(Cli, WhatShowPrintsRunsLikeTheOriginal) {
+  write("w.yaml", packsim({"show", "net.yaml", "--param", "batch=3"}).out);
+  write("c.yaml", packsim({"show", "tiny", "--set", "dram.model=hbm2"}).out);
+  EXPECT_EQ(report({"run", "w.yaml", "-c", "c.yaml"})["layers"],
+            report({"run", "net.yaml", "--param", "batch=3", "-c", "tiny", "--set",
+                    "dram.model=hbm2"})["layers"]);
+}
+
+TEST_F(Cli, ListNamesEveryShippedFileAndShowReadsIt) {
+  const std::string list = packsim({"list"}).out;
+  for (const char* folder : {"workloads", "configs", "configs/dram"}) {
+    for (const std::string& name : shipped_names(folder)) {
+      EXPECT_TRUE(contains(list, "  " + name + "  "));
+      EXPECT_TRUE(packsim({"show", name}).out.starts_with("version: 1\n")) << name;
+    }
+  }
+}
+
+TEST_F(Cli, CountNeedsNoHardware) {
+  EXPECT_EQ(report({"count", "article"})["total"], Json({{"macs", 589824},
+                                                         {"padded_macs", 589824},
+                                                         {"input_bytes", 5184},
+                                                         {"weight_bytes", 2304},
+                                                         {"output_bytes", 4096}}));
+  EXPECT_TRUE(contains(packsim({"count", "resnet50"}).out, "4,089,184,256"));
+}
+
+TEST_F(Cli, LayersRunsOnlyThose) {
+  const Json json = report({"run", "net.yaml", "--layers", "maxpool3,../x", "--layers", "a,\"b\""});
+  EXPECT_EQ(json["layers"].size(), 3U);
+  EXPECT_EQ(json["total"]["macs"], 16 * 16 * 144);
+}
+
+TEST_F(Cli, NamesStayTextInCsvAndInFileNames) {
+  const Exit exit = packsim({"run", "net.yaml", "--csv", "-", "--save-tensors", "out/t"});
+  EXPECT_TRUE(exit.out.starts_with("name,op,output.shape,"));
+  for (const char* row : {"\n'=1+1,conv,\"[1,16,12,12]\",", "\n\"a,\"\"b\"\"\",add,", "\ntotal,,"})
+    EXPECT_TRUE(contains(exit.out, row));
+  EXPECT_EQ(names(), (Words{"net.yaml", "out", "out/t", "out/t/%2E.%2Fx.npy", "out/t/%3D1%2B1.npy",
+                            "out/t/a%2C%22b%22.npy", "out/t/maxpool3.npy"}));
+  EXPECT_TRUE(read_npy(path("out/t/%2E.%2Fx.npy")) ==
+              checked(load_workload(path("net.yaml")), tiny()).outputs.at("../x"));
+}
+
+TEST_F(Cli, ProgramListsEveryCommandWithWhatItWaitsFor) {
+  write("p.yaml",
+        "layers: [{op: conv, input: {shape: [1,8,6,6]}, filters: 8, kernel: 3, mapping: {y: 4, x: "
+        "4, z: 8, w: 8}}]");
+  const std::string listing = packsim({"run", "p.yaml", "--program", "-"}).out;
+  EXPECT_EQ(std::count(listing.begin(), listing.end(), '\n'), 6);
+  for (const char* part : {"load conv0/input0[0:1,0:6,0:6,0:8]", "1 passes of 4 steps, 33 cycles",
+                           "after e0.load_input#1 e0.load_weight#1"}) {
+    EXPECT_TRUE(contains(listing, part));
+  }
+}
+
+TEST_F(Cli, BadInputIsExit2AndLeavesEveryFileAsItWas) {
+  write("old.json", "old");
+  write(
+      "pin.yaml",
+      "layers: [{op: linear, input: {shape: [9000,9]}, features: 99, mapping: {x: 9000, z: 99}}]");
+  const Words before = names();
+  for (const auto& [arguments, message] : std::initializer_list<std::pair<Words, const char*>>{
+           {{"resnet5"}, "did you mean 'resnet50'?"},
+           {{"net.yaml", "--param", "bach=2"}, "did you mean 'batch'?"},
+           {{"net.yaml", "--param", "batch=0"}, "--param batch=0: "},
+           {{"net.yaml", "--layers", "pool"}, "has no layer 'pool'"},
+           {{"net.yaml", "--csv", "no/such.csv"}, "its folder does not exist"},
+           {{"net.yaml", "--csv", "./old.json"}, "two outputs go to"},
+           {{"net.yaml", "--timing-only"}, "excludes"},
+           {{"net.yaml", "--frobnicate"}, "--frobnicate"},
+           {{"pin.yaml"}, "pin.yaml:1:10: layer 'linear0': the mapping needs"},
+           {{"net.yaml", "--param", "batch=400000000"}, "--timing-only gives the same cycles"}}) {
+    Words words{"run", "--json", "old.json", "--save-tensors", "new/folder"};
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    const Exit exit = packsim(words);
+    EXPECT_EQ(exit.status, 2) << message;
+    EXPECT_TRUE(contains(exit.err, message));
+    EXPECT_EQ(exit.out, "");
+    EXPECT_EQ(names(), before);
+    EXPECT_EQ(read("old.json"), "old");
+  }
+}
+
+TEST_F(Cli, AFullDiskIsExit3AndLeavesNoPartialFile) {
+  const Exit exit = packsim({"run", "net.yaml", "--json", "r.json"}, "ulimit -f 1");
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_TRUE(contains(exit.err, "cannot write r.json"));
+  EXPECT_EQ(names(), Words{"net.yaml"});
+}
+
+}  // namespace
+}  // namespace packsim

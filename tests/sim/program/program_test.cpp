@@ -1,0 +1,116 @@
+#include <set>
+
+#include "sim/program/cost.h"
+#include "sim/program/piece.h"
+#include "sim/program/schedule.h"
+#include "tests/support/dice.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+Product square(Index size, Index kernel, Index channels, Index filters, bool filter_lanes,
+               Index stride = 1) {
+  const Slide slide{
+      .input = (size - 1) * stride + kernel, .output = size, .kernel = kernel, .stride = stride};
+  return {.windows = {.rows = slide, .columns = slide, .channels = channels, .pitch = channels},
+          .filters = filters,
+          .filter_lanes = filter_lanes};
+}
+
+EngineTime time_of(const Product& product) {
+  const Schedule schedule = schedule_of(pack2304(), product);
+  return schedule.time(schedule.steps(product.windows));
+}
+
+TEST(Schedule, OnePackOperationIssuesIn4Cycles) {
+  // 8 columns of weights load first; then 8 rows, 8 columns, 4 adder levels and 1 to report.
+  EXPECT_TRUE(time_of(square(4, 3, 8, 8, false)) ==
+              (EngineTime{.compute = 4, .weight_load = 8, .fill_drain = 21}));
+}
+
+TEST(Schedule, LanesOnPositionsFillTheInputPortExactlyAt3x3AndOverflowItAt1x1) {
+  EXPECT_EQ(schedule_of(pack2304(), square(4, 3, 8, 8, false)).beat_bytes[Buffer::input], 144);
+  EXPECT_EQ(schedule_of(pack2304(), square(4, 3, 8, 8, false, 2)).beat_bytes[Buffer::input], 216);
+  EXPECT_EQ(time_of(square(8, 1, 72, 32, false)).compute, 4 * 16 * 2);
+  EXPECT_EQ(time_of(square(8, 1, 72, 32, true)).compute, 64);
+}
+
+TEST(Schedule, WeightsLoadBehindAPassOnlyAsFarAsItLasts) {
+  // Ten passes, each with 2,304 bytes of weights through a port of 72.
+  EXPECT_EQ(time_of(square(6, 1, 720, 32, true)).weight_load, 32);
+  EXPECT_EQ(time_of(square(1, 1, 720, 32, true)).weight_load, 32 + 9 * 31);
+}
+
+TEST(Schedule, DepthwiseLayersUseTheDiagonal) {
+  Product product = square(4, 3, 1, 1, false);
+  product.windows.groups = 16;
+  EXPECT_EQ(time_of(product).compute, 8);
+}
+
+TEST(VectorTime, IsTheSlowerOfWidthAndPort) {
+  const Requantise block{.rows = 100, .columns = 32};
+  EXPECT_EQ(vector_time(pack2304(), block), 100 + kVectorLatency);
+  EXPECT_EQ(vector_time(pack2304({"vector.elements_per_cycle=8"}), block), 400 + kVectorLatency);
+}
+
+// The far address of each near byte.
+std::map<Address, Address> pairing(const View& view, const Box& box) {
+  std::map<Address, Address> far_of;
+  for (PieceCursor cursor(patterns(view, box, 0, dense_strides(box.extent, view.element)));
+       !cursor.done(); cursor.advance()) {
+    EXPECT_LE(cursor.current().bytes(), kPieceBytes);
+    cursor.current().for_each_from(
+        0, [&](Address far, Address near) { EXPECT_TRUE(far_of.emplace(near, far).second); });
+  }
+  return far_of;
+}
+
+TEST(Pieces, ABlockedTensorIsItsStorageBlocksOneAfterAnother) {
+  Dice dice(1);
+  for (int trial = 0; trial < 100; ++trial) {
+    View view;
+    Box box;
+    for (int a = 0; a < 4; ++a) {
+      view.extent[a] = dice.between(1, 13);
+      view.block[a] = dice.between(1, 9);
+      box.origin[a] = dice.between(0, view.extent[a] - 1);
+      box.step[a] = a == 1 || a == 2 ? dice.between(1, 3) : 1;
+      box.extent[a] = dice.between(1, ceil_div(view.extent[a] - box.origin[a], box.step[a]));
+    }
+    // An element's address is its rank when sorted by block, and then by place.
+    std::map<std::pair<Shape, Shape>, Address> order;
+    const auto key_of = [&](const Shape& at) {
+      Shape block(4);
+      for (int a = 0; a < 4; ++a) block[a] = at[a] / view.block[a];
+      return std::pair(block, at);
+    };
+    for (Index i = 0; i < volume(view.extent); ++i)
+      order[key_of(coordinates({view.extent.begin(), view.extent.end()}, i))];
+    Address next = 0;
+    for (auto& entry : order) entry.second = next++;
+
+    const std::map<Address, Address> found = pairing(view, box);
+    ASSERT_EQ(std::ssize(found), volume(box.extent));
+    for (const auto& [near, far] : found) {
+      Shape at = coordinates({box.extent.begin(), box.extent.end()}, near);
+      for (int a = 0; a < 4; ++a) at[a] = box.origin[a] + at[a] * box.step[a];
+      ASSERT_EQ(far, order.at(key_of(at))) << "trial " << trial;
+    }
+  }
+}
+
+TEST(Pieces, AStorageBlockIsOneRunWhenBlockedAnd128WhenPlanar) {
+  const Box box{.origin = {0, 16, 16, 8}, .extent = {1, 16, 16, 8}};
+  const auto runs = [&](const View& view) {
+    int count = 0;
+    for (const Piece& piece : patterns(view, box, 0, dense_strides(box.extent, 1)))
+      piece.for_each_run([&](Address, Bytes) { ++count; });
+    return count;
+  };
+  EXPECT_EQ(runs({.extent = {1, 64, 64, 32}, .block = {1, 16, 16, 8}}), 1);
+  EXPECT_EQ(runs({.extent = {1, 64, 64, 32}, .stride = {0, 64, 1, 4096}}), 128);
+}
+
+}  // namespace
+}  // namespace packsim
