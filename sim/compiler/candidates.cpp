@@ -54,6 +54,9 @@ Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Inde
   Sizes split = sizes(job.channels, 1, pinned, 1);
   // A few equal blocks may waste no more.
   if (!fine && split.size() > 3) split.resize(3);
+  // So may two unequal ones, of which the first arrives soon.
+  if (pinned == 0 && job.channels > 4 * config.engine.rows())
+    split.push_back(round_up(job.channels * 2 / 3, config.engine.rows()));
   const Sizes packs = joined(split, sizes(job.channels, config.engine.rows(), pinned, 1));
   return joined(packs, sizes(job.channels, channels_of_whole_passes(config.engine, m), pinned, 1));
 }
@@ -86,8 +89,8 @@ void add_filter_blocks(const Config& config, const Job& job, const Mapping& pinn
   }
 }
 
-std::vector<Mapping> position_blocks_of(const Config& config, const Job& job,
-                                        const Mapping& pinned) {
+std::vector<Mapping> position_blocks_of(const Config& config, const Job& job, const Mapping& pinned,
+                                        bool fine) {
   const Index width = job.columns.output;
   const Index height = job.rows.output;
   const bool maps = height > 1;
@@ -101,7 +104,7 @@ std::vector<Mapping> position_blocks_of(const Config& config, const Job& job,
   for (const Index x : xs) {
     for (const Index y : ys) {
       // Tall, narrow blocks only make short runs; several images go together only when whole.
-      if (x < width && y > 2 * x && pinned.x == 0 && pinned.y == 0) continue;
+      if (x < width && y > (fine ? 4 : 2) * x && pinned.x == 0 && pinned.y == 0) continue;
       const bool together = x == width && y == height && !job.weights_per_image;
       for (const Index batch : sizes(together ? job.images : 1, 1, pinned.batch, 2)) {
         blocks.push_back({.batch = batch, .y = y, .x = x});
@@ -135,7 +138,7 @@ std::vector<Mapping> splits_of(const Config& config, const Job& job, const Mappi
 }  // namespace
 
 Candidates::Candidates(const Config& config, const Job& job, const Mapping& pinned, bool fine)
-    : position_blocks(position_blocks_of(config, job, pinned)),
+    : position_blocks(position_blocks_of(config, job, pinned, fine)),
       splits(splits_of(config, job, pinned)) {
   for (Mapping m : kernel_blocks(job, pinned, fine)) {
     for (const auto lanes : {Mapping::Lanes::filters, Mapping::Lanes::positions}) {

@@ -135,38 +135,42 @@ class Chain {
     return effort;
   }
 
-  // Takes every change that makes the whole faster, for as long as the trials last.
-  Decisions improve(Decisions best, Index trials, const std::function<Cycles()>& time) {
-    apply(best);
-    Cycles fewest = time();
-    const auto attempt = [&](const Decisions& changed) {
-      if (--trials < 0) return;
-      apply(changed);
-      if (const Cycles cycles = time(); cycles < fewest) {
-        fewest = cycles;
-        best = changed;
-      }
+  // Tries each run of neighbouring links the other way, since a run pays more than its parts. Then
+  // refines the two best, with the trials that are left.
+  Decisions improve(const Decisions& start, Index trials, const std::function<Cycles()>& time) {
+    std::multimap<Cycles, Decisions> tried;
+    const auto attempt = [&](const Decisions& decisions) {
+      apply(decisions);
+      return tried.emplace(time(), decisions)->first;
     };
-    // First the results to keep, in runs of neighbouring links, since a run pays more than its
-    // parts.
+    attempt(start);
     for (std::size_t first = 0; first < links_.size(); ++first) {
-      Decisions changed = best;
-      const bool kept = !best[first].kept;
-      for (std::size_t i = first; i < links_.size() && links_[i].options.size() == 2; ++i) {
-        changed[i].kept = kept;
+      Decisions changed = start;
+      for (std::size_t i = first;
+           i < links_.size() && links_[i].options.size() == 2 && std::ssize(tried) < trials / 2;
+           ++i) {
+        if (start[i].kept != start[first].kept) continue;
+        changed[i].kept = !start[i].kept;
         attempt(changed);
       }
     }
+    std::vector<std::pair<Cycles, Decisions>> leaders(tried.begin(), tried.end());
+    leaders.resize(std::min<std::size_t>(leaders.size(), 2));
     for (std::size_t choice = 1; choice < Mapper::kMostChoices; ++choice) {
-      for (std::size_t i = 0; i < links_.size(); ++i) {
-        apply(best);
-        if (choice >= choices(i).mappings.size()) continue;
-        Decisions changed = best;
-        changed[i].choice = choice;
-        attempt(changed);
+      for (auto& [fewest, best] : leaders) {
+        for (std::size_t i = 0; i < links_.size() && std::ssize(tried) < trials; ++i) {
+          apply(best);
+          if (choice >= choices(i).mappings.size()) continue;
+          Decisions changed = best;
+          changed[i].choice = choice;
+          if (const Cycles cycles = attempt(changed); cycles < fewest) {
+            fewest = cycles;
+            best = changed;
+          }
+        }
       }
     }
-    return best;
+    return tried.begin()->second;
   }
 
  private:

@@ -232,9 +232,14 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   const double finish = finishing_time(m);
   const double vector = finish * s.results.share * rounds;
   const double store = transfer(s.results);
-  const double head =
+  const double first_fetch =
       alone(s.input.block.bytes + s.weights.block.bytes,
             s.input.block.cycles * s.input.at_once + s.weights.block.cycles * s.weights.at_once);
+  // The first block of channels is the short one, and may be done before the second has arrived.
+  const double lead = real(job_.channels - (counts.w - 1) * m.w) / real(m.w);
+  const double lead_work = work / rounds * lead * real(m.w) / real(job_.channels);
+  const double head = first_fetch - std::max(first_fetch - latency, 0.0) * (1 - lead) +
+                      (lead < 1 ? std::max(first_fetch - latency - lead_work, 0.0) : 0);
   const double tail = (finish + store) * s.results.share;
 
   // A bank is refilled only after its last use, so a fetch hides behind the uses of the other.

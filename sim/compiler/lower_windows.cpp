@@ -115,8 +115,9 @@ class Nest {
   }
 
   void reduce(Index k) {
+    // The short block of channels goes first, so that the engine starts sooner.
     const Reduction part{
-        .w = block_of(k / counts_.kernel_x / counts_.kernel_y, m_.w, job_.channels),
+        .w = block_of(counts_.w - 1 - k / counts_.kernel_x / counts_.kernel_y, m_.w, job_.channels),
         .kernel_y =
             block_of(k / counts_.kernel_x % counts_.kernel_y, m_.kernel_y, job_.rows.kernel),
         .kernel_x = block_of(k % counts_.kernel_x, m_.kernel_x, job_.columns.kernel)};

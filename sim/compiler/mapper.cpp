@@ -13,10 +13,10 @@ namespace packsim {
 namespace {
 
 constexpr double kRehearsalSetup = 60;
-// Fewer rehearsals than this seldom beat the estimate.
+// In a large network, fewer rehearsals of a job than this are not worth their time.
 constexpr double kFewestRehearsals = 12;
 constexpr double kThoroughEffort = 16000;  // pays for ranking blocks of every size
-constexpr double kMostFinalists = 400;
+constexpr std::size_t kMostFinalists = 400;
 constexpr double kFinalistsShare = 0.6;  // of the effort; the neighbours get the rest
 
 // A block larger than the layer is the whole layer.
@@ -28,6 +28,22 @@ Mapping clipped(const Job& job, Mapping pinned) {
   }
   pinned.result = Mapping::Result::any;
   return pinned;
+}
+
+// Mappings that differ only in their position block share the estimate's errors, so each such
+// family's later members give way to other families.
+std::vector<Finalist> varied(const std::vector<Finalist>& finalists) {
+  std::map<Mapping, int> members;
+  std::multimap<double, Finalist> handicapped;
+  for (const Finalist& finalist : finalists) {
+    Mapping family = finalist.mapping;
+    family.batch = family.y = family.x = 0;
+    handicapped.emplace(finalist.estimate.cycles * (1 + 0.03 * members[family]++), finalist);
+  }
+  std::vector<Finalist> order;
+  order.reserve(finalists.size());
+  for (const auto& entry : handicapped) order.push_back(entry.second);
+  return order;
 }
 
 // The rehearsals of one job.
@@ -121,19 +137,19 @@ const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pin
   Choices& choices = entry->second;
   if (!fresh) return choices;
 
+  const bool thorough = effort_ >= kThoroughEffort;
   const auto affordable = [&](double effort) {
-    const double count = effort_ / (effort + kRehearsalSetup);
-    return static_cast<std::size_t>(
-        count < kFewestRehearsals ? 1 : std::min(count * kFinalistsShare, kMostFinalists));
+    return effort_ >= (thorough ? 3 : kFewestRehearsals) * (effort + kRehearsalSetup);
   };
   const std::vector<Finalist> finalists =
-      rank_mappings(config_, task.job, pinned, effort_ >= kThoroughEffort, affordable);
+      rank_mappings(config_, task.job, pinned, thorough,
+                    [&](double effort) { return affordable(effort) ? kMostFinalists : 1; });
   const Finalist& first = finalists.at(0);
   choices = {{first.mapping}, first.estimate.cycles, first.estimate.effort + kRehearsalSetup};
-  if (affordable(first.estimate.effort) == 1) return choices;
+  if (!affordable(first.estimate.effort)) return choices;
 
   Audition audition(config_, task, rehearsal_);
-  for (const Finalist& finalist : finalists) {
+  for (const Finalist& finalist : varied(finalists)) {
     if (audition.spent() < effort_ * kFinalistsShare) audition.rehearse(finalist);
   }
   while (audition.explore(pinned, effort_)) {

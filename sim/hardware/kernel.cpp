@@ -26,8 +26,8 @@ Kernel::~Kernel() {
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
 }
 
-void Kernel::run()
-    const {  // NOLINT(readability-convert-member-functions-to-static): needs one alive
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): a kernel must be alive
+void Kernel::run() const {
   sc_core::sc_start();
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }

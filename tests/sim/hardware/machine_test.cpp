@@ -91,7 +91,7 @@ TEST(Banks, SecondBlockFillsWhileFirstDrains) {
   // 808.
   const Counters both = time_blocks(2, true);
   EXPECT_EQ(both.cycles, 148 + 2 * 808);
-  
+
   EXPECT_EQ(both.breakdown[Cause::vector], 2 * 808);
   EXPECT_EQ(both.dram.read_bytes, 2048);
   EXPECT_EQ(both.buffers[Buffer::accumulator].write_bytes, 2 * (1024 + 800));
