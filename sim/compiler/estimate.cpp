@@ -247,6 +247,8 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   const double behind_stores = s.results.block.cycles * s.results.at_once *
                                std::min(staging / s.results.block.bytes, 1.0) *
                                std::min(s.results.all().cycles / work, 1.0) / 2;
+  // With an even number of channel blocks, one bank never gets the short one.
+  const double unevenness = counts.w % 2 == 0 ? real(counts.w * m.w) / real(job_.channels) : 1;
   double stall = 0;
   for (const OperandTraffic* of : {&s.input, &s.weights}) {
     if (of->fetches <= 1) continue;
@@ -257,7 +259,9 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
             ? work / of->fetches
             : work / steps;
     const double exposed =
-        one_bank ? fetch : std::max({fetch - latency - cover, (fetch - cover) / 2, 0.0});
+        one_bank
+            ? fetch
+            : std::max({fetch - latency - cover, (fetch + cover) * unevenness / 2 - cover, 0.0});
     stall = one_bank ? stall + exposed * (of->fetches - 1)
                      : std::max(stall, exposed * (of->fetches - 1));
   }
