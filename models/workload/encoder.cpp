@@ -1,6 +1,15 @@
 #include "models/workload/encoder.h"
 
 namespace packsim {
+namespace {
+
+// Scores then have a deviation of 2: attention prefers some tokens, as a trained one does.
+constexpr double kQueryDeviation = 1.4;
+// Of what is added to the residual. Random attention pulls a sequence's tokens together, and at a
+// deviation of 1 they are all alike after eight layers.
+constexpr double kBranchDeviation = 0.2;
+
+}  // namespace
 
 OperandId add_encoder(WorkloadBuilder& builder, const EncoderSpec& spec) {
   const Index hidden = builder.workload().operands[spec.input].shape.back();
@@ -16,25 +25,24 @@ OperandId add_encoder(WorkloadBuilder& builder, const EncoderSpec& spec) {
     }
     return step;
   };
-  // Scores then have a deviation of 2: attention prefers some tokens, as a trained one does.
-  const auto query_or_key = [&](const char* name) {
-    StepSpec step = part(name, Linear{hidden}, {spec.input});
-    step.deviation = 1.4;
+  const auto linear = [&](const char* name, OperandId input, double deviation) {
+    StepSpec step = part(name, Linear{hidden}, {input});
+    step.deviation = deviation;
     return builder.add_step(step);
   };
 
-  const OperandId q = query_or_key("q");
-  const OperandId k = query_or_key("k");
-  const OperandId v = builder.add_step(part("v", Linear{hidden}, {spec.input}));
+  const OperandId q = linear("q", spec.input, kQueryDeviation);
+  const OperandId k = linear("k", spec.input, kQueryDeviation);
+  const OperandId v = linear("v", spec.input, 1);
   const OperandId mixed = builder.add_step(part("attention", Attention{spec.heads}, {q, k, v}));
-  const OperandId projected = builder.add_step(part("projection", Linear{hidden}, {mixed}));
+  const OperandId projected = linear("projection", mixed, kBranchDeviation);
   const OperandId sum1 = builder.add_step(part("add1", Add{}, {projected, spec.input}));
   const OperandId h = builder.add_step(part("norm1", LayerNorm{}, {sum1}));
 
   StepSpec ffn1 = part("ffn1", Linear{spec.ffn}, {h});
   ffn1.step.activation = spec.activation;
   const OperandId wide = builder.add_step(ffn1);
-  const OperandId narrow = builder.add_step(part("ffn2", Linear{hidden}, {wide}));
+  const OperandId narrow = linear("ffn2", wide, kBranchDeviation);
   const OperandId sum2 = builder.add_step(part("add2", Add{}, {narrow, h}));
   StepSpec norm2 = part("norm2", LayerNorm{}, {sum2});
   norm2.output = spec.output;

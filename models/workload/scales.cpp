@@ -115,7 +115,8 @@ class Settlement {
       result_.weights = std::move(gain);
     }
     if (spec_.bias) {
-      const double deviation = kBiasDeviation * std::sqrt(normal.variance);
+      // Small, because in a stack of layers each one's bias crowds out more of the input.
+      const double deviation = 0.1 * std::sqrt(normal.variance);
       const double usual = spec_.bias->file ? 1 : tidy_scale(deviation / 1024);
       result_.bias = make_bias(*spec_.bias, parameter("bias", {input_.shape.back()}),
                                spec_.bias->scale.value_or(usual), deviation);

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "models/tensor/errors.h"
+#include "sim/formats/files.h"
 
 namespace packsim {
 namespace {
@@ -54,6 +55,7 @@ void Outputs::claim(const std::string& path) {
   const auto refuse = [&](const std::string& why) {
     throw InputError(fmt::format("cannot write {}: {}", path, why));
   };
+  if (was_read(target)) refuse("it is an input of this command; choose another name");
   if (target.filename().native().size() > kLongestFileName)
     refuse("the name is too long; shorten it");
   if (fs::is_directory(target, error) || target.filename().empty())

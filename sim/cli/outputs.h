@@ -17,7 +17,8 @@ class Outputs {
   Outputs& operator=(const Outputs&) = delete;
   ~Outputs();
 
-  // Before any work: throws an InputError if the path cannot be written, or is claimed twice.
+  // Before any work: throws an InputError if the path cannot be written, is an input, or is claimed
+  // twice.
   // "-" is standard output.
   void claim(const std::string& path);
   // Creates the folder if it must, and removes it again unless the command succeeds.

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include "models/tensor/errors.h"
 #include "sim/formats/spelling.h"
@@ -15,6 +16,8 @@ namespace packsim {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::set<fs::path> files_read;  // canonical
 
 void append_utf8(std::string& text, std::uint32_t code) {
   const int more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
@@ -54,6 +57,7 @@ std::string read_bytes(const fs::path& path) {
     throw InputError(
         fmt::format("cannot read {}: {}; check the path", path.string(), std::strerror(errno)));
   }
+  if (fs::path real = fs::canonical(path, error); !error) files_read.insert(std::move(real));
   std::string bytes;
   if (const auto size = fs::file_size(path, error); !error) bytes.reserve(size);
   std::array<char, 1 << 16> chunk{};
@@ -73,13 +77,18 @@ std::string read_text(const fs::path& path) {
   }
   std::string text;
   for (std::size_t i = bytes.starts_with("\xef\xbb\xbf") ? 3 : 0; i < bytes.size(); ++i) {
-    if (bytes[i] == 0) {
-      throw InputError(fmt::format("{}:{}: this is no text file; save it as UTF-8", path.string(),
-                                   std::count(text.begin(), text.end(), '\n') + 1));
+    if (static_cast<unsigned char>(bytes[i]) < '\t') {
+      throw InputError(fmt::format("{}:{}: this is no text file; give YAML or plain text",
+                                   path.string(), std::count(text.begin(), text.end(), '\n') + 1));
     }
     if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
   }
   return text;
+}
+
+bool was_read(const fs::path& path) {
+  std::error_code error;
+  return files_read.contains(fs::canonical(path, error));
 }
 
 fs::path data_folder() {
@@ -109,6 +118,12 @@ fs::path locate(const std::string& name, const std::string& folder, const std::s
   const std::vector<std::string> names = shipped_names(folder);
   if (std::find(names.begin(), names.end(), lower_case(name)) != names.end()) {
     return data_folder() / folder / (lower_case(name) + ".yaml");
+  }
+  for (const std::string other : {"workload", "config"}) {
+    const std::vector<std::string> theirs = shipped_names(other + "s");
+    if (std::find(theirs.begin(), theirs.end(), name) == theirs.end()) continue;
+    throw InputError(fmt::format("'{}' is a {}, not a {}; {}", name, other, kind,
+                                 suggest("", {names.begin(), names.end()})));
   }
   throw InputError(fmt::format("'{}' is neither a file nor a shipped {}; {}", name, kind,
                                suggest(name, {names.begin(), names.end()})));

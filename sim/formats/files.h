@@ -11,6 +11,9 @@ std::string read_bytes(const std::filesystem::path& path);
 // As UTF-8 with "\n" line ends, from UTF-8 or UTF-16, with or without a byte order mark.
 std::string read_text(const std::filesystem::path& path);
 
+// Whether this process has read that file, under any name.
+bool was_read(const std::filesystem::path& path);
+
 // share/packsim, beside the folder of the running program.
 std::filesystem::path data_folder();
 // The names of the YAML files in one of its folders, sorted.

@@ -16,7 +16,7 @@ namespace {
 constexpr Index kMostSequences = Index{1} << 22;
 
 std::vector<std::string> words_of(std::string line) {
-  line = line.substr(0, line.find('#'));
+  line = line.substr(0, (line + " ").find("# "));  // "#N/A" is a value that is missing
   for (std::size_t at = 0; (at = line.find("\xc2\xa0")) != std::string::npos;)
     line.replace(at, 2, " ");
   std::replace_if(
@@ -28,18 +28,35 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
-// One length a line, or all on one line. Lines of text above the first number are a header.
+// Words, and neither a number nor what a program writes for a missing one.
+bool is_header(const std::vector<std::string>& words) {
+  constexpr std::array kMissing{"nan", "na", "n/a", "inf", "infinity", "none", "null"};
+  const std::string first = lower_case(words[0]);
+  return first[0] >= 'a' && first[0] <= 'z' &&
+         std::find(kMissing.begin(), kMissing.end(), first) == kMissing.end() &&
+         std::none_of(words.begin(), words.end(),
+                      [](const std::string& word) { return parse_number(word).has_value(); });
+}
+
+// One length a line under an optional header, or all on one line.
 std::vector<Index> lengths_in(const std::filesystem::path& path) {
   std::istringstream lines(read_text(path));
   Where where{std::make_shared<std::string>(path.string()), 0, 1};
   std::optional<Where> several;
+  bool header = false;
   std::vector<Index> lengths;
   for (std::string line; std::getline(lines, line);) {
     ++where.line;
     const std::vector<std::string> words = words_of(line);
-    if (words.empty() || (lengths.empty() && words[0].find_first_of("0123456789+-.") != 0))
+    if (words.empty()) continue;
+    if (lengths.empty() && is_header(words)) {
+      header = true;
       continue;
-    if (several || (words.size() > 1 && !lengths.empty())) {
+    }
+    // Under a header several values are columns, and "1,200" may be one number.
+    const bool thousands = words.size() == 2 && words[1].size() == 3 &&
+                           line.find(words[0] + "," + words[1]) != std::string::npos;
+    if (several || (words.size() > 1 && (header || thousands || !lengths.empty()))) {
       several.value_or(where).fail(
           "this line has several values, and which is the length is unclear; write one length a "
           "line");

@@ -170,10 +170,14 @@ Node parse(const std::string& text, const std::string& source, bool is_file) {
       if (documents == 8) builder.where({}).fail("this is no valid YAML; remove the stray marks");
     }
   } catch (const YAML::Exception& error) {
-    builder.where(error.mark)
-        .fail(fmt::format(
-            "this is no valid YAML ({}); check the indentation, brackets and quotes up to here",
-            error.msg));
+    const std::size_t at = std::min<std::size_t>(std::max(error.mark.pos, 0), text.size());
+    const std::size_t begin = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+    const std::string line = text.substr(begin, text.find('\n', at) - begin);
+    std::string mend = "check the indentation, brackets and quotes up to here";
+    if (line.find('\t') != std::string::npos) mend = "this line has a tab, so use spaces";
+    if (line.find("\xc2\xa0") != std::string::npos)
+      mend = "this line has a non-breaking space, so use plain ones";
+    builder.where(error.mark).fail(fmt::format("this is no valid YAML ({}); {}", error.msg, mend));
   }
   return builder.take();
 }
