@@ -70,8 +70,9 @@ packsim_folder(sim/datapath USES program NEEDS PkgConfig::Highway)
 packsim_folder(sim/hardware USES datapath NEEDS PkgConfig::SystemC)
 packsim_folder(sim/cosim USES hardware NEEDS ${CMAKE_DL_LIBS})
 packsim_folder(sim/run USES compiler hardware cosim golden)
+packsim_folder(sim/explore USES run)
 packsim_folder(sim/formats USES workload arch NEEDS yaml-cpp)
-packsim_folder(sim/report USES run NEEDS nlohmann_json::nlohmann_json)
+packsim_folder(sim/report USES explore NEEDS nlohmann_json::nlohmann_json)
 packsim_folder(sim/cli USES formats report NEEDS Threads::Threads)
 
 # These folders' plain loops are meant to be vectorised, and their sums to wrap.

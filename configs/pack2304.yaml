@@ -4,7 +4,17 @@ version: 1
 name: pack2304
 clock_mhz: 1000
 engines: 1
-engine: {kind: pack, array: [8, 8], taps: 9, lanes: 4, tile: [4, 4], winograd: false}
+engine:
+  kind: pack
+  array: [8, 8]
+  taps: 9
+  lanes: 4
+  tile: [4, 4]
+  winograd: false
+  weight_transform: on_chip
+  # For `kind: matrix`.
+  dataflow: ws
+  overlap: true
 # For each engine, both banks together.
 buffers: {input_kib: 256, weight_kib: 256, accumulator_kib: 256, double_buffered: true}
 # Left out, the ports follow the engine. Here that gives:

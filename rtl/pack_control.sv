@@ -19,6 +19,7 @@ module pack_control #(
     input  logic [31:0] input_bytes_i,
     input  logic [31:0] weight_bytes_i,
     input  logic [31:0] sum_bytes_i,
+    input  logic [31:0] slots_i,  // cycles for which a step occupies the arrays
 
     input  logic        weight_valid_i,
     output logic        weight_ready_o,
@@ -27,6 +28,7 @@ module pack_control #(
     input  logic input_valid_i,
     output logic input_ready_o,
     output logic swap_o,
+    output logic arrays_busy_o,  // in a step's cycle and its further slots
     output logic last_step_o,
 
     input  logic last_write_i,
@@ -36,11 +38,11 @@ module pack_control #(
     output logic awaiting_weights_o,
     output logic draining_o
 );
-  logic [31:0] steps_q, weight_beats_q, input_bytes_q, weight_bytes_q, sum_bytes_q;
-  logic [31:0] passes_to_load_q, passes_to_run_q, step_q;
+  logic [31:0] steps_q, weight_beats_q, input_bytes_q, weight_bytes_q, sum_bytes_q, slots_q;
+  logic [31:0] passes_to_load_q, passes_to_run_q, step_q, slots_left_q;
   logic busy_q, shadow_full_q;
   logic start, load, step, last_beat, pass_ends;
-  logic input_paced, weight_paced, sums_paced, step_due;
+  logic input_paced, weight_paced, sums_paced, slots_paced, step_due;
 
   assign start = command_valid_i && command_ready_o;
   assign load = weight_valid_i && weight_ready_o;
@@ -60,6 +62,12 @@ module pack_control #(
       .beat_bytes_i(sum_bytes_q),
       .ready_o     (sums_paced)
   );
+  port_pacer #(.PORT_BYTES(1)) u_slots (
+      .clk_i,
+      .restart_i   (start || step),
+      .beat_bytes_i(slots_q),
+      .ready_o     (slots_paced)
+  );
   port_pacer #(.PORT_BYTES(WEIGHT_PORT_BYTES)) u_weight_port (
       .clk_i,
       .restart_i   (start || load),
@@ -67,7 +75,8 @@ module pack_control #(
       .ready_o     (weight_paced)
   );
 
-  assign step_due = passes_to_run_q != 0 && input_paced && sums_paced;
+  assign step_due = passes_to_run_q != 0 && input_paced && sums_paced && slots_paced;
+  assign arrays_busy_o = step || slots_left_q != 0;
   assign command_ready_o = !busy_q || (done_valid_o && done_ready_i);
   assign input_ready_o = step_due && (step_q != 0 || shadow_full_q);
   assign weight_ready_o = passes_to_load_q != 0 && weight_paced && (!shadow_full_q || swap_o);
@@ -85,6 +94,7 @@ module pack_control #(
       step_q <= pass_ends ? 0 : step_q + 1;
       if (pass_ends) passes_to_run_q <= passes_to_run_q - 1;
     end
+    if (arrays_busy_o) slots_left_q <= (step ? slots_q : slots_left_q) - 1;
     shadow_full_q <= (load && last_beat) || (shadow_full_q && !swap_o);
     done_valid_o <= last_write_i || (done_valid_o && !done_ready_i);
     busy_q <= start || !command_ready_o;
@@ -95,6 +105,7 @@ module pack_control #(
       input_bytes_q <= input_bytes_i;
       weight_bytes_q <= weight_bytes_i;
       sum_bytes_q <= sum_bytes_i;
+      slots_q <= slots_i;
       passes_to_load_q <= passes_i;
       passes_to_run_q <= passes_i;
       weight_column_o <= weight_beats_i - 1;
@@ -103,6 +114,7 @@ module pack_control #(
     if (!rst_ni) begin
       passes_to_load_q <= 0;
       passes_to_run_q <= 0;
+      slots_left_q <= 0;
       shadow_full_q <= 1'b0;
       done_valid_o <= 1'b0;
       busy_q <= 1'b0;
@@ -119,6 +131,8 @@ module pack_control #(
   InputBeatWaits :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       input_valid_i && !input_ready_o |=> input_valid_i);
+  StepsDoNotOverlap :
+  assert property (@(posedge clk_i) disable iff (!rst_ni) step |-> slots_left_q == 0);
   DoneWaits :
   assert property (@(posedge clk_i) disable iff (!rst_ni)
       done_valid_o && !done_ready_i |=> done_valid_o);

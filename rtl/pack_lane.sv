@@ -47,6 +47,7 @@ module pack_lane #(
         .rst_ni,
         .load_i,
         .swap_i,
+        .rotate_i ({ROWS + COLUMNS - 1{1'b0}}),
         .inputs_i (inputs),
         .weights_i(weights),
         .sums_o   (tap_sums[t])

@@ -16,13 +16,17 @@ echo "shellcheck"
 shellcheck --external-sources scripts/*.sh .ci/run
 
 echo "verilator and yosys"
-for geometry in "8 8 9 4" "1 1 1 1" "5 3 2 3"; do
-  read -r rows columns taps lanes <<<"$geometry"
-  verilator --lint-only -Wall --assert -y rtl rtl/pack_engine.sv \
-    -GROWS="$rows" -GCOLUMNS="$columns" -GTAPS="$taps" -GLANES="$lanes"
+names=(ROWS COLUMNS TAPS LANES TILE AHEAD)
+for geometry in "8 8 9 4 0 0" "1 1 1 1 0 0" "5 3 2 3 0 0" "8 8 9 1 4 0" "2 3 17 2 2 1"; do
+  read -r -a values <<<"$geometry"
+  for_verilator=() for_yosys=""
+  for i in "${!names[@]}"; do
+    for_verilator+=("-G${names[i]}=${values[i]}")
+    for_yosys+=" -set ${names[i]} ${values[i]}"
+  done
+  verilator --lint-only -Wall --assert -y rtl rtl/pack_engine.sv "${for_verilator[@]}"
   yosys -q -e '.*' -p "read_verilog -sv $(echo rtl/*.sv)
-    hierarchy -check -top pack_engine -chparam ROWS $rows -chparam COLUMNS $columns \
-      -chparam TAPS $taps -chparam LANES $lanes
+    chparam $for_yosys pack_engine; hierarchy -check -top pack_engine
     proc; opt_clean; check -assert; select -assert-none t:\$dlatch"
 done
 

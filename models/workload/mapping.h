@@ -12,6 +12,7 @@ namespace packsim {
 
 // 0 and `any` leave a choice open.
 struct Mapping {
+  enum class Algorithm { any, direct, winograd };
   enum class Lanes { any, positions, filters };
   enum class Keep { any, weights, inputs };
   enum class Result { any, dram, chip };
@@ -29,6 +30,7 @@ struct Mapping {
   Index position_engines = 0;
   Index filter_engines = 0;
 
+  Algorithm algorithm = Algorithm::any;  // a key of the layer, not of its `mapping`
   Lanes lanes = Lanes::any;
   Keep keep = Keep::any;        // the operand of the outer loop, which stays on chip
   Result result = Result::any;  // where the next layer finds the result
@@ -57,6 +59,7 @@ constexpr bool applies_to_pools(std::string_view key) {
   return key != "z" && key != "w" && key != "lanes";
 }
 
+inline constexpr std::array<std::string_view, 3> kAlgorithmNames{"auto", "direct", "winograd"};
 inline constexpr std::array<std::string_view, 3> kLanesNames{"auto", "positions", "filters"};
 inline constexpr std::array<std::string_view, 3> kKeepNames{"auto", "weights", "inputs"};
 inline constexpr std::array<std::string_view, 3> kResultNames{"auto", "dram", "chip"};

@@ -11,16 +11,31 @@
 namespace packsim {
 namespace {
 
-// What keeps the engine busy on a 3x3 convolution with its lanes on neighbouring positions.
+// What keeps a matrix engine busy; or a pack engine on a 3x3 convolution, by either algorithm, with
+// its lanes on neighbouring positions.
 PerBuffer<Bytes> matching_ports(const EngineConfig& engine) {
+  const Bytes sums = 4 * engine.lane_count() * engine.columns();
+  if (engine.matrix()) {
+    if (engine.flow() == Dataflow::inputs) return {{engine.columns(), engine.rows(), sums}};
+    return {{engine.rows(), engine.columns(), sums}};
+  }
   const Index kernel = std::min<Index>(engine.taps, 3);
-  return {{ceil_div(engine.depth() * (engine.lanes + kernel - 1), kernel), engine.depth(),
-           4 * engine.lanes * engine.columns()}};
+  const Bytes inputs = ceil_div(engine.depth() * (engine.lanes + kernel - 1), kernel);
+  const Index tile = engine.winograd_tile();
+  if (tile == 0) return {{inputs, engine.depth(), sums}};
+  const Bytes tiles = (tile + 2) * (engine.lanes * tile + 2) * engine.rows();
+  const Index slots = engine.winograd_slots();
+  return {{std::max(inputs, ceil_div(tiles, slots)), engine.depth(),
+           std::max(sums, ceil_div(tile * tile * sums, slots))}};
 }
 
+// For a matrix engine, one step of one fold.
 PerBuffer<Bytes> pack_bytes(const EngineConfig& engine) {
+  const Index cells = engine.rows() * engine.columns();
+  if (engine.matrix()) return {{engine.rows(), cells, 4 * engine.columns()}};
   const auto [height, width] = engine.tile;
-  return {{(height + 2) * (width + 2) * engine.rows(), 9 * engine.rows() * engine.columns(),
+  return {{(height + 2) * (width + 2) * engine.rows(),
+           (engine.transforms_ahead() ? 2 * engine.winograd_points() : 9) * cells,
            4 * height * width * engine.columns()}};
 }
 
@@ -36,8 +51,11 @@ double Config::peak_dram_bytes_per_cycle() const {
 }
 
 void complete(Config& config) {
-  if (config.engine.winograd) {
-    throw KeyError("engine.winograd", "this version has no Winograd engine; set it to false");
+  const auto [height, width] = config.engine.tile;
+  if (config.engine.winograd_tile() != 0 && (height != width || (height != 2 && height != 4))) {
+    throw KeyError("engine.tile",
+                   fmt::format("there is no Winograd for a tile of [{}, {}]; use [4, 4] or [2, 2]",
+                               height, width));
   }
   constexpr Index kMostUnits = Index{1} << 24;
   if (config.engine.mac_units() > kMostUnits) {
@@ -51,11 +69,12 @@ void complete(Config& config) {
     const Bytes pack = pack_bytes(config.engine)[buffer];
     if (config.bank_bytes(buffer) < pack) {
       const char* name = kBufferNames[static_cast<int>(buffer)];
-      throw KeyError(fmt::format("buffers.{}_kib", name),
-                     fmt::format("one pack needs {0} bytes of the {1} buffer, but a bank has {2}; "
-                                 "set buffers.{1}_kib to at least {3}",
-                                 pack, name, config.bank_bytes(buffer),
-                                 ceil_div(pack * config.banks(), kKiB)));
+      throw KeyError(
+          fmt::format("buffers.{}_kib", name),
+          fmt::format("one {4} needs {0} bytes of the {1} buffer, but a bank has {2}; "
+                      "set buffers.{1}_kib to at least {3}",
+                      pack, name, config.bank_bytes(buffer), ceil_div(pack * config.banks(), kKiB),
+                      config.engine.matrix() ? "fold" : "pack"));
     }
   }
 }

@@ -23,22 +23,48 @@ struct PerBuffer {
   bool operator==(const PerBuffer&) const = default;
 };
 
-// taps x lanes systolic arrays of rows x columns cells.
+// What stays in the cells of a matrix engine.
+enum class Dataflow { weights, inputs, outputs };
+
+// A pack engine is taps x lanes systolic arrays of rows x columns cells. A matrix engine is one.
 struct EngineConfig {
   std::string kind;
-  std::array<Index, 2> array{};  // input channels, output channels
+  std::array<Index, 2> array{};
+  // Of a pack engine.
   Index taps = 0;
   Index lanes = 0;
   std::array<Index, 2> tile{};
   bool winograd = false;
+  std::string weight_transform;
+  // Of a matrix engine.
+  std::string dataflow;
+  bool overlap = true;
 
+  bool matrix() const { return kind.starts_with('m'); }
+  Dataflow flow() const {
+    if (dataflow == "ws") return Dataflow::weights;
+    return dataflow == "is" ? Dataflow::inputs : Dataflow::outputs;
+  }
   Index rows() const { return array[0]; }
   Index columns() const { return array[1]; }
+  Index lane_count() const { return matrix() ? 1 : lanes; }
   // The elements of a reduction that one pass covers.
-  Index depth() const { return taps * rows(); }
-  Index mac_units() const { return depth() * lanes * columns(); }
-  // One tile of a 3x3 convolution between two packs.
-  Macs pack_macs() const { return tile[0] * tile[1] * 9 * rows() * columns(); }
+  Index depth() const { return matrix() ? rows() : taps * rows(); }
+  Index mac_units() const { return depth() * lane_count() * columns(); }
+
+  // The outputs along each axis of a Winograd tile; 0 if the engine has no Winograd.
+  Index winograd_tile() const { return winograd && !matrix() ? tile[0] : 0; }
+  Index winograd_points() const { return (tile[0] + 2) * (tile[0] + 2); }
+  // The cycles that a tile's points take on the taps, and so the weights in a cell.
+  Index winograd_slots() const { return ceil_div(winograd_points(), taps); }
+  bool transforms_ahead() const { return winograd_tile() != 0 && weight_transform == "ahead"; }
+
+  // The multiplier slots of a pack operation: one tile of a 3x3 convolution between two packs. A
+  // matrix engine has no packs of its own, and counts in those of 8 channels.
+  Macs pack_slots(bool by_winograd) const {
+    if (by_winograd) return winograd_slots() * depth() * columns();
+    return tile[0] * tile[1] * 9 * (matrix() ? 64 : rows() * columns());
+  }
 };
 
 struct DramConfig {

@@ -12,6 +12,7 @@ enum ExitStatus { kDone = 0, kCheckFailed = 1, kBadInput = 2, kEnvironmentFailed
 struct Arguments {
   std::string name;  // of the workload; for `show`, also of a config
   std::string config;
+  std::vector<std::string> configs;  // to compare
   std::vector<std::string> settings;
   std::vector<std::string> parameters;
   std::vector<std::string> layers;
@@ -27,6 +28,7 @@ struct Arguments {
 
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus count_command(const Arguments& arguments);
+ExitStatus compare_command(const Arguments& arguments);
 ExitStatus list_command();
 ExitStatus show_command(const Arguments& arguments);
 

@@ -6,6 +6,7 @@
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
 #include "sim/formats/config_file.h"
+#include "sim/formats/spelling.h"
 
 namespace packsim {
 namespace {
@@ -15,6 +16,7 @@ constexpr const char* kExamples = R"(Examples:
   packsim run encoder --param lengths=mnli --param batch=64 --json report.json
   packsim run article -c tiny --rtl
   packsim run resnet18 --timing-only --set engine.lanes=8 --set dram.model=hbm2
+  packsim compare resnet18 -c pack2304 -c matrix48 -c pack576w
   packsim count my_network.yaml
 
 Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed.)";
@@ -47,14 +49,26 @@ void add_workload_options(CLI::App& command, Arguments& a) {
   option(command, "--csv", "FILE", a.csv, "Write the report as CSV; - is standard output");
 }
 
+// Returns the option --timing-only.
+CLI::Option* add_simulation_options(CLI::App& command, Arguments& a) {
+  add_settings(command, a);
+  command.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
+  return command.add_flag("--timing-only", a.timing_only,
+                          "Compute no values; the cycles are the same");
+}
+
+void refuse_unknown_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
+  if (word.starts_with('-') || std::find(names.begin(), names.end(), word) != names.end()) return;
+  throw InputError("there is no command '" + word + "'; " + suggest(word, names));
+}
+
 void add_run_options(CLI::App& run, Arguments& a) {
   add_workload_options(run, a);
   option(run, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
       ->capture_default_str();
-  add_settings(run, a);
-  run.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
-  auto* timing_only =
-      run.add_flag("--timing-only", a.timing_only, "Compute no values; the cycles are the same");
+  auto* timing_only = add_simulation_options(run, a);
   auto* rtl = run.add_flag("--rtl", a.rtl, "Run the Verilated RTL in place of the engine's model");
   option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/")->needs(rtl);
   option(run, "--program", "FILE", a.program, "List the commands; - is standard output");
@@ -74,14 +88,21 @@ int dispatch(int argc, char** argv) {
       app.add_subcommand("run", "Simulate a workload and check it against the golden model");
   CLI::App* count =
       app.add_subcommand("count", "Shapes, MACs and bytes of each layer, with no hardware");
+  CLI::App* compare =
+      app.add_subcommand("compare", "Configs side by side on one workload, and why they differ");
   CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
   app.footer(kExamples);
   add_run_options(*run, arguments);
   add_workload_options(*count, arguments);
+  add_workload_options(*compare, arguments);
+  option(*compare, "-c,--config", "CONFIG", arguments.configs,
+         "Twice or more; ratios are to the first");
+  add_simulation_options(*compare, arguments);
   option(*show, "name", "NAME", arguments.name, "A YAML file, or a shipped name")->required();
   add_settings(*show, arguments);
   add_parameters(*show, arguments);
+  if (argc > 1) refuse_unknown_command(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -89,6 +110,7 @@ int dispatch(int argc, char** argv) {
   }
   if (run->parsed()) return run_command(arguments);
   if (count->parsed()) return count_command(arguments);
+  if (compare->parsed()) return compare_command(arguments);
   if (list->parsed()) return list_command();
   if (show->parsed()) return show_command(arguments);
   std::cerr << app.help();

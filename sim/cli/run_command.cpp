@@ -1,4 +1,4 @@
-// `run` and `count`.
+// The commands that take a workload: `run`, `count` and `compare`.
 #include <fmt/core.h>
 
 #include <iostream>
@@ -81,15 +81,26 @@ OutputSink tensor_saver(const std::filesystem::path& folder, const Workload& wor
   };
 }
 
+RunOptions::Mode mode_of(const Arguments& arguments) {
+  if (arguments.timing_only) return RunOptions::Mode::timing_only;
+  return arguments.no_check ? RunOptions::Mode::no_check : RunOptions::Mode::check;
+}
+
+ExitStatus status_of(const Result& result) {
+  if (!result.mismatch) return kDone;
+  std::cerr << printable(fmt::format("packsim: {} differs from the golden model: {}",
+                                     result.config.name, describe_mismatch(result)))
+            << '\n';
+  return kCheckFailed;
+}
+
 }  // namespace
 
 ExitStatus run_command(const Arguments& arguments) {
   const Workload workload = workload_of(arguments);
   const Config config = load_config(arguments.config, arguments.settings);
   Outputs outputs;
-  RunOptions options;
-  if (arguments.no_check) options.mode = RunOptions::Mode::no_check;
-  if (arguments.timing_only) options.mode = RunOptions::Mode::timing_only;
+  RunOptions options{.mode = mode_of(arguments)};
   if (arguments.rtl) {
     options.rtl = {arguments.rtl_folder.empty() ? data_folder() / "rtl"
                                                 : std::filesystem::path(arguments.rtl_folder),
@@ -111,10 +122,34 @@ ExitStatus run_command(const Arguments& arguments) {
   if (!arguments.program.empty())
     outputs.write(arguments.program, [&](std::ostream& out) { write_program(out, plan); });
   write_reports(arguments, result, outputs);
-  if (!result.mismatch) return kDone;
-  std::cerr << "packsim: the hardware differs from the golden model: "
-            << printable(describe_mismatch(result)) << '\n';
-  return kCheckFailed;
+  return status_of(result);
+}
+
+ExitStatus compare_command(const Arguments& arguments) {
+  if (arguments.configs.size() < 2)
+    throw InputError("there is nothing to compare; give -c CONFIG twice or more");
+  const Workload workload = workload_of(arguments);
+  std::vector<Config> configs;
+  configs.reserve(arguments.configs.size());
+  for (const std::string& name : arguments.configs)
+    configs.push_back(load_config(name, arguments.settings));
+  Outputs outputs;
+  claim_reports(arguments, outputs);
+
+  std::vector<Result> runs;
+  for (ProgressBar bar; const Config& config : configs) {
+    const auto progress = [&](const std::string& what, double share) {
+      bar.update(config.name + ": " + what,
+                 (static_cast<double>(runs.size()) + share) / static_cast<double>(configs.size()));
+    };
+    runs.push_back(
+        run(compile(workload, config), {.mode = mode_of(arguments), .on_progress = progress}));
+  }
+  const Comparison comparison(std::move(runs));
+  write_reports(arguments, comparison, outputs);
+  ExitStatus status = kDone;
+  for (const Result& result : comparison.runs()) status = std::max(status, status_of(result));
+  return status;
 }
 
 ExitStatus count_command(const Arguments& arguments) {

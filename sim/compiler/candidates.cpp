@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/program/schedule.h"
+
 namespace packsim {
 namespace {
 
@@ -48,6 +50,17 @@ std::vector<Mapping> kernel_blocks(const Job& job, const Mapping& pinned, bool f
   return blocks;
 }
 
+// A matrix engine takes any channels, so only DRAM has a grain.
+Index channel_grain(const Config& config) {
+  return config.engine.matrix() ? config.dram.block[2] : config.engine.rows();
+}
+
+// The positions of a row that the engine takes at once.
+Index position_grain(const EngineConfig& engine) {
+  if (!engine.matrix() || engine.flow() == Dataflow::weights) return engine.lane_count();
+  return engine.flow() == Dataflow::inputs ? engine.columns() : engine.rows();
+}
+
 // Channels that fill whole passes waste no taps, and whole packs make long runs in DRAM.
 Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Index pinned,
                     bool fine) {
@@ -55,20 +68,23 @@ Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Inde
   // A few equal blocks may waste no more.
   if (!fine && split.size() > 3) split.resize(3);
   // So may two unequal ones, of which the first arrives soon.
-  if (pinned == 0 && job.channels > 4 * config.engine.rows())
-    split.push_back(round_up(job.channels * 2 / 3, config.engine.rows()));
-  const Sizes packs = joined(split, sizes(job.channels, config.engine.rows(), pinned, 1));
+  const Index grain = channel_grain(config);
+  if (pinned == 0 && job.channels > 4 * grain)
+    split.push_back(round_up(job.channels * 2 / 3, grain));
+  const Sizes packs = joined(split, sizes(job.channels, grain, pinned, 1));
   return joined(packs, sizes(job.channels, channels_of_whole_passes(config.engine, m), pinned, 1));
 }
 
 void add_filter_blocks(const Config& config, const Job& job, const Mapping& pinned, bool fine,
                        Mapping m, std::vector<Mapping>& blocks) {
   const EngineConfig& engine = config.engine;
-  const Index lanes = m.lanes == Mapping::Lanes::filters ? engine.lanes : 1;
-  const Index diagonal =
-      job.pool ? config.dram.block[2]
-               : std::max<Index>(
-                     std::min(engine.rows() / job.channels, engine.columns() / job.filters), 1);
+  const Index lanes = m.lanes == Mapping::Lanes::filters ? engine.lane_count() : 1;
+  Index diagonal = config.dram.block[2];
+  if (!job.pool) {
+    Mapping all_groups = whole(job);
+    all_groups.algorithm = m.algorithm;
+    diagonal = schedule_of(config, full_block(job, all_groups)).groups_per_set;
+  }
   Sizes groups = sizes(job.groups, diagonal, pinned.groups, 2);
   Sizes filters = sizes(job.filters, lanes * engine.columns(), pinned.z, 2);
   if (fine) {
@@ -95,11 +111,16 @@ std::vector<Mapping> position_blocks_of(const Config& config, const Job& job, co
   const Index height = job.rows.output;
   const bool maps = height > 1;
   // Rows are cut where storage blocks end, or else into multiples of the lanes.
-  Sizes xs = sizes(width, config.engine.lanes, pinned.x, maps ? 1 : 4);
+  Sizes xs = sizes(width, maps ? config.engine.lane_count() : position_grain(config.engine),
+                   pinned.x, maps ? 1 : 4);
   xs = joined(xs, sizes(width, config.dram.block[1], pinned.x, 1));
   if (pinned.x == 0) xs = joined(xs, {std::min<Index>(2, width), 1});
-  const Sizes ys =
+  Sizes ys =
       joined(sizes(height, 1, pinned.y, 4), sizes(height, config.dram.block[0], pinned.y, 1));
+  if (job.winograd_tile != 0) {
+    xs = joined(xs, sizes(width, job.winograd_tile * config.engine.lane_count(), pinned.x, 2));
+    ys = joined(ys, sizes(height, job.winograd_tile, pinned.y, 4));
+  }
   std::vector<Mapping> blocks;
   for (const Index x : xs) {
     for (const Index y : ys) {
@@ -143,10 +164,16 @@ Candidates::Candidates(const Config& config, const Job& job, const Mapping& pinn
   for (Mapping m : kernel_blocks(job, pinned, fine)) {
     for (const auto lanes : {Mapping::Lanes::filters, Mapping::Lanes::positions}) {
       const bool same =
-          lanes == Mapping::Lanes::positions && (job.pool || config.engine.lanes == 1);
+          lanes == Mapping::Lanes::positions && (job.pool || config.engine.lane_count() == 1);
       if (pinned.lanes == Mapping::Lanes::any ? same : pinned.lanes != lanes) continue;
       m.lanes = lanes;
-      add_filter_blocks(config, job, pinned, fine, m, filter_blocks);
+      const bool winograd = job.winograd_tile != 0 && m.kernel_y == 3 && m.kernel_x == 3;
+      for (const auto algorithm : {Mapping::Algorithm::direct, Mapping::Algorithm::winograd}) {
+        if (pinned.algorithm != Mapping::Algorithm::any && pinned.algorithm != algorithm) continue;
+        m.algorithm = algorithm;
+        if (winograd || algorithm == Mapping::Algorithm::direct)
+          add_filter_blocks(config, job, pinned, fine, m, filter_blocks);
+      }
     }
   }
 }
@@ -164,17 +191,18 @@ std::vector<Mapping> neighbours(const Config& config, const Job& job, const Mapp
     vary(&Mapping::keep,
          m.keep == Mapping::Keep::weights ? Mapping::Keep::inputs : Mapping::Keep::weights);
   }
-  if (!job.pool) {
+  if (!job.pool && config.engine.lane_count() > 1) {
     vary(&Mapping::lanes,
          m.lanes == Mapping::Lanes::filters ? Mapping::Lanes::positions : Mapping::Lanes::filters);
   }
   const EngineConfig& engine = config.engine;
   const Mapping most = whole(job);
-  for (const auto& [field, grain] : {std::pair{&Mapping::y, Index{1}},
-                                     {&Mapping::x, engine.lanes},
+  const Index tile = m.algorithm == Mapping::Algorithm::winograd ? job.winograd_tile : 1;
+  for (const auto& [field, grain] : {std::pair{&Mapping::y, tile},
+                                     {&Mapping::x, tile * position_grain(engine)},
                                      {&Mapping::z, engine.columns()},
-                                     {&Mapping::w, engine.rows()},
-                                     {&Mapping::groups, engine.rows()},
+                                     {&Mapping::w, channel_grain(config)},
+                                     {&Mapping::groups, channel_grain(config)},
                                      {&Mapping::batch, 1},
                                      {&Mapping::kernel_y, 1}}) {
     const Index extent = most.*field;
@@ -199,12 +227,16 @@ std::vector<Mapping> neighbours(const Config& config, const Job& job, const Mapp
 }
 
 Index channels_of_whole_passes(const EngineConfig& engine, const Mapping& m) {
-  return engine.rows() * engine.taps / std::gcd(engine.taps, m.kernel_y * m.kernel_x);
+  const Index kernel = m.kernel_y * m.kernel_x;
+  if (engine.matrix()) return engine.rows() / std::gcd(engine.rows(), kernel);
+  if (m.algorithm == Mapping::Algorithm::winograd) return engine.rows();
+  return engine.depth() / std::gcd(engine.taps, kernel);
 }
 
 Mapping smallest(const Job& job, const Mapping& pinned) {
   Mapping m = pinned;
   for (const MappingSize& size : kMappingSizes) m.*size.field = std::max<Index>(m.*size.field, 1);
+  if (m.algorithm == Mapping::Algorithm::winograd) m.kernel_y = m.kernel_x = 3;
   if (m.groups > 1) {
     m.z = job.filters;
     m.w = job.channels;

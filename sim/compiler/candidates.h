@@ -8,7 +8,7 @@
 namespace packsim {
 
 struct Candidates {
-  std::vector<Mapping> filter_blocks;    // groups, z, w, kernel_y, kernel_x and lanes
+  std::vector<Mapping> filter_blocks;    // groups, z, w, the kernel block, algorithm and lanes
   std::vector<Mapping> position_blocks;  // batch, y and x, smallest first
   std::vector<Mapping> splits;           // position_engines and filter_engines
 
@@ -21,7 +21,7 @@ struct Candidates {
 std::vector<Mapping> neighbours(const Config& config, const Job& job, const Mapping& pinned,
                                 const Mapping& m);
 
-// The fewest whole packs of channels that fill whole passes with this kernel block.
+// The fewest channels that fill whole passes with this kernel block.
 Index channels_of_whole_passes(const EngineConfig& engine, const Mapping& m);
 
 // The smallest block that the pins allow.

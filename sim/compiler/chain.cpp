@@ -201,9 +201,10 @@ void map_chain(const Workload& workload, const Config& config, const std::vector
               static_cast<double>(size.macs) /
                   static_cast<double>(config.bank_bytes(Buffer::accumulator));
   }
+  effort *= 1 + static_cast<double>(config.engines) / 32;  // the sequencer looks at them all
   const auto trials = static_cast<Index>(Mapper::kWorkloadEffort / 2 / effort);
   if (trials < 2 * std::ssize(links)) return;
-  chain.apply(chain.improve(decisions, trials, [&] { return rehearsal(*program()); }));
+  chain.apply(chain.improve(decisions, trials, [&] { return rehearsal(config, *program()); }));
 }
 
 }  // namespace packsim

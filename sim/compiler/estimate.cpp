@@ -53,16 +53,13 @@ void Estimator::set_filter_block(const Mapping& m) {
   const auto add = [&](Index groups, Index z, Index w, Index count) {
     for_each_size(job_.rows.kernel, m.kernel_y, [&](Index kernel_y, Index ny) {
       for_each_size(job_.columns.kernel, m.kernel_x, [&](Index kernel_x, Index nx) {
-        Product p{.windows = {.rows = job_.rows,
-                              .columns = job_.columns,
-                              .groups = groups,
-                              .channels = w},
-                  .filters = z,
-                  .filter_lanes = m.lanes == Mapping::Lanes::filters};
-        p.windows.rows.kernel = kernel_y;
-        p.windows.columns.kernel = kernel_x;
-        if (kernel_x == 1) p.windows.columns.stride = 1;
-        kinds_.push_back({job_.pool ? Schedule{} : schedule_of(config_, p),
+        Mapping block = m;
+        block.groups = groups;
+        block.z = z;
+        block.w = w;
+        block.kernel_y = kernel_y;
+        block.kernel_x = kernel_x;
+        kinds_.push_back({job_.pool ? Schedule{} : schedule_of(config_, full_block(job_, block)),
                           groups * kernel_y * kernel_x, real(count) * real(ny * nx)});
       });
     });
@@ -76,29 +73,29 @@ void Estimator::set_filter_block(const Mapping& m) {
 }
 
 // Of one position block, over all filter blocks and the whole reduction.
-double Estimator::time_of(Index rows, Index columns) const {
+double Estimator::time_of(const Patch& patch) const {
   double time = 0;
   if (job_.pool) {
     const Index width = std::min(config_.vector_elements, config_.ports[Buffer::input]);
     for (const Kind& kind : kinds_) {
-      time += kind.count * real(ceil_div(rows * columns * kind.pooled, width) + kVectorLatency);
+      time += kind.count * real(ceil_div(patch.positions() * kind.pooled, width) + kVectorLatency);
     }
     return time;
   }
-  const Index steps = kinds_[0].schedule.steps(rows, columns);
-  for (const Kind& kind : kinds_) time += kind.count * real(kind.schedule.time(steps).total());
+
+  for (const Kind& kind : kinds_) time += kind.count * real(kind.schedule.time(patch).total());
   return time;
 }
 
 double Estimator::work_time(const Mapping& m, const BlockCounts& counts) const {
   double time = 0;
   if (m.position_engines > 1) {
-    time = time_of(m.batch * m.y, m.x) * real(ceil_div(counts.positions(), m.position_engines));
+    time = time_of({m.batch, m.y, m.x}) * real(ceil_div(counts.positions(), m.position_engines));
   } else {
     for_each_size(job_.images, m.batch, [&](Index batch, Index nb) {
       for_each_size(job_.rows.output, m.y, [&](Index y, Index ny) {
         for_each_size(job_.columns.output, m.x, [&](Index x, Index nx) {
-          time += real(nb * ny * nx) * time_of(batch * y, x);
+          time += real(nb * ny * nx) * time_of({batch, y, x});
         });
       });
     });
@@ -164,9 +161,9 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
   }
 
   if (!job_.pool) {
-    const Box box{.extent = {m.kernel_y, m.kernel_x, m.w, m.groups * m.z}};
-    View view = job_.weights;
-    if (job_.packed_weights) view.stride = dense_strides(box.extent, 1);
+    const Box box{.extent = weight_block(job_, m)};
+    View view = uses_transformed_weights(job_, m) ? transformed_weights(job_) : job_.weights;
+    if (job_.packed_weights) view.stride = dense_strides(box.extent, view.element);
     s.weights.block = traffic_.of(view, box, false);
     s.weights.share = filters_share * channels_share *
                       real(job_.rows.kernel * job_.columns.kernel) /
@@ -283,7 +280,8 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   std::array sorted = chains;
   std::sort(sorted.rbegin(), sorted.rend());
   const double closeness = sorted[1] / sorted[0];
-  const double effort = all.bytes / kPieceBytes + all.runs / 8 + steps * s.results.at_once * 4;
+  const double effort = all.bytes / kPieceBytes + all.runs / 8 +
+                        s.results.at_once * (4 * steps * (1 + s.results.at_once / 32) + 8);
   return {.cycles = sorted[0] * (1 + 0.05 * std::pow(closeness, 8)) + 0.01 * memory + 0.02 * effort,
           .effort = effort};
 }

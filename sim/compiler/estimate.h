@@ -19,7 +19,7 @@ class Estimator {
  public:
   Estimator(const Config& config, const Job& job);
 
-  // Fixes groups, z, w, the kernel block and the lanes for the calls below.
+  // Fixes groups, z, w, the kernel block, the algorithm and the lanes for the calls below.
   void set_filter_block(const Mapping& m);
   // What the busiest engine, or for a pool its vector unit, spends on the reductions.
   double work_time(const Mapping& m, const BlockCounts& counts) const;
@@ -34,7 +34,7 @@ class Estimator {
   };
   struct Streams;
 
-  double time_of(Index rows, Index columns) const;
+  double time_of(const Patch& patch) const;
   double finishing_time(const Mapping& m) const;
   Streams streams(const Mapping& m, const BlockCounts& counts) const;
 

@@ -39,6 +39,41 @@ Mapping whole(const Job& job) {
           .filter_engines = 1};
 }
 
+std::string winograd_obstacle(const Config& config, const Job& job) {
+  for (const Slide& s : {job.rows, job.columns}) {
+    if (s.kernel != 3) return "its kernel is not 3x3";
+    if (s.stride != 1) return "its stride is not 1";
+    if (s.dilation != 1) return "its dilation is not 1";
+  }
+  return config.engine.winograd_tile() == 0 ? "the engine has no Winograd" : "";
+}
+
+Product full_block(const Job& job, const Mapping& m) {
+  Product p{.windows = {m.batch, job.rows, job.columns, m.groups, m.w},
+            .filters = m.z,
+            .filter_lanes = m.lanes == Mapping::Lanes::filters,
+            .winograd_tile = m.algorithm == Mapping::Algorithm::winograd ? job.winograd_tile : 0,
+            .weights_transformed = uses_transformed_weights(job, m)};
+  p.windows.rows.output = m.y;
+  p.windows.rows.kernel = m.kernel_y;
+  p.windows.columns.output = m.x;
+  p.windows.columns.kernel = m.kernel_x;
+  if (m.kernel_x == 1) p.windows.columns.stride = 1;  // only the columns that are read are fetched
+  return p;
+}
+
+Dims weight_block(const Job& job, const Mapping& m) {
+  const Index side = job.winograd_tile + 2;
+  if (uses_transformed_weights(job, m)) return {side, side, m.w, m.groups * m.z};
+  return {m.kernel_y, m.kernel_x, m.w, m.groups * m.z};
+}
+
+View transformed_weights(const Job& job) {
+  const Dims extent{job.winograd_tile + 2, job.winograd_tile + 2, job.channels,
+                    job.groups * job.filters};
+  return {.element = 2, .extent = extent, .stride = dense_strides(extent, 2)};
+}
+
 BlockCounts::BlockCounts(const Job& job, const Mapping& m)
     : batch(ceil_div(job.images, m.batch)),
       y(ceil_div(job.rows.output, m.y)),
@@ -62,7 +97,9 @@ BlockBytes::BlockBytes(const Job& job, const Mapping& m) {
     bank[Buffer::input] = m.batch * input_span(job.rows, m.y, m.kernel_y) *
                           input_span(job.columns, m.x, m.kernel_x) * m.groups * m.w;
   }
-  if (!job.pool) bank[Buffer::weight] = m.kernel_y * m.kernel_x * m.w * filters;
+  if (!job.pool)
+    bank[Buffer::weight] =
+        volume(weight_block(job, m)) * (uses_transformed_weights(job, m) ? 2 : 1);
 }
 
 bool BlockBytes::fits(const Config& config) const {

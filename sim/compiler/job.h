@@ -23,6 +23,9 @@ struct Job {
   bool packed_weights = false;     // stored in the blocks that the mapping fetches
   bool weights_per_image = false;  // a batched matmul
 
+  Index winograd_tile = 0;         // if the engine has Winograd, and it suits the layer
+  bool transformed_ahead = false;  // the weights, if Winograd is chosen
+
   bool bias = false;
   bool multipliers = false;  // one for each filter
   bool residual = false;     // a fused addition
@@ -36,6 +39,20 @@ struct Job {
 
 // A mapping with every choice at its largest: the whole job in one block on one engine.
 Mapping whole(const Job& job);
+
+// Why the job cannot run by Winograd on this engine; empty if it can.
+std::string winograd_obstacle(const Config& config, const Job& job);
+
+// A block of the mapping's full size, without places.
+Product full_block(const Job& job, const Mapping& m);
+
+inline bool uses_transformed_weights(const Job& job, const Mapping& m) {
+  return job.transformed_ahead && m.algorithm == Mapping::Algorithm::winograd;
+}
+// The box of a full block of weights, which is also their storage block if they are packed.
+Dims weight_block(const Job& job, const Mapping& m);
+// Transformed weights in DRAM: int16 (point y, point x, channel, filter), without tensor or base.
+View transformed_weights(const Job& job);
 
 // How many blocks there are along each loop.
 struct BlockCounts {

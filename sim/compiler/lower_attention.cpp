@@ -44,7 +44,7 @@ class Room {
   }
 
   Blocking choose(Index length, Index heads, Index head_size) const {
-    const Index weight_load = config_.engine.lanes * config_.engine.columns();
+    const Index weight_load = config_.engine.lane_count() * config_.engine.columns();
     Blocking b{.queries = std::min(length, weight_load), .keys = length, .depth = head_size};
     while (!fits(b)) {
       Index& longest = b.keys >= std::max(b.queries, b.depth) ? b.keys
@@ -238,8 +238,7 @@ class Pipeline {
                        .pitch = t.heads * channels};
     const auto time = [&](bool filter_lanes) {
       product.filter_lanes = filter_lanes;
-      const Schedule schedule = schedule_of(emitter_.config(), product);
-      return schedule.time(schedule.steps(product.windows)).total();
+      return schedule_of(emitter_.config(), product).time(product.windows.patch()).total();
     };
     const Cycles on_positions = time(false);
     product.filter_lanes = time(true) <= on_positions;

@@ -75,8 +75,8 @@ class Nest {
         counts_(job_, m_),
         bytes_(job_, m_),
         emitter_(emitter),
-        weights_(task.weights) {
-    if (job_.packed_weights) weights_.block = weight_block(m_);
+        weights_(fetched_weights(task)),
+        product_(full_block(job_, m_)) {
     // A result kept on chip always lies in the bank that its stage did not read.
     Banks& inputs = banks(Buffer::input);
     if (job_.input_on_chip || job_.result_to_chip) inputs.turn();
@@ -135,14 +135,16 @@ class Nest {
         pool(share, windows, source, k);
         continue;
       }
-      emitter_.emit(share.engine,
-                    Product{.windows = windows,
-                            .filters = share.z.count,
-                            .input = source,
-                            .weights = at(task_.weight_values, {Buffer::weight, weights.address}),
-                            .sums = sums_,
-                            .accumulate = k > 0,
-                            .filter_lanes = m_.lanes == Mapping::Lanes::filters});
+      Product product = product_;
+      product.windows = windows;
+      product.filters = share.z.count;
+      product.input = source;
+      product.weights =
+          at(product.weights_transformed ? Source{.type = Type::uint8} : task_.weight_values,
+             {Buffer::weight, weights.address});
+      product.sums = sums_;
+      product.accumulate = k > 0;
+      emitter_.emit(share.engine, product);
     }
   }
 
@@ -191,6 +193,7 @@ class Nest {
         .block = {Buffer::weight, bank},
         .copies = weight_copies_,
         .engine_interval = static_cast<int>(m_.filter_engines)};
+    if (product_.weights_transformed) load.box.extent[0] = load.box.extent[1] = weights_.extent[0];
     if (task_.offsets) load.view.base += task_.offsets(share.batch.first)[1];
     emitter_.emit(share.engine, load);
   }
@@ -275,7 +278,8 @@ class Nest {
   const BlockCounts counts_;
   const BlockBytes bytes_;
   Emitter& emitter_;
-  View weights_;
+  const View weights_;
+  const Product product_;
 
   // The current round.
   std::vector<Share> shares_;

@@ -30,6 +30,17 @@ Mapping clipped(const Job& job, Mapping pinned) {
   return pinned;
 }
 
+// An array without overlap is SCALE-Sim's, which folds a layer whole. Where the banks allow it and
+// nothing is pinned, so does this one.
+Mapping with_whole_folds(const Config& config, const Job& job, const Mapping& pinned) {
+  const bool free = pinned == Mapping{.algorithm = pinned.algorithm};
+  const bool plain =
+      config.engine.matrix() && !config.engine.overlap && config.engines == 1 && !job.pool;
+  Mapping all = whole(job);
+  if (job.weights_per_image) all.batch = 1;
+  return plain && free && is_legal(config, job, all) ? all : pinned;
+}
+
 // Mappings that differ only in their position block share the estimate's errors, so each such
 // family's later members give way to other families.
 std::vector<Finalist> varied(const std::vector<Finalist>& finalists) {
@@ -58,8 +69,10 @@ class Audition {
     if (!heard_.insert(finalist.mapping).second) return;
     spent_ += finalist.estimate.effort + kRehearsalSetup;
     task_.mapping = finalist.mapping;
-    Stream program(config_, 1, [&](std::size_t, Emitter& e) { return lower_windows(task_, e); });
-    const auto cycles = static_cast<double>(rehearsal_(program));
+    Config used = config_;  // idle engines would only slow the simulation
+    used.engines = finalist.mapping.position_engines * finalist.mapping.filter_engines;
+    Stream program(used, 1, [&](std::size_t, Emitter& e) { return lower_windows(task_, e); });
+    const auto cycles = static_cast<double>(rehearsal_(used, program));
     unexplored_.emplace(cycles, finalist.mapping);
     ranked_.emplace(cycles, finalist.mapping);
   }
@@ -106,6 +119,13 @@ void check_pins(const Config& config, const Job& job, const Step& step) {
   const auto refusal = [&](const std::string& why) { return InputError(step.origin + ": " + why); };
   const Mapping pinned = clipped(job, step.pinned);
   const Mapping least = smallest(job, pinned);
+  if (pinned.algorithm == Mapping::Algorithm::winograd) {
+    std::string obstacle = winograd_obstacle(config, job);
+    if (obstacle.empty() && (pinned.kernel_y % 3 != 0 || pinned.kernel_x % 3 != 0))
+      obstacle = "its mapping splits the kernel";
+    if (!obstacle.empty())
+      throw refusal("it cannot run by Winograd, as " + obstacle + "; set algorithm to auto");
+  }
   if (least.position_engines * least.filter_engines > config.engines) {
     throw refusal(
         fmt::format("the mapping needs {} engines, but the config has {}; lower "
@@ -132,7 +152,7 @@ void check_pins(const Config& config, const Job& job, const Step& step) {
 }
 
 const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pins) {
-  const Mapping pinned = clipped(task.job, pins);
+  const Mapping pinned = with_whole_folds(config_, task.job, clipped(task.job, pins));
   const auto [entry, fresh] = choices_.try_emplace({task.job, pinned});
   Choices& choices = entry->second;
   if (!fresh) return choices;

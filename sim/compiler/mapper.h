@@ -12,7 +12,7 @@
 namespace packsim {
 
 // The cycles that a program takes on the hardware, without values.
-using Rehearsal = std::function<Cycles(Program&)>;
+using Rehearsal = std::function<Cycles(const Config&, Program&)>;
 
 class Mapper {
  public:

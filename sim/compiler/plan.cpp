@@ -29,8 +29,8 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     if (!task) continue;
     const Step& step = workload.steps[i];
     const Job& job = task->job;
-    if (job.packed_weights)
-      layout_.block_weights(step.weights.value(), weight_block(task->mapping));
+    if (job.packed_weights && !uses_transformed_weights(job, task->mapping))
+      layout_.block_weights(step.weights.value(), weight_block(job, task->mapping));
     stages_[i].output_in_dram = job.result_to_dram && !job.residual;
     if (job.residual) stages_[i + 1].output_in_dram = job.result_to_dram;
   }

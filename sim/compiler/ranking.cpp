@@ -19,7 +19,7 @@ bool cramped(const Config& config, const Job& job) {
   m.y = std::min<Index>(m.y, 8);
   m.x = std::min<Index>(m.x, 64 / m.y);
   m.w = std::min(m.w, 2 * channels_of_whole_passes(config.engine, m));
-  m.z = std::min(m.z, config.engine.lanes * config.engine.columns());
+  m.z = std::min(m.z, config.engine.lane_count() * config.engine.columns());
   m.groups = std::clamp<Index>(config.engine.rows() / job.channels, 1, job.groups);
   return !BlockBytes(job, m).fits(config);
 }
@@ -100,8 +100,10 @@ class Ranking {
 
 bool is_legal(const Config& config, const Job& job, const Mapping& m) {
   const bool whole_groups = m.z == job.filters && m.w == job.channels;
-  return (m.groups == 1 || whole_groups) && (m.batch == 1 || !job.weights_per_image) &&
-         BlockBytes(job, m).fits(config);
+  const bool whole_kernel = m.kernel_y == job.rows.kernel && m.kernel_x == job.columns.kernel;
+  return (m.groups == 1 || whole_groups) &&
+         (whole_kernel || m.algorithm != Mapping::Algorithm::winograd) &&
+         (m.batch == 1 || !job.weights_per_image) && BlockBytes(job, m).fits(config);
 }
 
 std::vector<Finalist> rank_mappings(const Config& config, const Job& job, const Mapping& pinned,

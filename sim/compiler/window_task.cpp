@@ -101,6 +101,14 @@ WindowTask make_window_task(const Workload& workload, const Step& step, Layout& 
     job.groups = conv->groups;
     job.channels = input[1] / conv->groups;
     job.filters = conv->filters / conv->groups;
+    if (winograd_obstacle(config, job).empty()) job.winograd_tile = config.engine.winograd_tile();
+    if (job.winograd_tile != 0 && config.engine.transforms_ahead()) {
+      job.transformed_ahead = true;
+      task.transformed = transformed_weights(job);
+      const View room = layout.add_table(step.weights.value(), volume(task.transformed.extent), 2);
+      task.transformed.tensor = room.tensor;
+      task.transformed.base = room.base;
+    }
   } else if (const auto* pool = std::get_if<Pool>(&step.op)) {
     set_maps(task, pool->window, workload, step, layout);
     job.pool = true;
@@ -123,6 +131,12 @@ WindowTask make_window_task(const Workload& workload, const Step& step, Layout& 
   job.output = without_address(task.output);
   task.final_result = logical_view(layout, step.output, task.output);
   return task;
+}
+
+View fetched_weights(const WindowTask& task) {
+  View view = uses_transformed_weights(task.job, task.mapping) ? task.transformed : task.weights;
+  if (task.job.packed_weights) view.block = weight_block(task.job, task.mapping);
+  return view;
 }
 
 void fuse_addition(WindowTask& task, const Workload& workload, const Step& step, const Step& add,

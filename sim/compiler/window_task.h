@@ -15,7 +15,7 @@ struct WindowTask {
   Job job;
   Mapping mapping;
 
-  View input, weights, bias, multipliers, residual, output;
+  View input, weights, transformed, bias, multipliers, residual, output;
   // For a batched matmul: how far an image's input and weights lie from the views' bases.
   std::function<std::array<Bytes, 2>(Index image)> offsets;
   std::vector<Multiplier> multiplier_table;  // the contents of `multipliers`
@@ -39,8 +39,8 @@ WindowTask make_window_task(const Workload& workload, const Step& step, Layout& 
 void fuse_addition(WindowTask& task, const Workload& workload, const Step& step, const Step& add,
                    const Layout& layout);
 
-// The storage block of packed weights.
-inline Dims weight_block(const Mapping& m) { return {m.kernel_y, m.kernel_x, m.w, m.groups * m.z}; }
+// The weights in DRAM as the task's mapping fetches them: transformed or not, packed or not.
+View fetched_weights(const WindowTask& task);
 
 // `task` must outlive the lowering.
 Lowering lower_windows(const WindowTask& task, Emitter& emitter);

@@ -4,31 +4,49 @@
 
 namespace packsim {
 
+BeatShape::BeatShape(const EngineConfig& engine)
+    : input_bytes(engine.depth()), weight_bytes(engine.depth()) {
+  const Index tile = engine.winograd_tile();
+  if (tile == 0) return;
+  const Index kernel_bytes = engine.transforms_ahead() ? 2 * engine.winograd_points() : 9;
+  input_bytes = std::max(input_bytes, engine.winograd_points() * engine.rows());
+  weight_bytes = std::max(weight_bytes, kernel_bytes * engine.rows());
+  points = tile * tile;
+}
+
 Gather::Gather(const EngineConfig& engine, const Product& product, const Schedule& schedule)
-    : engine_(engine), product_(product), schedule_(schedule), elements_(engine.depth()) {}
+    : engine_(engine),
+      product_(product),
+      schedule_(schedule),
+      elements_(product.winograd_tile != 0 ? engine.winograd_points() * engine.rows()
+                                           : engine.depth()) {}
 
 void Gather::begin_pass(Index pass) {
-  const Windows& w = product_.windows;
   reduction_pass_ = pass % schedule_.reduction_passes;
   filter_set_ = pass / schedule_.reduction_passes % schedule_.filter_sets;
   first_group_ =
       pass / schedule_.reduction_passes / schedule_.filter_sets * schedule_.groups_per_set;
-  end_group_ = std::min(first_group_ + schedule_.groups_per_set, w.groups);
+  end_group_ = std::min(first_group_ + schedule_.groups_per_set, product_.windows.groups);
+  for (Index place = 0; place < std::ssize(elements_); ++place)
+    elements_[place] = element_at(place);
+}
 
+Gather::Element Gather::element_at(Index place) const {
+  const Windows& w = product_.windows;
+  const Index rows = engine_.rows();
   const Index channels = schedule_.groups_per_set * w.channels;
-  for (Index slot = 0; slot < engine_.depth(); ++slot) {
-    const Index k = reduction_pass_ * engine_.depth() + slot;
-    elements_[slot] = {};
-    if (k >= channels * w.taps()) continue;
-    const Index pack = k / (engine_.rows() * w.taps()) * engine_.rows();
-    const Index width = std::min(engine_.rows(), channels - pack);
-    const Index tap = (k - pack * w.taps()) / width;
-    const Index channel = pack + (k - pack * w.taps()) % width;
-    if (const Index group = first_group_ + channel / w.channels; group < end_group_) {
-      elements_[slot] = {group, channel % w.channels, tap / w.columns.kernel,
-                         tap % w.columns.kernel};
-    }
+  Index channel = reduction_pass_ * rows + place % rows;
+  Index tap = place / rows;
+  if (product_.winograd_tile == 0) {
+    const Index k = reduction_pass_ * engine_.depth() + place;
+    if (k >= channels * w.taps()) return {};
+    const Index pack = k / (rows * w.taps()) * rows;
+    const Index width = std::min(rows, channels - pack);
+    tap = (k - pack * w.taps()) / width;
+    channel = pack + (k - pack * w.taps()) % width;
   }
+  const Index group = first_group_ + channel / w.channels;
+  return group < end_group_ ? Element{group, channel % w.channels, tap} : Element{};
 }
 
 Index Gather::first_filter(Index lane) const {
@@ -39,33 +57,49 @@ Index Gather::first_filter(Index lane) const {
 void Gather::weights(Index lane, Index column, std::vector<Index>& offsets) const {
   const Windows& w = product_.windows;
   const Index filter = first_filter(lane) + column;
-  for (std::size_t slot = 0; slot < elements_.size(); ++slot) {
-    const Element& e = elements_[slot];
-    const Index row = (e.kernel_y * w.columns.kernel + e.kernel_x) * w.channels + e.channel;
-    offsets[slot] = e.group == filter / product_.filters
-                        ? row * w.groups * product_.filters + filter
-                        : kNothing;
+  const Bytes size = product_.weights_transformed ? 2 : 1;
+  const Index taps = product_.kernel_bytes() / size;
+  std::fill(offsets.begin(), offsets.end(), kNothing);
+  for (Index place = 0; place < std::ssize(elements_); ++place) {
+    const Element& e = elements_[place];
+    if (e.group != filter / product_.filters || e.tap >= taps) continue;
+    const Index element = (e.tap * w.channels + e.channel) * w.groups * product_.filters + filter;
+    for (Bytes byte = 0; byte < size; ++byte) offsets[place * size + byte] = element * size + byte;
   }
 }
 
-Gather::Destination Gather::inputs(Index lane, Index step, std::vector<Index>& offsets) const {
+std::array<Index, 3> Gather::corner(Index lane, Index step) const {
+  const Index tile = schedule_.tile;
+  const Index across = ceil_div(product_.windows.columns.output, tile * schedule_.position_lanes);
+  const Index down = ceil_div(product_.windows.rows.output, tile);
+  return {step / across / down, step / across % down * tile,
+          (step % across * schedule_.position_lanes + (product_.filter_lanes ? 0 : lane)) * tile};
+}
+
+void Gather::inputs(Index lane, Index step, std::vector<Index>& offsets) const {
   const Windows& w = product_.windows;
-  const Index steps_in_row = ceil_div(w.columns.output, schedule_.position_lanes);
-  const Index row = step / steps_in_row;
-  const Index x =
-      step % steps_in_row * schedule_.position_lanes + (product_.filter_lanes ? 0 : lane);
-  const Index image = row / w.rows.output;
-  const Index y = row % w.rows.output;
-  const bool active = x < w.columns.output;
-  for (std::size_t slot = 0; slot < elements_.size(); ++slot) {
-    const Element& e = elements_[slot];
+  const auto [image, y, x] = corner(lane, step);
+  const Index side = product_.winograd_tile != 0 ? schedule_.tile + 2 : w.columns.kernel;
+  std::fill(offsets.begin(), offsets.end(), kNothing);
+  for (Index place = 0; place < std::ssize(elements_) && x < w.columns.output; ++place) {
+    const Element& e = elements_[place];
     const Index point =
-        active && e.group != kNothing ? point_of(w, image, y, x, e.kernel_y, e.kernel_x) : -1;
-    offsets[slot] = point < 0 ? kNothing : point * w.pitch + e.group * w.channels + e.channel;
+        e.group != kNothing ? point_of(w, image, y, x, e.tap / side, e.tap % side) : -1;
+    if (point >= 0) offsets[place] = point * w.pitch + e.group * w.channels + e.channel;
   }
-  const Index filters = active ? end_group_ * product_.filters - first_filter(lane) : 0;
-  return {.word = (row * w.columns.output + x) * w.groups * product_.filters + first_filter(lane),
-          .columns = std::clamp<Index>(filters, 0, engine_.columns())};
+}
+
+Gather::Destination Gather::destination(Index lane, Index step, Index point) const {
+  const Windows& w = product_.windows;
+  const Index tile = schedule_.tile;
+  const auto [image, top, left] = corner(lane, step);
+  const Index y = top + point / tile;
+  const Index x = left + point % tile;
+  if (point >= tile * tile || y >= w.rows.output || x >= w.columns.output) return {};
+  const Index position = (image * w.rows.output + y) * w.columns.output + x;
+  return {.word = position * w.groups * product_.filters + first_filter(lane),
+          .columns = std::clamp<Index>(end_group_ * product_.filters - first_filter(lane), 0,
+                                       engine_.columns())};
 }
 
 }  // namespace packsim

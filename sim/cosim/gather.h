@@ -8,6 +8,15 @@
 
 namespace packsim {
 
+// The sizes of one lane's share of the RTL's channels.
+struct BeatShape {
+  Index input_bytes;
+  Index weight_bytes;
+  Index points = 1;  // outputs of a step
+
+  explicit BeatShape(const EngineConfig& engine);
+};
+
 class Gather {
  public:
   static constexpr Index kNothing = -1;
@@ -25,17 +34,21 @@ class Gather {
 
   // Fill `offsets`, one for each element of a lane, with places in the product's block or kNothing.
   void weights(Index lane, Index column, std::vector<Index>& offsets) const;
-  Destination inputs(Index lane, Index step, std::vector<Index>& offsets) const;
+  void inputs(Index lane, Index step, std::vector<Index>& offsets) const;
+  // Of one output of the step: the only one, or one of a Winograd tile's, row by row.
+  Destination destination(Index lane, Index step, Index point) const;
 
  private:
-  // One element of the reduction.
+  // What one place of a beat holds in this pass.
   struct Element {
     Index group = kNothing;
     Index channel = 0;
-    Index kernel_y = 0;
-    Index kernel_x = 0;
+    Index tap = 0;  // row by row in the kernel, or in Winograd's square of points
   };
 
+  Element element_at(Index place) const;
+  // The first output of a lane's step: (image, y, x).
+  std::array<Index, 3> corner(Index lane, Index step) const;
   // Among the filters of all groups.
   Index first_filter(Index lane) const;
 

@@ -60,7 +60,7 @@ class Channel {
 // The accumulator SRAM, which is the machine's buffer.
 class Sram {
  public:
-  Sram(const RtlModel& model, const EngineConfig& engine)
+  Sram(const RtlModel& model, const EngineConfig& engine, Index ports)
       : engine_(engine),
         read_mask_(model.port("read_mask_o")),
         read_address_(model.port("read_address_o")),
@@ -68,7 +68,7 @@ class Sram {
         write_mask_(model.port("write_mask_o")),
         write_address_(model.port("write_address_o")),
         write_data_(model.port("write_data_o")),
-        read_(engine.lanes * engine.columns()) {}
+        read_(ports * engine.columns()) {}
 
   void begin(const Product& product, Buffers* buffers) {
     words_ = buffers != nullptr ? buffers->sums(0) : nullptr;
@@ -112,10 +112,11 @@ class RtlEngine final : public PackEngine {
  public:
   RtlEngine(const Config& config, const std::filesystem::path& library)
       : engine_(config.engine),
+        shape_(engine_),
         model_(library),
-        weights_(model_, "weight", engine_.depth()),
-        inputs_(model_, "input", engine_.depth()),
-        sram_(model_, engine_) {
+        weights_(model_, "weight", shape_.weight_bytes),
+        inputs_(model_, "input", shape_.input_bytes),
+        sram_(model_, engine_, engine_.lanes * shape_.points) {
     command_valid_.set(false);
     model_.port("done_ready_i").set(true);
     model_.port("rst_ni").set(false);
@@ -125,15 +126,18 @@ class RtlEngine final : public PackEngine {
   }
 
   EngineTime multiply(const Product& product, const Schedule& schedule, Buffers* buffers) override {
-    const Index steps = schedule.steps(product.windows);
-    weights_.begin(product.weights, buffers, schedule.passes() * schedule.weight_beats);
-    inputs_.begin(product.input, buffers, schedule.passes() * steps);
+    const Patch patch = product.windows.patch();
+    const Index passes = schedule.passes(patch);
+    const Index steps = schedule.steps(patch);
+    weights_.begin(product.weights, buffers, passes * schedule.weight_beats);
+    inputs_.begin(product.input, buffers, passes * steps);
     sram_.begin(product, buffers);
-    send_command(schedule, steps);
+    model_.port("winograd_i").set(product.winograd_tile != 0);
+    send_command(schedule, passes, steps);
 
     Gather weight_walk(engine_, product, schedule);
     Gather input_walk(engine_, product, schedule);
-    const Cycles patience = 4 * schedule.time(steps).total() + 1000;
+    const Cycles patience = 4 * schedule.time(patch).total() + 1000;
     EngineTime time;
     for (bool done = false; !done;) {
       if (weights_.wants_beat()) present_weights(weight_walk, schedule.weight_beats);
@@ -156,8 +160,8 @@ class RtlEngine final : public PackEngine {
 
  private:
   // Its cycle is not counted: in hardware it is the one in which the command before is done.
-  void send_command(const Schedule& schedule, Index steps) {
-    for (const auto& [name, value] : {std::pair{"passes_i", schedule.passes()},
+  void send_command(const Schedule& schedule, Index passes, Index steps) {
+    for (const auto& [name, value] : {std::pair{"passes_i", passes},
                                       {"steps_i", steps},
                                       {"weight_beats_i", schedule.weight_beats},
                                       {"input_bytes_i", schedule.beat_bytes[Buffer::input]},
@@ -187,11 +191,15 @@ class RtlEngine final : public PackEngine {
     if (step == 0) walk.begin_pass(inputs_.sent() / steps);
     sum_overwrite_.set(walk.overwrites());
     for (Index lane = 0; lane < engine_.lanes; ++lane) {
-      const Gather::Destination to = walk.inputs(lane, step, inputs_.offsets());
+      walk.inputs(lane, step, inputs_.offsets());
       inputs_.present(lane);
-      sum_address_.set_word(lane, first_word + to.word);
-      for (Index c = 0; c < engine_.columns(); ++c)
-        sum_mask_.set_bit(lane * engine_.columns() + c, c < to.columns);
+      for (Index point = 0; point < shape_.points; ++point) {
+        const Gather::Destination to = walk.destination(lane, step, point);
+        const Index port = lane * shape_.points + point;
+        sum_address_.set_word(port, first_word + to.word);
+        for (Index c = 0; c < engine_.columns(); ++c)
+          sum_mask_.set_bit(port * engine_.columns() + c, c < to.columns);
+      }
     }
   }
 
@@ -206,6 +214,7 @@ class RtlEngine final : public PackEngine {
   }
 
   const EngineConfig& engine_;
+  const BeatShape shape_;
   RtlModel model_;
   Channel weights_;
   Channel inputs_;

@@ -66,6 +66,8 @@ std::vector<std::string> verilator_command(const Config& config) {
         {"COLUMNS", engine.columns()},
         {"TAPS", engine.taps},
         {"LANES", engine.lanes},
+        {"TILE", engine.winograd_tile()},
+        {"AHEAD", engine.transforms_ahead() ? 1 : 0},
         {"INPUT_PORT_BYTES", config.ports[Buffer::input]},
         {"WEIGHT_PORT_BYTES", config.ports[Buffer::weight]},
         {"ACCUMULATOR_PORT_BYTES", config.ports[Buffer::accumulator]}}) {
@@ -151,6 +153,11 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
 }  // namespace
 
 fs::path verilate(const Config& config, const RtlSources& sources) {
+  if (config.engine.matrix()) {
+    throw InputError(
+        fmt::format("{} has a matrix engine, and only pack engines have RTL; run it without --rtl",
+                    config.name));
+  }
   if (config.engine.mac_units() > kMostRtlUnits) {
     throw InputError(fmt::format(
         "--rtl builds engines of up to {} MAC units, and this one has {}; run it without --rtl",

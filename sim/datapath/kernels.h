@@ -2,12 +2,17 @@
 // and the hot ones pick the host's widest instruction set when first called.
 #pragma once
 
+#include "models/tensor/tensor.h"
 #include "sim/datapath/buffers.h"
 
 namespace packsim {
 
 // product_kernel.cpp
 void apply(const Product& action, Buffers& buffers);
+// winograd_kernel.cpp
+void add_winograd_product(const Product& action, Buffers& buffers);
+// From [filters, channels, 3, 3] to int16 [point][channel][filter]: the host's work, done ahead.
+void transform_weights(Index tile, const Tensor& weights, std::int32_t zero_point, Byte* out);
 // element_kernels.cpp
 void apply(const Requantise& action, Buffers& buffers);
 void apply(const Combine& action, Buffers& buffers);

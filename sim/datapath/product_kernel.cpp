@@ -189,6 +189,7 @@ void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights
 void multiply(const Product& p, Buffers& buffers) {
   std::int32_t* sums = buffers.sums(p.sums);
   if (!p.accumulate) std::fill_n(sums, p.windows.positions() * p.windows.groups * p.filters, 0);
+  if (p.winograd_tile != 0) return add_winograd_product(p, buffers);
   const bool depthwise = p.windows.channels == 1 && p.filters == 1;
   (depthwise ? multiply_depthwise : multiply_dense)(p, buffers.at(p.input.place),
                                                     buffers.at(p.weights.place), sums);

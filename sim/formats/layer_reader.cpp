@@ -43,7 +43,6 @@ std::optional<TensorSpec> read_bias(const Node& layer) {
 }
 
 Operation read_conv(const Node& layer) {
-  accept(layer, "algorithm", {"auto", "direct"});
   return Conv{size(layer, "filters"), size(layer, "groups", 1), read_window(layer, false)};
 }
 
@@ -143,6 +142,9 @@ StepSpec read_step(const Node& layer, const Syntax& syntax) {
   spec.step.activation = activation(layer, is_any<Gelu>(op) ? Activation::gelu : Activation::none);
   if (const Node* mapping = layer.find("mapping"))
     spec.step.pinned = read_mapping(*mapping, is_any<Pool>(op));
+  if (const Node* algorithm = layer.find("algorithm")) {
+    spec.step.pinned.algorithm = Mapping::Algorithm(algorithm->choice(kAlgorithmNames));
+  }
   if (const Node* weights = layer.find("weights")) spec.weights = read_tensor(*weights);
   if (is_any<LayerNorm>(op) && flag(layer, "affine", true)) {
     spec.weights = spec.weights.value_or(TensorSpec{});

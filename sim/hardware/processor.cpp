@@ -13,7 +13,7 @@ class ModelEngine final : public PackEngine {
  public:
   EngineTime multiply(const Product& product, const Schedule& schedule, Buffers* buffers) override {
     if (buffers != nullptr) apply(product, *buffers);
-    return schedule.time(schedule.steps(product.windows));
+    return schedule.time(product.windows.patch());
   }
 };
 
@@ -45,8 +45,9 @@ Cycles EngineUnit::execute(const Command& command) {
   const auto& product = std::get<Product>(command.action);
   const Schedule schedule = schedule_of(config_, product);
   const EngineTime time = engine_->multiply(product, schedule, buffers_);
-  const Index steps = schedule.passes() * schedule.steps(product.windows);
-  ledger_.count_product(command, time, steps * config_.engine.mac_units());
+  const Patch patch = product.windows.patch();
+  const Cycles issuing = schedule.passes(patch) * schedule.steps(patch) * schedule.slots;
+  ledger_.count_product(command, time, issuing * config_.engine.mac_units());
   return time.total();
 }
 

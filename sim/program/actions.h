@@ -45,7 +45,16 @@ struct Transfer {
   Bytes bytes() const { return volume(box.extent) * view.element; }
 };
 
-// ---- Pack engine ----
+// ---- Engine ----
+
+// The outputs of a block.
+struct Patch {
+  Index images = 1;
+  Index rows = 1;
+  Index columns = 1;
+
+  Index positions() const { return images * rows * columns; }
+};
 
 // Windows over a block [images][rows.input][columns.input][pitch], of which `groups * channels`
 // channels take part. Whatever lies outside the block is padding.
@@ -57,7 +66,8 @@ struct Windows {
   Index channels = 1;  // of one group
   Index pitch = 1;
 
-  Index positions() const { return images * rows.output * columns.output; }
+  Patch patch() const { return {images, rows.output, columns.output}; }
+  Index positions() const { return patch().positions(); }
   Index taps() const { return rows.kernel * columns.kernel; }
 };
 
@@ -70,7 +80,14 @@ struct Product {
   Source weights;
   Address sums = 0;
   bool accumulate = false;
-  bool filter_lanes = true;  // the lanes take filters; otherwise neighbouring positions
+  bool filter_lanes = true;          // the lanes take filters; otherwise neighbouring positions
+  Index winograd_tile = 0;           // 0 for direct
+  bool weights_transformed = false;  // they are int16, with Winograd's points in the kernel's place
+
+  // Of one filter and one channel.
+  Bytes kernel_bytes() const {
+    return weights_transformed ? 2 * (winograd_tile + 2) * (winograd_tile + 2) : windows.taps();
+  }
 };
 
 // ---- Vector unit ----

@@ -26,12 +26,9 @@ class Survey {
   void operator()(const Product& p) {
     const Windows& w = p.windows;
     const Schedule s = schedule_of(config_, p);
-    const Index reduction = w.channels * w.taps();
-    // A pass that is not full reads less than beat_bytes, in proportion.
-    const Index depth = std::min(s.groups_per_set * reduction, config_.engine.depth());
-    const Bytes per_step = ceil_div(w.groups * reduction * s.beat_bytes[Buffer::input], depth);
-    footprint_.add({p.input.place, span_of(w), s.filter_sets * s.steps(w) * per_step});
-    read(p.weights.place, reduction * w.groups * p.filters);
+    footprint_.add({p.input.place, span_of(w), input_traffic(config_, p, s)});
+    const Bytes weights = p.kernel_bytes() * w.channels * w.groups * p.filters;
+    footprint_.add({p.weights.place, weights, weights * s.position_sets(w.patch())});
     const Bytes sums = 4 * w.positions() * w.groups * p.filters;
     footprint_.add({{.address = p.sums},
                     sums,

@@ -30,9 +30,12 @@ std::string text(const char* name, const Rows& r) {
 
 std::string text(const Config& config, const Product& p) {
   const Schedule s = schedule_of(config, p);
-  return fmt::format("product {}, {} filters, lanes on {}, {} passes of {} steps, {} cycles",
-                     text(p.windows), p.filters, p.filter_lanes ? "filters" : "positions",
-                     s.passes(), s.steps(p.windows), s.time(s.steps(p.windows)).total());
+  const Patch patch = p.windows.patch();
+  std::string manner = p.filter_lanes ? "lanes on filters" : "lanes on positions";
+  if (config.engine.matrix()) manner = config.engine.dataflow;
+  return fmt::format("{} {}, {} filters, {}, {} passes of {} steps, {} cycles",
+                     p.winograd_tile != 0 ? "winograd" : "product", text(p.windows), p.filters,
+                     manner, s.passes(patch), s.steps(patch), s.time(patch).total());
 }
 
 }  // namespace

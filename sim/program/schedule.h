@@ -1,13 +1,21 @@
-// How the pack engine works through a Product, and how long that takes. The mapper, the model and
-// the RTL's feeder all follow this one description; the RTL's clock is the test of it.
+// How an engine works through a Product, and how long that takes. The mapper, the model and the
+// RTL's feeder all follow this one description; the RTL's clock is the test of it.
+//
+// A pack engine:
 //
 //   for each set of groups, set of filters, and `depth` elements of the reduction:   a pass
 //     shift the pass's weights into the shadow registers, a column a beat            weight beats
 //     for each position, or each `lanes` positions of a row:                         steps
 //       multiply, add over the taps, accumulate
 //
-// The reduction is ordered by (pack of `rows` channels, kernel y, kernel x, channel).
+// The reduction is ordered by (pack of `rows` channels, kernel y, kernel x, channel). Under
+// Winograd a pass is one pack of channels, and a step is a tile where it was a position.
+//
+// On a matrix engine a pass is a fold of the im2col product: two of its three dimensions lie on
+// the array, and the steps stream the third.
 #pragma once
+
+#include <string>
 
 #include "sim/program/actions.h"
 
@@ -28,28 +36,54 @@ struct Schedule {
   Index group_sets = 1;
   Index filter_sets = 1;
   Index reduction_passes = 1;
+
+  // Either the steps stream the positions, this many at a time,
+  Index tile = 1;
   Index position_lanes = 1;
+  // or this many positions lie on the array, and a pass has a fixed number of steps.
+  Index position_span = 0;
+  Index fixed_steps = 0;
+
+  Index slots = 1;  // cycles for which a step occupies the multipliers
   Index weight_beats = 1;
   PerBuffer<Bytes> beat_bytes;  // what a step or a weight beat asks of each port
   Cycles step_interval = 1;
-  Cycles load_time = 1;  // of one pass's weights
-  Cycles latency = 0;    // from the last step to the end
+  Cycles load_time = 0;    // of one pass's stationary operand
+  Cycles first_load = 0;   // by which the first one delays the first step
+  Cycles unload_time = 0;  // of one pass's stationary sums
+  Cycles latency = 0;      // from the last step to the end
+  bool overlap = true;     // otherwise every pass loads and drains in the open
 
-  Index passes() const { return group_sets * filter_sets * reduction_passes; }
+  Index position_sets(const Patch& p) const {
+    return position_span == 0 ? 1 : ceil_div(p.positions(), position_span);
+  }
+  Index passes(const Patch& p) const {
+    return group_sets * filter_sets * reduction_passes * position_sets(p);
+  }
   // In one pass.
-  Index steps(Index rows, Index columns) const { return rows * ceil_div(columns, position_lanes); }
-  Index steps(const Windows& w) const { return steps(w.images * w.rows.output, w.columns.output); }
+  Index steps(const Patch& p) const {
+    if (position_span != 0) return fixed_steps;
+    return p.images * ceil_div(p.rows, tile) * ceil_div(p.columns, tile * position_lanes);
+  }
 
-  // The first weights load in the open. Later ones load behind the pass before, as far as it lasts.
-  EngineTime time(Index steps) const {
-    const Cycles pass = steps * step_interval;
-    return {.compute = passes() * pass,
-            .weight_load = std::max<Cycles>(load_time + 1 - step_interval, 0) +
-                           (passes() - 1) * std::max<Cycles>(load_time - pass, 0),
-            .fill_drain = latency};
+  // With overlap, a pass loads and unloads behind its neighbours, as far as they last.
+  EngineTime time(const Patch& p) const {
+    const Index count = passes(p);
+    const Cycles pass = steps(p) * step_interval;
+    if (!overlap) return {count * pass, count * load_time, count * latency};
+    return {.compute = count * pass,
+            .weight_load = first_load + (count - 1) * std::max<Cycles>(load_time - pass, 0),
+            .fill_drain = latency + (count - 1) * std::max<Cycles>(unload_time - pass, 0)};
   }
 };
 
 Schedule schedule_of(const Config& config, const Product& product);
+Schedule pack_schedule(const Config& config, const Product& product);
+Schedule matrix_schedule(const Config& config, const Product& product);
+
+// The bytes that the engine reads from the input buffer.
+Bytes input_traffic(const Config& config, const Product& product, const Schedule& schedule);
+// Where the product leaves multipliers idle, as "16 filters on 96 columns"; empty if nowhere much.
+std::string describe_idleness(const Config& config, const Product& product);
 
 }  // namespace packsim

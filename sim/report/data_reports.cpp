@@ -14,7 +14,9 @@ void print_json(std::ostream& out, const Json& document) {
 // Nested fields become dotted columns. An encoder's steps and the mapping are only in JSON.
 void flatten(const Json& fields, const std::string& prefix, Json& row) {
   for (const auto& [key, value] : fields.items()) {
-    if (key == "steps" || key == "mapping" || key == "fused" || key == "algorithm") continue;
+    if (prefix.empty() &&
+        (key == "steps" || key == "mapping" || key == "fused" || key == "algorithm"))
+      continue;
     if (value.is_object()) {
       flatten(value, prefix + key + ".", row);
     } else {
@@ -42,7 +44,7 @@ void print_csv(std::ostream& out, const Json& document) {
     flatten(fields, "", row);
     const char* separator = "";
     for (const auto& column : columns.items()) {
-      out << std::exchange(separator, ",") << (names ? column.key() : cell(row[column.key()]));
+      out << std::exchange(separator, ",") << cell(names ? Json(column.key()) : row[column.key()]);
     }
     out << '\n';
   };
@@ -58,6 +60,12 @@ void print_csv(std::ostream& out, const Json& document) {
 void write_json(std::ostream& out, const Result& result) { print_json(out, document_of(result)); }
 void write_json(std::ostream& out, const Workload& workload) {
   print_json(out, document_of(workload));
+}
+void write_json(std::ostream& out, const Comparison& comparison) {
+  print_json(out, document_of(comparison));
+}
+void write_csv(std::ostream& out, const Comparison& comparison) {
+  print_csv(out, document_of(comparison));
 }
 void write_csv(std::ostream& out, const Result& result) { print_csv(out, document_of(result)); }
 void write_csv(std::ostream& out, const Workload& workload) {

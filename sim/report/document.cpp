@@ -3,7 +3,7 @@
 #include "models/tensor/overloaded.h"
 #include "models/workload/count.h"
 #include "sim/arch/keys.h"
-#include "sim/report/limit.h"
+#include "sim/run/limit.h"
 
 namespace packsim {
 namespace {
@@ -83,7 +83,8 @@ Json fields_of(const Figures& f, const Result& result) {
 
 Json fields_of(const Entry& entry, const Result& result) {
   Json all = identity(entry.name, entry.op, entry.shape, entry.quantization);
-  if (entry.op == "conv") all["algorithm"] = "direct";
+  if (entry.op == "conv")
+    all["algorithm"] = kAlgorithmNames[static_cast<int>(entry.mapping.value().algorithm)];
   if (entry.fused) all["fused"] = true;
   all.update(fields_of(entry.figures, result));
   if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, entry.op.ends_with("pool"));
@@ -99,6 +100,36 @@ Json fields_of(const Count& count) {
           {"output_bytes", count.output_bytes}};
 }
 
+// One layer of every run, or with no layer their totals.
+Json side_by_side(const Comparison& comparison, std::optional<std::size_t> layer) {
+  const auto figures = [&](const Result& run) -> const Figures& {
+    return layer ? run.layers[*layer].figures : run.total;
+  };
+  Json all;
+  for (std::size_t i = 0; i < comparison.runs().size(); ++i) {
+    const Result& run = comparison.runs()[i];
+    const std::optional<double> ratio = cycle_ratio(figures(run), figures(comparison.runs()[0]));
+    all[comparison.labels()[i]] = {{"cycles", figures(run).cycles},
+                                   {"ratio", ratio ? Json(*ratio) : Json()},
+                                   {"utilization", figures(run).utilization(run.config)},
+                                   {"dram_bytes", dram_bytes(figures(run))},
+                                   {"buffer_bytes", buffer_bytes(figures(run))},
+                                   {"limit", limit_of(figures(run), run.config)}};
+  }
+  return all;
+}
+
+Json fields_of(const Difference& d) {
+  Json causes = Json::array();
+  for (const Part& part : d.causes)
+    causes.push_back({{"cause", part.cause}, {"cycles", part.cycles}});
+  return {{"layer", d.layer},
+          {"slower", d.slower},
+          {"faster", d.faster},
+          {"cycles", d.cycles},
+          {"causes", causes}};
+}
+
 }  // namespace
 
 Json document_of(const Result& result) {
@@ -106,9 +137,8 @@ Json document_of(const Result& result) {
   all["config"] = result.config.name;
   all["resolved_config"] = resolved(result.config);
   all["hardware"] = {{"mac_units", result.config.mac_units()}};
-  all["check"] = result.checked ? "passed" : "skipped";
+  all["check"] = result.verdict();
   if (const auto& m = result.mismatch) {
-    all["check"] = "failed";
     all["mismatch"] = {{"layer", m->tensor},
                        {"element", m->element},
                        {"expected", m->expected},
@@ -117,6 +147,25 @@ Json document_of(const Result& result) {
   }
   all["total"] = fields_of(result.total, result);
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
+  return all;
+}
+
+Json document_of(const Comparison& comparison) {
+  const Result& first = comparison.runs()[0];
+  Json all = heading(first.workload);
+  all["configs"] = comparison.labels();
+  all["total"]["on"] = side_by_side(comparison, std::nullopt);
+  for (std::size_t i = 0; i < first.layers.size(); ++i) {
+    all["layers"].push_back({{"name", first.layers[i].name},
+                             {"op", first.layers[i].op},
+                             {"on", side_by_side(comparison, i)}});
+  }
+  all["differences"] = Json::array();
+  for (std::size_t run = 1; run < comparison.runs().size(); ++run) {
+    for (const Difference& d : comparison.largest_differences(run))
+      all["differences"].push_back(fields_of(d));
+  }
+  for (const Result& run : comparison.runs()) all["runs"].push_back(document_of(run));
   return all;
 }
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/run/result.h"
+#include "sim/explore/comparison.h"
 
 namespace packsim {
 
@@ -11,5 +11,6 @@ using Json = nlohmann::ordered_json;
 
 Json document_of(const Result& result);
 Json document_of(const Workload& workload);
+Json document_of(const Comparison& comparison);
 
 }  // namespace packsim

@@ -1,11 +1,11 @@
-// A run and a count, each as a table for people, and as JSON and CSV for programs. docs/reports.md
-// defines every field.
+// A run, a count and a comparison, each as a table for people, and as JSON and CSV for programs.
+// docs/reports.md defines every field.
 #pragma once
 
 #include <ostream>
 
 #include "sim/compiler/plan.h"
-#include "sim/run/result.h"
+#include "sim/explore/comparison.h"
 
 namespace packsim {
 
@@ -16,6 +16,10 @@ void write_csv(std::ostream& out, const Result& result);
 void write_table(std::ostream& out, const Workload& workload);
 void write_json(std::ostream& out, const Workload& workload);
 void write_csv(std::ostream& out, const Workload& workload);
+
+void write_table(std::ostream& out, const Comparison& comparison);
+void write_json(std::ostream& out, const Comparison& comparison);
+void write_csv(std::ostream& out, const Comparison& comparison);
 
 // Every command of the plan's program.
 void write_program(std::ostream& out, const Plan& plan);

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "models/workload/count.h"
-#include "sim/report/limit.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/run/limit.h"
 
 namespace packsim {
 namespace {
@@ -18,7 +18,9 @@ double percent(Index part, Index whole) {
 
 TextTable::Row row_of(const std::string& name, const Entry& entry, const Config& config) {
   const Figures& f = entry.figures;
-  TextTable::Row row{name, entry.op, dimensions(entry.shape), grouped(f.macs), grouped(f.cycles)};
+  const bool winograd = entry.mapping && entry.mapping->algorithm == Mapping::Algorithm::winograd;
+  TextTable::Row row{name, winograd ? "winograd" : entry.op, dimensions(entry.shape),
+                     grouped(f.macs), grouped(f.cycles)};
   if (f.cycles == 0) {
     row.insert(row.end(), {"", "", entry.fused ? "(fused)" : ""});
     return row;

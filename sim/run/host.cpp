@@ -4,6 +4,7 @@
 
 #include "models/golden/golden.h"
 #include "models/workload/values.h"
+#include "sim/datapath/kernels.h"
 #include "sim/datapath/transposition.h"
 
 namespace packsim {
@@ -52,6 +53,10 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
       own += workload.operands[id].bytes();
       if (live.insert(id).second) held += workload.operands[id].bytes();
     }
+    if (const auto& task = plan.stages()[i].task;
+        task && uses_transformed_weights(task->job, task->mapping)) {
+      own += 2 * volume(task->transformed.extent) * task->transformed.element;
+    }
     // The check keeps a copy of what is live, and the golden model widens a step's operands.
     Bytes buffers = 0;
     for (const Buffer buffer : kBuffers)
@@ -69,6 +74,9 @@ void Host::stage_begins(std::size_t stage) {
   if (!plan_.stages()[stage].fused) prepare(stage);
   const std::optional<WindowTask>& task = plan_.stages()[stage].task;
   if (task && task->job.residual) prepare(stage + 1);
+  if (task && uses_transformed_weights(task->job, task->mapping)) {
+    put_transformed_weights(*task, workload_.operands[workload_.steps[stage].weights.value()]);
+  }
   if (task && task->job.multipliers) {
     const Bytes bytes = std::ssize(task->multiplier_table) * Bytes{sizeof(Multiplier)};
     contents_.allocate(task->multipliers.base, bytes);
@@ -77,9 +85,20 @@ void Host::stage_begins(std::size_t stage) {
   }
 }
 
+void Host::put_transformed_weights(const WindowTask& task, const Operand& weights) {
+  Placement placement{.stored = fetched_weights(task), .logical = task.transformed};
+  std::vector<Byte> bytes(volume(task.transformed.extent) * task.transformed.element);
+  transform_weights(task.job.winograd_tile, *values_of(weights), weights.quantization.zero_point,
+                    bytes.data());
+  put(placement, bytes.data(), std::ssize(bytes));
+}
+
 void Host::prepare(std::size_t step) {
   for (const OperandId id : workload_.steps[step].operands()) {
-    if (!workload_.operands[id].computed() && placed_.insert(id).second) put(id);
+    if (workload_.operands[id].computed() || !placed_.insert(id).second) continue;
+    const std::shared_ptr<const Tensor> tensor = values_of(workload_.operands[id]);
+    put(plan_.layout()[id], tensor->data(), tensor->byte_count());
+    if (check_) values_[id] = tensor;
   }
   const OperandId id = workload_.steps[step].output;
   const Operand& output = workload_.operands[id];
@@ -90,13 +109,10 @@ void Host::prepare(std::size_t step) {
   }
 }
 
-void Host::put(OperandId id) {
-  const Placement& placement = plan_.layout()[id];
-  const std::shared_ptr<const Tensor> tensor = values_of(workload_.operands[id]);
-  contents_.allocate(placement.stored.base, tensor->byte_count());
-  Byte* stored = contents_.find(placement.stored.base, tensor->byte_count());
-  for (const Piece& piece : whole_tensor(placement)) copy_to_far(piece, tensor->data(), stored);
-  if (check_) values_[id] = tensor;
+void Host::put(const Placement& placement, const Byte* logical, Bytes bytes) {
+  contents_.allocate(placement.stored.base, bytes);
+  Byte* stored = contents_.find(placement.stored.base, bytes);
+  for (const Piece& piece : whole_tensor(placement)) copy_to_far(piece, logical, stored);
 }
 
 void Host::probed(const Probe& probe, const Byte* accumulators) {
@@ -143,6 +159,10 @@ void Host::stage_ended(std::size_t stage) {
     if (ends_layer && on_output_) on_output_(layer, *output);
   }
   probed_.erase(step.output);
+  if (const std::optional<WindowTask>& task = plan_.stages()[stage].task) {
+    if (task->job.multipliers) contents_.release(task->multipliers.base);
+    if (task->job.transformed_ahead) contents_.release(task->transformed.base);
+  }
   for (const OperandId id : touched_by(step)) {
     const OperandId owner = plan_.layout()[id].owner;
     if (last_use_[id] == stage) values_.erase(id);

@@ -32,7 +32,8 @@ class Host : public Observer {
 
  private:
   void prepare(std::size_t step);
-  void put(OperandId id);
+  void put(const Placement& placement, const Byte* logical, Bytes bytes);
+  void put_transformed_weights(const WindowTask& task, const Operand& weights);
   Tensor take_output(std::size_t stage);
   void compare(const Step& step, const Tensor& output);
 

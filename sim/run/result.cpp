@@ -18,6 +18,7 @@ Figures& Figures::operator+=(const Figures& other) {
   padded_macs += other.padded_macs;
   packs += other.packs;
   compulsory_bytes += other.compulsory_bytes;
+  multiplies += other.multiplies;
   model_cycles += other.model_cycles;
   return *this;
 }
@@ -27,11 +28,13 @@ double Figures::seconds(const Config& config) const {
 }
 
 double Figures::utilization(const Config& config) const {
-  return ratio(macs, static_cast<double>(config.mac_units()) * static_cast<double>(cycles));
+  return cycles == 0
+             ? 0
+             : multiplies / static_cast<double>(config.mac_units()) / static_cast<double>(cycles);
 }
 
 Cycles Figures::compute_bound(const Config& config) const {
-  return ceil_div(macs, config.mac_units());
+  return static_cast<Cycles>(std::ceil(multiplies / static_cast<double>(config.mac_units())));
 }
 
 Cycles Figures::dram_bound(const Config& config) const {

@@ -11,6 +11,7 @@ struct Figures : Counters {
   Macs padded_macs = 0;
   Index packs = 0;
   Bytes compulsory_bytes = 0;
+  double multiplies = 0;    // that the MACs need: fewer under Winograd
   Cycles model_cycles = 0;  // in a run with RTL
 
   Figures& operator+=(const Figures& other);
@@ -18,7 +19,7 @@ struct Figures : Counters {
 
   double seconds(const Config& config) const;
   double utilization(const Config& config) const;
-  // No mapping of these MACs, or of these bytes, takes fewer cycles.
+  // No mapping of these multiplies, or of these bytes, takes fewer cycles.
   Cycles compute_bound(const Config& config) const;
   Cycles dram_bound(const Config& config) const;
   double dram_bytes_per_cycle() const;
@@ -35,6 +36,7 @@ struct Entry {
   bool ragged = false;
   bool fused = false;  // its work is counted with the entry before
   std::optional<Mapping> mapping;
+  std::string idleness;  // where its blocks leave multipliers idle
   Figures figures;
   std::vector<Entry> steps;
 };
@@ -58,6 +60,10 @@ struct Result {
   std::vector<Entry> layers;
 
   bool ragged() const;
+  const char* verdict() const {
+    if (mismatch) return "failed";
+    return checked ? "passed" : "skipped";
+  }
 };
 
 // As "seed 417, layer conv2, [0,5,3,3]: expected -7, got 0".

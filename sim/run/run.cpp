@@ -26,6 +26,10 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
   const Step& step = plan.workload().steps[stage];
   const Operand& output = plan.workload().output(step);
   const Count size = count(plan.workload(), step);
+  const EngineConfig& engine = plan.config().engine;
+  const std::optional<WindowTask>& task = plan.stages()[stage].task;
+  const bool winograd = task && task->mapping.algorithm == Mapping::Algorithm::winograd;
+  const Index tile = engine.winograd_tile();
   Entry entry{.name = step.name,
               .op = std::string(name_of(step.op)),
               .shape = output.shape,
@@ -33,9 +37,16 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
               .ragged = step.sequences != nullptr,
               .fused = plan.stages()[stage].fused,
               .figures = {counters, size.macs, size.padded_macs,
-                          ceil_div(counters.issued_macs, plan.config().engine.pack_macs()),
-                          plan.compulsory_bytes(stage)}};
-  if (const auto& task = plan.stages()[stage].task) entry.mapping = task->mapping;
+                          ceil_div(counters.issued_macs, engine.pack_slots(winograd)),
+                          plan.compulsory_bytes(stage), static_cast<double>(size.macs)}};
+  if (winograd) {
+    const Macs kernels = size.macs / 9;
+    entry.figures.multiplies =
+        static_cast<double>(kernels * engine.winograd_points()) / static_cast<double>(tile * tile);
+  }
+  if (task) entry.mapping = task->mapping;
+  if (task && !task->job.pool)
+    entry.idleness = describe_idleness(plan.config(), full_block(task->job, task->mapping));
   return entry;
 }
 
@@ -56,6 +67,7 @@ void gather(const Plan& plan, const std::vector<Counters>& stages,
     entry.figures = sum;
     if (steps.size() > 1) {
       entry.mapping.reset();
+      entry.idleness.clear();
       entry.fused = false;
       entry.steps = std::move(steps);
     }
@@ -66,9 +78,9 @@ void gather(const Plan& plan, const std::vector<Counters>& stages,
 }  // namespace
 
 Plan compile(const Workload& workload, const Config& config) {
-  return {workload, config, [&](Program& program) {
+  return {workload, config, [](const Config& hardware, Program& program) {
             Cycles cycles = 0;
-            for (const Counters& stage : simulate(config, program)) cycles += stage.cycles;
+            for (const Counters& stage : simulate(hardware, program)) cycles += stage.cycles;
             return cycles;
           }};
 }

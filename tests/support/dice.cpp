@@ -152,6 +152,20 @@ std::string Dice::ragged_layer() {
   return fmt::format("{{{}, op: attention, input: [{}]}}", common, fmt::join(inputs, ", "));
 }
 
+std::string Dice::winograd_layer() {
+  const Index groups = pick<Index>({1, 1, 1, 2, 7});
+  const Shape input{between(1, 2),
+                    groups * pick<Index>({1, between(1, 12), between(1, 70 / groups)}),
+                    between(3, 15), between(3, 15)};
+  const Shape padding{between(0, 4), between(0, 4), between(0, 4), between(0, 4)};
+  const Index filters = groups * pick<Index>({1, between(1, 70 / groups)});
+  const std::array tensors{tensor(input), tensor({})};
+  return fmt::format(
+      "{{op: conv, algorithm: winograd, kernel: 3, input: {}, weights: {}, groups: {}, filters: "
+      "{}, padding: {}, output: {{type: int32}}}}",
+      tensors[0], tensors[1], groups, filters, to_text(padding));
+}
+
 std::string Dice::network() {
   Shape shape{pick<Index>({1, 1, 2, 3}), between(1, 24), between(1, 20), between(1, 20)};
   if (chance(25)) {
@@ -181,6 +195,17 @@ std::vector<std::string> Dice::geometry() {
   std::vector<std::string> settings{
       fmt::format("engine={{array: [{}, {}], taps: {}, lanes: {}, tile: [2, 2]}}", sizes[0],
                   sizes[1], sizes[2], sizes[3])};
+  const Index kind = between(0, 9);
+  if (kind < 3) {
+    const Index tile = pick<Index>({2, 4});
+    settings.push_back(
+        fmt::format("engine={{winograd: true, tile: [{0}, {0}], weight_transform: {1}}}", tile,
+                    pick({"on_chip", "ahead"})));
+  } else if (kind < 5) {
+    const std::string dataflow = pick({"ws", "is", "os"});
+    settings.push_back(
+        fmt::format("engine={{kind: matrix, dataflow: {}, overlap: {}}}", dataflow, chance(70)));
+  }
   for (const char* buffer : kBufferNames) {
     if (chance(25)) settings.push_back(fmt::format("ports.{}_bytes={}", buffer, between(1, 100)));
   }
@@ -190,10 +215,14 @@ std::vector<std::string> Dice::geometry() {
 std::vector<std::string> Dice::memory_system(const std::vector<std::string>& geometry) {
   std::vector<std::string> settings = geometry;
   const EngineConfig engine = pack2304(geometry).engine;
-  const Index least = ceil_div(engine.rows() * engine.columns() * 9 * 2, kKiB);
+  const Index tile = engine.tile[0];
+  const PerBuffer<Bytes> pack{{(tile + 2) * (tile + 2) * engine.rows(),
+                               engine.rows() * engine.columns() *
+                                   (engine.transforms_ahead() ? 2 * engine.winograd_points() : 9),
+                               4 * tile * tile * engine.columns()}};
   for (const Buffer buffer : kBuffers) {
     const Index kib =
-        std::max(pick<Index>({1, 1, 2, 5, 32, 256}), buffer == Buffer::weight ? least : 1);
+        std::max(pick<Index>({1, 1, 2, 5, 32, 256}), ceil_div(2 * pack[buffer], kKiB));
     settings.push_back(
         fmt::format("buffers.{}_kib={}", kBufferNames[static_cast<int>(buffer)], kib));
   }

@@ -25,7 +25,9 @@ class Dice {
 
   // A short network of every kind of layer, as YAML for `layers`.
   std::string network();
-  // Settings for any engine geometry.
+  // One convolution that is forced to Winograd, and gives its plain sums.
+  std::string winograd_layer();
+  // Settings for any kind and geometry of engine.
   std::vector<std::string> geometry();
   // Settings for everything around the engine, with buffers down to the smallest legal ones.
   std::vector<std::string> memory_system(const std::vector<std::string>& geometry);

@@ -13,8 +13,11 @@ void expect_consistent(const Figures& f, const Config& config) {
             f.cycles);
   EXPECT_GE(*std::min_element(f.breakdown.cycles.begin(), f.breakdown.cycles.end()), 0);
   EXPECT_LE(f.utilization(config), 1.0);
-  EXPECT_GE(f.issued_macs, f.macs);
-  EXPECT_GE(f.packs * config.engine.pack_macs(), f.issued_macs);
+  EXPECT_GE(f.issued_macs, f.multiplies);
+  if (config.engine.winograd_tile() == 0) {
+    EXPECT_EQ(f.multiplies, f.macs);
+    EXPECT_GE(f.packs * config.engine.pack_slots(false), f.issued_macs);
+  }
   EXPECT_GE(f.breakdown[Cause::compute], f.compute_bound(config));
   EXPECT_GE(f.dram.read_bytes + f.dram.write_bytes, f.compulsory_bytes);
   EXPECT_GE(f.dram.row_hits, 0);

@@ -38,7 +38,7 @@ void* packsim_rtl_port(void* model, const char* name) {
   // clang-format off
   PORT(clk_i) PORT(rst_ni)
   PORT(command_valid_i) PORT(command_ready_o) PORT(passes_i) PORT(steps_i) PORT(weight_beats_i)
-  PORT(input_bytes_i) PORT(weight_bytes_i) PORT(sum_bytes_i)
+  PORT(input_bytes_i) PORT(weight_bytes_i) PORT(sum_bytes_i) PORT(winograd_i)
   PORT(input_signed_i) PORT(input_zero_point_i) PORT(weight_signed_i) PORT(weight_zero_point_i)
   PORT(weight_valid_i) PORT(weight_ready_o) PORT(weight_data_i) PORT(weight_mask_i)
   PORT(input_valid_i) PORT(input_ready_o) PORT(input_data_i) PORT(input_mask_i)

@@ -146,6 +146,29 @@ TEST_F(Cli, ProgramListsEveryCommandWithWhatItWaitsFor) {
   }
 }
 
+TEST_F(Cli, CompareShowsTheArticlesExampleAndWhyTheLargeArrayLoses) {
+  const Words words{"compare", "article",  "-c",    "pack9216",
+                    "-c",      "matrix96", "--set", "dram.model=ideal"};
+  const Json json = report(words);
+  EXPECT_EQ(json["runs"][0]["total"]["breakdown"]["compute"], 64);
+  EXPECT_EQ(json["runs"][1]["check"], "passed");
+  EXPECT_GT(json["total"]["on"]["matrix96"]["ratio"], 1);
+  EXPECT_EQ(json["differences"][0]["slower"], "matrix96");
+  for (const char* reason : {"16 filters on 96 columns", "fill and drain"})
+    EXPECT_TRUE(contains(packsim(words).out, reason));
+}
+
+TEST_F(Cli, CompareGivesEachConfigTheFiguresOfItsOwnRun) {
+  const Json json = report({"compare", "net.yaml", "-c", "tiny", "-c", "matrix48", "-c", "tiny"});
+  EXPECT_EQ(json["runs"][0], report({"run", "net.yaml", "-c", "tiny"}));
+  EXPECT_EQ(json["runs"][2], json["runs"][0]);
+  EXPECT_EQ(json["total"]["on"]["tiny#2"]["ratio"], 1);
+  EXPECT_TRUE(packsim({"compare", "net.yaml", "-c", "tiny", "-c", "matrix48", "--csv", "-"})
+                  .out.starts_with("name,op,on.tiny.cycles,on.tiny.ratio,"));
+  EXPECT_EQ(packsim({"compare", "net.yaml", "-c", "tiny"}).status, 2);
+  EXPECT_TRUE(contains(packsim({"compre"}).err, "did you mean 'compare'?"));
+}
+
 TEST_F(Cli, BadInputIsExit2AndLeavesEveryFileAsItWas) {
   write("old.json", "old");
   write(
@@ -159,6 +182,8 @@ TEST_F(Cli, BadInputIsExit2AndLeavesEveryFileAsItWas) {
            {{"net.yaml", "--layers", "pool"}, "has no layer 'pool'"},
            {{"net.yaml", "--csv", "no/such.csv"}, "its folder does not exist"},
            {{"net.yaml", "--csv", "./old.json"}, "two outputs go to"},
+           {{"net.yaml", "--csv", "net.yaml"}, "it is an input of this command"},
+           {{"tiny"}, "'tiny' is a config, not a workload"},
            {{"net.yaml", "--timing-only"}, "excludes"},
            {{"net.yaml", "--frobnicate"}, "--frobnicate"},
            {{"pin.yaml"}, "pin.yaml:1:10: layer 'linear0': the mapping needs"},

@@ -1,5 +1,6 @@
 #include "sim/formats/files.h"
 #include "tests/support/dice.h"
+#include "tests/support/extremes.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
@@ -61,6 +62,33 @@ INSTANTIATE_TEST_SUITE_P(Geometry, OddRtl,
                                          "{array: [5,3], taps: 2, lanes: 3}",
                                          "{array: [2,7], taps: 5, lanes: 1}"));
 
+class WinogradRtl : public testing::TestWithParam<const char*> {};
+
+TEST_P(WinogradRtl, EqualsDirectConvolutionInTheModelsCycles) {
+  const Settings engine{"engine={lanes: 1, winograd: true}", std::string("engine=") + GetParam()};
+  for (int seed = 0; seed < 12 && !HasFailure(); ++seed) {
+    Dice dice(seed);
+    const std::string network = seed % 4 == 3 ? dice.network() : dice.winograd_layer();
+    const Settings settings = dice.memory_system(engine);
+    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network,
+                             fmt::join(settings, "' --set '")));
+    expect_rtl_agrees(layers(network), pack2304(settings));
+  }
+  const Folder folder;
+  for (const std::string& layer : extreme_winograd_layers(folder))
+    expect_rtl_agrees(layers(layer), pack2304(engine));
+}
+
+// The first is pack576w.
+INSTANTIATE_TEST_SUITE_P(Geometry, WinogradRtl,
+                         testing::Values("{}", "{array: [3,2], taps: 5, lanes: 2, tile: [2,2]}",
+                                         "{array: [2,1], taps: 37, weight_transform: ahead}"));
+
+TEST(Verilation, AMatrixEngineHasNoRtl) {
+  EXPECT_TRUE(contains(refusal([] { verilate(load_config("matrix48"), with_rtl().rtl.value()); }),
+                       "only pack engines have RTL"));
+}
+
 // Runs a small layer on a copy of the RTL in which `from` has become `to`.
 Exit run_edited(const Folder& folder, const std::string& file, const std::string& from,
                 const std::string& to) {
@@ -75,7 +103,7 @@ Exit run_edited(const Folder& folder, const std::string& file, const std::string
 TEST(EditedRtl, AFaultInAMultiplierIsExit1AndNamesTheFirstWrongElement) {
   const Folder folder;
   const Exit exit =
-      run_edited(folder, "pack_cell.sv", "input_i * weight_d", "input_i * (weight_d | 9'sd4)");
+      run_edited(folder, "pack_cell.sv", "input_i * weight;", "input_i * (weight | 9'sd4);");
   EXPECT_EQ(exit.status, 1);
   EXPECT_TRUE(contains(exit.err, "seed 1, layer conv, [0,0,0,"));
   EXPECT_TRUE(contains(exit.out, "check:  FAILED"));

@@ -18,6 +18,7 @@ TEST(Yaml, WhatTheLibraryWouldLetPassIsRefusedWithItsLine) {
              {"layers: [{op: gelu,\n , name: a}]", "test.yaml:2:2: a key is missing here"},
              {"layers: &a\n  - *a", "test.yaml:2:5: this alias is inside what it names"},
              {"layers: [\n  {op: gelu", "this is no valid YAML"},
+             {"layers:\n  - op: gelu\n\tname: a", "this line has a tab"},
              {"", "test.yaml:1:1: the document must be a map"},
              {"version: 2\nfuture: 1", "test.yaml:1:10: this is format version 2"}}) {
     EXPECT_TRUE(contains(refusal([source = text] { document(source); }), message));
@@ -168,6 +169,10 @@ TEST(Lengths, AFileMayHaveAHeaderBlankLinesAndCommas) {
                        "l.txt:3:1: 'lengths' must be a whole number"));
   EXPECT_TRUE(contains(refusal([&] { tokens("id,length\n0,5\n1,7\n"); }),
                        "l.txt:2:1: this line has several values"));
+  for (const char* text :
+       {"length\nNaN\n1\n2\n3", "1\n#N/A\n2\n3", "id,length\n1,2,3", "1,200", "about 5\n1\n2\n3"}) {
+    EXPECT_TRUE(contains(refusal([&] { tokens(text); }), "l.txt:")) << text;
+  }
   EXPECT_TRUE(contains(refusal([] { load_workload("encoder", {"lengths=sqad"}); }),
                        "did you mean 'squad'?"));
 }
@@ -197,7 +202,8 @@ TEST(Configs, BadOnesAreRefusedWithPlaceCauseAndMend) {
              {"lanes: 2", "did you mean 'engine.lanes'?"},
              {"engine: {array: 8}", "'array' must be a list of 2 whole numbers"},
              {"engine: 4", "'engine' must be a map"},
-             {"engine: {winograd: true}", "c.yaml:1:20: this version has no Winograd engine"},
+             {"engine: {winograd: true, tile: [3, 3]}",
+              "c.yaml:1:32: there is no Winograd for a tile of [3, 3]"},
              {"buffers: {weight_kib: 1}",
               "c.yaml:1:23: one pack needs 576 bytes of the weight buffer, but a bank has 512; set "
               "buffers.weight_kib to at least 2"},

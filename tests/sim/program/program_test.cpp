@@ -19,8 +19,7 @@ Product square(Index size, Index kernel, Index channels, Index filters, bool fil
 }
 
 EngineTime time_of(const Product& product) {
-  const Schedule schedule = schedule_of(pack2304(), product);
-  return schedule.time(schedule.steps(product.windows));
+  return schedule_of(pack2304(), product).time(product.windows.patch());
 }
 
 TEST(Schedule, OnePackOperationIssuesIn4Cycles) {

@@ -66,6 +66,16 @@ TEST(Encoder, ASequencesOutputDoesNotDependOnItsNeighbours) {
   EXPECT_EQ(second(0, 0), second(70, 5));
 }
 
+TEST(Encoder, TokensStayDistinctThroughTwelveLayers) {
+  const std::vector<std::string> stack(
+      12, "{op: encoder, hidden: 64, heads: 2, ffn: 128, lengths: [40], bias: true}");
+  const Tensor last = checked(layers(fmt::format("{}", fmt::join(stack, ", "))), pack2304())
+                          .outputs.at("encoder11");
+  int distance = 0;
+  for (Index i = 64; i < last.size(); ++i) distance += std::abs(last.at(i) - last.at(i - 64));
+  EXPECT_GE(distance / (last.size() - 64), 10);
+}
+
 Workload square_conv(Index size, Index channels, Index kernel) {
   return layers(fmt::format(
       "{{op: conv, input: {{shape: [1,{0},{1},{1}]}}, filters: {0}, kernel: {2}, padding: same}}",

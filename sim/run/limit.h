@@ -1,0 +1,21 @@
+// Why a layer takes the cycles that it does, in words.
+#pragma once
+
+#include "sim/run/result.h"
+
+namespace packsim {
+
+struct Part {
+  std::string cause;
+  Cycles cycles = 0;
+};
+
+inline constexpr const char* kIdleMultipliers = "idle multipliers";
+
+// The compute bound, and then each loss beyond it. They add up to the cycles, and always come in
+// the same order.
+std::vector<Part> parts_of(const Figures& figures, const Config& config);
+// What holds the layer back: as a rule, its largest loss.
+std::string limit_of(const Figures& figures, const Config& config);
+
+}  // namespace packsim
