@@ -106,10 +106,11 @@ constexpr Index kPanel = 2 * kLanes;
 void multiply_tile(const std::int16_t* const* points, const std::int16_t* weights, Index taps,
                    Index width, std::int32_t* tile) {
   // Some instruction sets need a second register for each sum; on x86 it folds away.
-  std::array<hn::Vec<decltype(kSums)>, 2 * kTileRows> sums;
-  std::array<hn::Vec<decltype(kSums)>, 2 * kTileRows> spare;
-  sums.fill(hn::Zero(kSums));
-  spare.fill(hn::Zero(kSums));
+  // std::array would not be compiled for this instruction set, and could not construct them.
+  hn::Vec<decltype(kSums)> sums[2 * kTileRows];
+  hn::Vec<decltype(kSums)> spare[2 * kTileRows];
+  HWY_UNROLL(16)
+  for (Index i = 0; i < 2 * kTileRows; ++i) sums[i] = spare[i] = hn::Zero(kSums);
   for (Index tap = 0; tap < taps; ++tap, points += kTileRows) {
     for (Index c = 0; c < width; c += 2, weights += 2 * kPanel) {
       const auto left = hn::LoadU(kPairs, weights);
