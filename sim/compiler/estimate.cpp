@@ -9,6 +9,8 @@
 namespace packsim {
 namespace {
 
+constexpr double kTypicalPiece = kPieceBytes / 2.0;
+
 double real(Index n) { return static_cast<double>(n); }
 
 // Calls visit(size, how many) for the full blocks and for the edge block.
@@ -280,7 +282,7 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   std::array sorted = chains;
   std::sort(sorted.rbegin(), sorted.rend());
   const double closeness = sorted[1] / sorted[0];
-  const double effort = all.bytes / kPieceBytes + all.runs / 8 +
+  const double effort = all.bytes / kTypicalPiece + all.runs / 8 +
                         s.results.at_once * (4 * steps * (1 + s.results.at_once / 32) + 8);
   return {.cycles = sorted[0] * (1 + 0.05 * std::pow(closeness, 8)) + 0.01 * memory + 0.02 * effort,
           .effort = effort};

@@ -98,7 +98,7 @@ Traffic TrafficModel::of(const View& view, const Box& box, bool halo) const {
   const auto burst = static_cast<double>(burst_);
   const double lost =
       burst_ == 1 ? 0 : kBurstsLostPerRun * std::min(runs.count * burst, bytes + runs.waste);
-  return {bytes, (bytes + runs.waste + lost) * cycles_per_byte_, runs.count};
+  return {bytes, (bytes + runs.waste + lost) * cycles_per_byte_, burst_ == 1 ? 0 : runs.count};
 }
 
 }  // namespace packsim

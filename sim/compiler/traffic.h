@@ -9,7 +9,7 @@ namespace packsim {
 struct Traffic {
   double bytes = 0;   // that the transposer turns
   double cycles = 0;  // of the whole DRAM
-  double runs = 0;    // TLM transactions
+  double runs = 0;    // that a device is asked for
 
   Traffic operator*(double times) const { return {bytes * times, cycles * times, runs * times}; }
   Traffic operator+(const Traffic& o) const {

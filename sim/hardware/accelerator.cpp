@@ -15,7 +15,9 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
     Buffers* buffers = buffers_.back().get();
     transposers_.push_back(
         std::make_unique<Transposer>(named("transposer").c_str(), config, e, buffers, ledger_));
-    dmas_.push_back(std::make_unique<Dma>(named("dma").c_str(), config, e, transposers_, ledger_));
+    dmas_.push_back(
+        std::make_unique<Dma>(named("dma").c_str(), config, e, transposers_, ledger_,
+                              options.contents == nullptr && !config.dram.has_device()));
     for (const Queue queue :
          {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
       sequencer_.attach(e, queue, *dmas_.back());

@@ -7,12 +7,14 @@
 namespace packsim {
 
 Dma::Dma(const sc_core::sc_module_name& name, const Config& config, int engine,
-         const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger)
+         const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger,
+         bool whole_pieces)
     : sc_module(name),
       clock_(config.clock_mhz),
       engine_(engine),
       transposers_(transposers),
       ledger_(ledger),
+      whole_pieces_(whole_pieces),
       room_{config.staging_kib * kKiB, config.staging_kib * kKiB} {
   socket.register_nb_transport_bw(this, &Dma::backward);
   SC_METHOD(take_arrivals);
@@ -66,26 +68,27 @@ void Dma::request(Shipment& shipment) {
   Byte* data = shipment.staging.data();
   shipment.awaited = 0;
   shipment.arrival = 0;
-  shipment.piece.for_each_run([&](Address address, Bytes bytes) {
-    Transaction& t = transactions_.take();
-    if (t.service == nullptr) {
-      t.set_mm(this);
-      t.set_extension(t.service = new DramService);
-    }
-    t.acquire();
-    t.shipment = &shipment;
-    t.service->bytes = bytes;
-    t.service->bursts = t.service->row_hits = 0;
-    t.set_command(load ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND);
-    t.set_address(address);
-    t.set_data_ptr(std::exchange(data, data + bytes));
-    t.set_data_length(bytes);
-    t.set_streaming_width(bytes);
-    t.set_dmi_allowed(false);
-    t.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-    unsent_.push_back(&t);
-    ++shipment.awaited;
-  });
+  (whole_pieces_ ? shipment.piece.staged() : shipment.piece)
+      .for_each_run([&](Address address, Bytes bytes) {
+        Transaction& t = transactions_.take();
+        if (t.service == nullptr) {
+          t.set_mm(this);
+          t.set_extension(t.service = new DramService);
+        }
+        t.acquire();
+        t.shipment = &shipment;
+        t.service->bytes = bytes;
+        t.service->bursts = t.service->row_hits = 0;
+        t.set_command(load ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND);
+        t.set_address(address);
+        t.set_data_ptr(std::exchange(data, data + bytes));
+        t.set_data_length(bytes);
+        t.set_streaming_width(bytes);
+        t.set_dmi_allowed(false);
+        t.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+        unsent_.push_back(&t);
+        ++shipment.awaited;
+      });
   if (at_dram_++ == 0) ledger_.set_dram_busy(engine_, true, clock_.now());
   send();
 }

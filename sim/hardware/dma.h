@@ -23,9 +23,11 @@ class Dma final : public sc_core::sc_module, public Unit, private tlm::tlm_mm_in
   tlm_utils::simple_initiator_socket<Dma> socket{"socket"};
 
   SC_HAS_PROCESS(Dma);
-  // `transposers` are those of all engines: a shared load goes to several.
+  // `transposers` are those of all engines: a shared load goes to several. With `whole_pieces` a
+  // piece is one transaction, which is faster, and right if only its size matters to the memory.
   Dma(const sc_core::sc_module_name& name, const Config& config, int engine,
-      const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger);
+      const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger,
+      bool whole_pieces);
 
   bool accepts() const override { return true; }
   void start(Ticket& ticket) override;
@@ -74,6 +76,7 @@ class Dma final : public sc_core::sc_module, public Unit, private tlm::tlm_mm_in
   int engine_;
   const std::vector<std::unique_ptr<Transposer>>& transposers_;
   Ledger& ledger_;
+  bool whole_pieces_;
   std::array<Bytes, 2> room_;  // inbound, outbound
 
   std::list<Flight> flights_;  // in program order
