@@ -20,6 +20,12 @@ void combine(const Call& call, Multiplier to_steps, Tensor& output, Combine both
   }
 }
 
+void clear_outside(const Diagonal& diagonal, const Call& call, Tensor& output) {
+  for (Index i = 0; i < output.size(); ++i) {
+    if (!inside(diagonal, output.shape(), i)) output.set(i, call.finish(0, {}));
+  }
+}
+
 }  // namespace
 
 Index broadcast_index(const Shape& result, Index index, const Shape& operand) {
@@ -45,6 +51,16 @@ void compute(const Mul& /*op*/, const Call& call, Tensor& output) {
   const double ratio = call.inputs[0].scale() * call.inputs[1].scale() / call.output_scale;
   combine(call, Multiplier::of(ratio), output,
           [](std::int64_t a, std::int64_t b) { return a * b; });
+}
+
+void compute(const Tradd& op, const Call& call, Tensor& output) {
+  compute(Add{}, call, output);
+  clear_outside(op.diagonal, call, output);
+}
+
+void compute(const Trmul& op, const Call& call, Tensor& output) {
+  compute(Mul{}, call, output);
+  clear_outside(op.diagonal, call, output);
 }
 
 // The step's activation is GELU.

@@ -29,6 +29,8 @@ void compute(const Conv& op, const Call& call, Tensor& output);
 void compute(const Linear& op, const Call& call, Tensor& output);
 void compute(const Matmul& op, const Call& call, Tensor& output);
 void compute(const Attention& op, const Call& call, Tensor& output);
+void compute(const Vgemm& op, const Call& call, Tensor& output);
+void compute(const Trmm& op, const Call& call, Tensor& output);
 // reductions.cpp
 void compute(const Pool& op, const Call& call, Tensor& output);
 void compute(const Softmax& op, const Call& call, Tensor& output);
@@ -41,7 +43,22 @@ void compute(const Concat& op, const Call& call, Tensor& output);
 void compute(const Flatten& op, const Call& call, Tensor& output);
 void compute(const Reshape& op, const Call& call, Tensor& output);
 void compute(const Transpose& op, const Call& call, Tensor& output);
+void compute(const Tradd& op, const Call& call, Tensor& output);
+void compute(const Trmul& op, const Call& call, Tensor& output);
+// indices.cpp
+void compute(const TriangleIndices& op, const Call& call, Tensor& output);
+void compute(const Offsets& op, const Call& call, Tensor& output);
+void compute(const Pad& op, const Call& call, Tensor& output);
+void compute(const Unpad& op, const Call& call, Tensor& output);
 
+inline bool inside(const Diagonal& diagonal, Index row, Index column) {
+  return diagonal.side == Side::lower ? column - row <= diagonal.offset
+                                      : column - row >= diagonal.offset;
+}
+// Of element i of a tensor, on its last two axes.
+inline bool inside(const Diagonal& diagonal, const Shape& shape, Index i) {
+  return inside(diagonal, i / shape.back() % shape.end()[-2], i % shape.back());
+}
 // The element of `operand` that element `index` of `result` takes when it is broadcast.
 Index broadcast_index(const Shape& result, Index index, const Shape& operand);
 

@@ -116,40 +116,75 @@ void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
   }
 }
 
+void compute(const Trmm& op, const Call& call, Tensor& output) {
+  const Argument& a = call.inputs[0];
+  Tensor cleared = a.values;
+  for (Index i = 0; i < cleared.size(); ++i) {
+    if (!inside(op.diagonal, a.shape(), i)) cleared.set(i, a.operand.quantization.zero_point);
+  }
+  compute(Matmul{},
+          {.inputs = {{a.operand, cleared}, call.inputs[1]},
+           .output_scale = call.output_scale,
+           .finish = call.finish},
+          output);
+}
+
+void compute(const Vgemm& op, const Call& call, Tensor& output) {
+  const Centred a = centred(call.inputs[0]);
+  const Finish finish(call, call.inputs[1], 1);
+  Index a_first = 0;
+  Index b_first = 0;
+  Index next = 0;
+  for (const auto& [rows, depth, columns] : op.sizes) {
+    Centred b(columns * depth);  // [columns, depth]
+    for (Index i = 0; i < depth * columns; ++i) {
+      b[i % columns * depth + i / columns] = static_cast<std::int16_t>(call.inputs[1][b_first + i]);
+    }
+    for (Index m = 0; m < rows; ++m) {
+      for (Index n = 0; n < columns; ++n) {
+        output.set(next++, finish(dot(&a[a_first + m * depth], &b[n * depth], depth), 0));
+      }
+    }
+    a_first += rows * depth;
+    b_first += depth * columns;
+  }
+}
+
+// The row of an absent token attends like any other, and none attends to it.
 void compute(const Attention& op, const Call& call, Tensor& output) {
   const Ragged& batch = *call.sequences;
   const Index hidden = output.shape()[1];
   const Index size = hidden / op.heads;
   const Centred q = centred(call.inputs[0]);
   const Centred k = centred(call.inputs[1]);
-  const Centred v = swap_last_axes(call.inputs[2], batch.tokens(), hidden);  // [hidden, tokens]
+  const Centred v = swap_last_axes(call.inputs[2], batch.rows(), hidden);  // [hidden, rows]
   const Exponential exponential(call.inputs[0].scale() * call.inputs[1].scale() /
                                 std::sqrt(static_cast<double>(size)));
   const Multiplier to_steps = Multiplier::of(call.inputs[2].scale() / call.output_scale);
 
-  for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
-    const Index first = batch.offset(sequence);
-    const Index length = batch.length(sequence);
-    std::vector<std::int32_t> scores(length);
-    Centred weights(length);
-    for (Index token = first; token < first + length; ++token) {
-      for (Index head = 0; head < hidden; head += size) {
-        for (Index j = 0; j < length; ++j) {
-          scores[j] = static_cast<std::int32_t>(
-              dot(&q[token * hidden + head], &k[(first + j) * hidden + head], size));
-        }
-        const std::int64_t top = *std::max_element(scores.begin(), scores.end());
-        std::int64_t total = 0;
-        for (Index j = 0; j < length; ++j) {
-          weights[j] = static_cast<std::int16_t>(exponential.weight(top - scores[j]));
-          total += weights[j];
-        }
-        const Multiplier to_mean = to_steps.divided_by(total);
-        for (Index c = head; c < head + size; ++c) {
-          const auto sum = static_cast<std::int32_t>(
-              dot(weights.data(), &v[c * batch.tokens() + first], length));
-          output.set(token * hidden + c, call.finish(sum, to_mean));
-        }
+  std::vector<std::int32_t> scores(batch.longest());
+  Centred weights(batch.longest());
+  for (Index row = 0; row < batch.rows(); ++row) {
+    const Index sequence = batch.sequence_at(row);
+    const Index first = batch.slot(sequence).first;
+    const Index keys = std::min(batch.length(sequence), op.causal ? row - first + 1 : INT64_MAX);
+    for (Index head = 0; head < hidden; head += size) {
+      std::int64_t top = INT32_MIN;
+      for (Index j = 0; j < keys; ++j) {
+        scores[j] = static_cast<std::int32_t>(
+            dot(&q[row * hidden + head], &k[(first + j) * hidden + head], size));
+        top = std::max<std::int64_t>(top, scores[j]);
+      }
+      std::int64_t total = 0;
+      for (Index j = 0; j < keys; ++j) {
+        weights[j] = static_cast<std::int16_t>(exponential.weight(top - scores[j]));
+        total += weights[j];
+      }
+      const Multiplier to_mean = to_steps.divided_by(std::max<std::int64_t>(total, 1));
+      for (Index c = head; c < head + size; ++c) {
+        const auto sum =
+            static_cast<std::int32_t>(dot(weights.data(), &v[c * batch.rows() + first], keys));
+        output.set(row * hidden + c, call.finish(sum, to_mean));
       }
     }
   }

@@ -10,8 +10,6 @@
 
 namespace packsim {
 
-__extension__ using Wide = __int128;
-
 // value / 2^shift, to the nearest integer, ties to even.
 template <class Integer>
 constexpr Integer shift_rounded(Integer value, int shift) {

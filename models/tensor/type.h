@@ -9,11 +9,13 @@
 
 namespace packsim {
 
-enum class Type { int8, uint8, int32 };
-inline constexpr std::array<std::string_view, 3> kTypeNames{"int8", "uint8", "int32"};
+// Only indices are int64.
+enum class Type { int8, uint8, int32, int64 };
+inline constexpr std::array<std::string_view, 4> kTypeNames{"int8", "uint8", "int32", "int64"};
 
 constexpr std::string_view name_of(Type type) { return kTypeNames[static_cast<int>(type)]; }
-constexpr Bytes size_of(Type type) { return type == Type::int32 ? 4 : 1; }
+constexpr Bytes size_of(Type type) { return std::array{1, 1, 4, 8}[static_cast<int>(type)]; }
+// Of a type that arithmetic is done on.
 constexpr std::int32_t lowest(Type type) {
   if (type == Type::int32) return INT32_MIN;
   return type == Type::int8 ? INT8_MIN : 0;
@@ -43,6 +45,7 @@ void write_as(Byte* array, Index i, const T& value) {
   std::memcpy(array + i * sizeof(T), &value, sizeof(T));
 }
 
+// Of a type that arithmetic is done on.
 inline std::int32_t read_element(Type type, const Byte* array, Index i) {
   if (type == Type::int32) return read_as<std::int32_t>(array, i);
   return type == Type::int8 ? static_cast<std::int8_t>(array[i]) : array[i];
@@ -53,6 +56,15 @@ inline void write_element(Type type, Byte* array, Index i, std::int32_t value) {
   } else {
     array[i] = static_cast<Byte>(value);
   }
+}
+
+// Of any type.
+inline std::int64_t read_integer(Type type, const Byte* array, Index i) {
+  return type == Type::int64 ? read_as<std::int64_t>(array, i) : read_element(type, array, i);
+}
+inline void write_integer(Type type, Byte* array, Index i, std::int64_t value) {
+  if (type == Type::int64) return write_as(array, i, value);
+  write_element(type, array, i, static_cast<std::int32_t>(value));
 }
 
 }  // namespace packsim

@@ -13,6 +13,7 @@ using Cycles = std::int64_t;
 using Picoseconds = std::int64_t;
 using Macs = std::int64_t;
 using Byte = std::uint8_t;
+__extension__ using Wide = __int128;
 
 inline constexpr Bytes kKiB = 1024;
 

@@ -9,16 +9,6 @@
 #include "models/workload/shapes.h"
 
 namespace packsim {
-namespace {
-
-void check_tokens(const Shape& shape, const Ragged& batch) {
-  if (shape.size() == 2 && shape[0] == batch.tokens()) return;
-  throw KeyError("lengths", fmt::format("the lengths add up to {0} tokens, but the input is {1}; "
-                                        "it must be [{0},hidden]",
-                                        batch.tokens(), to_text(shape)));
-}
-
-}  // namespace
 
 WorkloadBuilder::WorkloadBuilder(std::string name, std::uint64_t seed)
     : workload_{.name = std::move(name), .seed = seed} {}
@@ -48,18 +38,17 @@ OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
   std::vector<Shape> shapes;
   for (const OperandId id : spec.step.inputs) {
     const Operand& input = workload_.operands[id];
-    if (input.quantization.type == Type::int32) {
-      throw KeyError("input", fmt::format("'{}' gives int32, which feeds no other layer; give it "
-                                          "an int8 or uint8 output",
-                                          input.name));
+    if (size_of(input.quantization.type) > 1 && !is_any<Offsets>(spec.step.op)) {
+      throw KeyError(
+          "input", fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
+                               input.name, name_of(input.quantization.type)));
     }
-    if (spec.step.sequences) check_tokens(input.shape, *spec.step.sequences);
     shapes.push_back(input.shape);
   }
   Layer& layer = workload_.layers.back();
   const std::string name = spec.step.name.empty() ? layer.name : layer.name + "/" + spec.step.name;
-  StepOperands operands =
-      settle_operands(workload_, spec, name, output_shape(spec.step.op, shapes));
+  StepOperands operands = settle_operands(
+      workload_, spec, name, output_shape(spec.step.op, shapes, spec.step.sequences.get()));
 
   Step step = spec.step;
   if (operands.weights) step.weights = add_operand(std::move(*operands.weights));
@@ -72,6 +61,22 @@ OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
   workload_.steps.push_back(std::move(step));
   layer.end_step = workload_.steps.size();
   return workload_.steps.back().output;
+}
+
+std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch,
+                                                         const std::string& origin) {
+  std::shared_ptr<const Ragged>& known = batches_[batch];
+  if (known) return known;
+  known = std::make_shared<const Ragged>(batch);
+  auto lengths = std::make_shared<Tensor>(Shape{batch.sequences()}, Type::int32);
+  for (Index s = 0; s < batch.sequences(); ++s)
+    lengths->set(s, static_cast<std::int32_t>(batch.length(s)));
+  const OperandId input = add_operand({.name = workload_.layers.back().name + "/lengths",
+                                       .shape = lengths->shape(),
+                                       .quantization = {.type = Type::int32},
+                                       .file = lengths});
+  add_step({.step = {.name = "offsets", .op = Offsets{}, .inputs = {input}, .origin = origin}});
+  return known;
 }
 
 OperandId WorkloadBuilder::add_operand(Operand operand) {

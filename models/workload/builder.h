@@ -1,6 +1,7 @@
 // Builds a workload one layer at a time, validating as it goes. Faults throw KeyError.
 #pragma once
 
+#include <map>
 #include "models/workload/spec.h"
 
 namespace packsim {
@@ -18,6 +19,9 @@ class WorkloadBuilder {
   // Returns the step's output.
   OperandId add_step(const StepSpec& spec);
 
+  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets.
+  std::shared_ptr<const Ragged> add_batch(const Ragged& batch, const std::string& origin);
+
   const Workload& workload() const { return workload_; }
   Workload finish() && { return std::move(workload_); }
 
@@ -25,6 +29,7 @@ class WorkloadBuilder {
   OperandId add_operand(Operand operand);
 
   Workload workload_;
+  std::map<Ragged, std::shared_ptr<const Ragged>> batches_;
   int inputs_of_layer_ = 0;
   Macs macs_ = 0;
 };

@@ -5,8 +5,10 @@
 #include <memory>
 #include <variant>
 
+#include <optional>
 #include "models/tensor/ragged.h"
 #include "models/tensor/shape.h"
+#include "models/tensor/triangle.h"
 
 namespace packsim {
 
@@ -56,10 +58,41 @@ struct LayerNorm {
 };
 struct Attention {
   Index heads = 1;
+  bool causal = false;
 };
 
+// Matrix products of different sizes, their operands flat and one after another.
+struct Vgemm {
+  std::vector<std::array<Index, 3>> sizes;  // M, K, N
+};
+// On the last two axes, entries outside the triangle count as 0: of the first input in a product,
+// and of both in a sum or an elementwise product.
+struct Trmm {
+  Diagonal diagonal;
+};
+struct Tradd {
+  Diagonal diagonal;
+};
+struct Trmul {
+  Diagonal diagonal;
+};
+struct TriangleIndices {
+  Triangle triangle;
+  Type type = Type::int64;
+};
+
+// The steps that a ragged layer adds for itself. Offsets turns the lengths into their running sum.
+// Pad moves the tokens into the slots of the step's sequences, and Unpad out of them.
+struct Offsets {};
+struct Pad {};
+struct Unpad {};
+
 using Operation = std::variant<Conv, Linear, Matmul, Pool, Add, Mul, Concat, Flatten, Reshape,
-                               Transpose, Softmax, Gelu, LayerNorm, Attention>;
+                               Transpose, Softmax, Gelu, LayerNorm, Attention, Vgemm, Trmm, Tradd,
+                               Trmul, TriangleIndices, Offsets, Pad, Unpad>;
+
+// Of a Trmm, Tradd or Trmul whose first input has this shape.
+std::optional<Triangle> triangle_of(const Operation& op, const Shape& input);
 
 template <class... Kinds>
 bool is_any(const Operation& op) {

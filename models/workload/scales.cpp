@@ -131,6 +131,28 @@ class Settlement {
     fit(spread_of_pool(input(2).spread, 4, true), input(2).quantization);
   }
 
+  void operator()(const Vgemm& op) {
+    double products = 0;
+    for (const auto& [m, k, n] : op.sizes)
+      products += static_cast<double>(m * n) * static_cast<double>(k);
+    const double terms = products / static_cast<double>(result_.output.shape[0]);
+    fit_sum(spread_of_products(input_.spread, input(1).spread, terms), input(1));
+  }
+  // The scale suits the longest row.
+  void operator()(const Trmm& /*op*/) {
+    const Triangle triangle = triangle_of(spec_.step.op, input_.shape).value();
+    const Index terms = std::max<Index>(triangle.columns_of({0, triangle.rows()}).count, 1);
+    fit_sum(spread_of_products(input_.spread, input(1).spread, static_cast<double>(terms)),
+            input(1));
+  }
+  void operator()(const Tradd& /*op*/) { (*this)(Add{}); }
+  void operator()(const Trmul& /*op*/) { (*this)(Mul{}); }
+  void operator()(const TriangleIndices& /*op*/) {}  // has no input, and never comes here
+
+  void operator()(const Offsets& /*op*/) { keep({}); }
+  void operator()(const Pad& /*op*/) { keep(input_.spread); }
+  void operator()(const Unpad& /*op*/) { keep(input_.spread); }
+
  private:
   const Operand& input(std::size_t i) const { return workload_.input(spec_.step, i); }
   double row_length() const { return static_cast<double>(input_.shape.back()); }
@@ -187,17 +209,18 @@ class Settlement {
   // `usual` stands if the user says nothing of the output.
   void fit(const Spread& spread, const std::optional<Quantization>& usual = {}) {
     const OutputSpec& given = spec_.output;
-    if (given.type == Type::int32) {
-      throw KeyError("output", "only conv, linear and matmul give int32; use int8 or uint8");
+    if (size_of(given.type.value_or(Type::int8)) > 1) {
+      throw KeyError("output",
+                     "only products give int32, and only indices int64; use int8 or uint8");
     }
     const Activation activation = spec_.step.activation;
     Quantization q{.type = given.type.value_or(Type::int8),
                    .zero_point = given.zero_point.value_or(0)};
     check_zero_point(q, "output");
     q.scale = given.scale.value_or(fitting_scale(spread, activation, q.type, q.zero_point));
-    const bool silent = !given.type && !given.scale && !given.zero_point;
+
     Operand& output = result_.output;
-    output.quantization = silent && usual ? *usual : q;
+    output.quantization = !given.given() && usual ? *usual : q;
     output.spread = activated(spread, activation);
     // Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
     const double step = output.quantization.scale;
@@ -222,6 +245,9 @@ class Settlement {
 
 StepOperands settle_operands(const Workload& workload, const StepSpec& spec,
                              const std::string& name, const Shape& shape) {
+  if (const auto* indices = std::get_if<TriangleIndices>(&spec.step.op)) {
+    return {.output = {.name = name, .shape = shape, .quantization = {.type = indices->type}}};
+  }
   Settlement settlement(workload, spec, name, shape);
   std::visit(settlement, spec.step.op);
   return std::move(settlement).result();

@@ -19,6 +19,29 @@ void require_maps(const Shape& input) {
                                       to_text(input)));
 }
 
+void require_matrix(const Shape& input) {
+  if (input.size() >= 2) return;
+  throw KeyError("input",
+                 fmt::format("a triangle needs a matrix, but the input is {}; reshape it first",
+                             to_text(input)));
+}
+
+// The only shape that may be empty.
+Shape indices_shape(const TriangleIndices& op) {
+  if (const Wide last = op.triangle.count() - 1; op.type == Type::int32 && last >= 0) {
+    const auto [row, column] = op.triangle.at(last);
+    if (std::max<Wide>({row, column, last}) > INT32_MAX) {
+      throw KeyError("output",
+                     fmt::format("element {} is ({}, {}), which overflows int32; use int64", last,
+                                 row, column));
+    }
+  }
+  if (op.triangle.count() > kMostElements / 2) {
+    throw KeyError("rows", "the triangle has more than 2^39 elements; make it smaller");
+  }
+  return {2, static_cast<Index>(op.triangle.count())};
+}
+
 Slide slide(const Window& window, int axis, Index input) {
   if (window.global) return {.input = input, .kernel = input};
   Slide s{.input = input,
@@ -62,7 +85,8 @@ Shape broadcast(const Shape& a, const Shape& b) {
 
 class Inference {
  public:
-  explicit Inference(const std::vector<Shape>& inputs) : inputs_(inputs), first_(inputs[0]) {}
+  Inference(const std::vector<Shape>& inputs, const Ragged* sequences)
+      : inputs_(inputs), first_(inputs[0]), sequences_(sequences) {}
 
   Shape operator()(const Conv& op) const {
     const auto [rows, columns] = slides(op.window, first_);
@@ -182,9 +206,40 @@ class Inference {
     return first_;
   }
 
+  Shape operator()(const Vgemm& op) const {
+    const std::array<Index, 3> sizes = flat_sizes(op);
+    for (int side = 0; side < 2; ++side) {
+      if (inputs_[side] == Shape{sizes[side]}) continue;
+      throw KeyError(
+          "input", fmt::format("the sizes need a flat input of [{}], but it is {}; make them agree",
+                               sizes[side], to_text(inputs_[side])));
+    }
+    return {sizes[2]};
+  }
+
+  Shape operator()(const Trmm& /*op*/) const {
+    require_matrix(first_);
+    return (*this)(Matmul{});
+  }
+  Shape operator()(const Tradd& /*op*/) const { return equal_matrices(); }
+  Shape operator()(const Trmul& /*op*/) const { return equal_matrices(); }
+  Shape operator()(const TriangleIndices& op) const { return indices_shape(op); }
+
+  Shape operator()(const Offsets& /*op*/) const { return {first_[0] + 1}; }
+  Shape operator()(const Pad& /*op*/) const { return {sequences_->rows(), first_[1]}; }
+  Shape operator()(const Unpad& /*op*/) const { return {sequences_->tokens(), first_[1]}; }
+
  private:
+  Shape equal_matrices() const {
+    require_matrix(first_);
+    if (inputs_[1] == first_) return first_;
+    throw KeyError("input", fmt::format("the inputs are {} and {}; they must have one shape",
+                                        to_text(first_), to_text(inputs_[1])));
+  }
+
   const std::vector<Shape>& inputs_;
   const Shape& first_;
+  const Ragged* sequences_;
 };
 
 }  // namespace
@@ -208,11 +263,26 @@ void check_size(const Shape& shape, const std::string& key) {
   }
 }
 
-Shape output_shape(const Operation& op, const std::vector<Shape>& inputs) {
+std::array<Index, 3> flat_sizes(const Vgemm& op) {
+  std::array<Wide, 3> sums{};
+  for (const auto& [m, k, n] : op.sizes) {
+    sums = {sums[0] + m * k, sums[1] + k * n, sums[2] + m * n};
+  }
+  if (sums[2] == 0)
+    throw KeyError("sizes", "every product is empty; give one an M and N of 1 or more");
+  if (*std::max_element(sums.begin(), sums.end()) > kLongestAxis) {
+    throw KeyError("sizes",
+                   "the matrices of one operand have 2^31 elements or more; use two layers");
+  }
+  return {static_cast<Index>(sums[0]), static_cast<Index>(sums[1]), static_cast<Index>(sums[2])};
+}
+
+Shape output_shape(const Operation& op, const std::vector<Shape>& inputs, const Ragged* sequences) {
+  if (const auto* indices = std::get_if<TriangleIndices>(&op)) return indices_shape(*indices);
   for (const Shape& input : inputs) {
     if (input.empty()) throw KeyError("input", "the input has no axes; give it the shape [1]");
   }
-  Shape shape = std::visit(Inference(inputs), op);
+  Shape shape = std::visit(Inference(inputs, sequences), op);
   check_size(shape, "op");
   return shape;
 }

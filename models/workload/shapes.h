@@ -16,7 +16,10 @@ inline constexpr Index kMostElements = Index{1} << 40;
 // Refuses a tensor beyond the limits above, blaming `key`.
 void check_size(const Shape& shape, const std::string& key);
 
-Shape output_shape(const Operation& op, const std::vector<Shape>& inputs);
+// `sequences` is null unless the step is ragged.
+Shape output_shape(const Operation& op, const std::vector<Shape>& inputs, const Ragged* sequences);
+// The elements of all first operands, second operands and results.
+std::array<Index, 3> flat_sizes(const Vgemm& op);
 // For Conv, Linear and LayerNorm.
 Shape weight_shape(const Operation& op, const Shape& input);
 

@@ -9,6 +9,8 @@ struct OutputSpec {
   std::optional<Type> type;
   std::optional<double> scale;
   std::optional<std::int32_t> zero_point;
+
+  bool given() const { return type || scale || zero_point; }
 };
 
 struct TensorSpec : OutputSpec {

@@ -29,8 +29,8 @@ std::shared_ptr<const Tensor> values_of(const Operand& operand) {
   } else if (const auto& batch = generator.sequences) {
     const Index row = operand.shape.back();
     for (Index s = 0; s < batch->sequences(); ++s) {
-      draw_bytes(generator, generator.stream.branch(s), tensor->data() + batch->offset(s) * row,
-                 batch->length(s) * row);
+      draw_bytes(generator, generator.stream.branch(s),
+                 tensor->data() + batch->tokens_before(s) * row, batch->length(s) * row);
     }
   } else {
     draw_bytes(generator, generator.stream, tensor->data(), tensor->size());

@@ -20,8 +20,28 @@ std::string_view name_of(const Operation& op) {
                         [](const Gelu&) { return "gelu"; },
                         [](const LayerNorm&) { return "layernorm"; },
                         [](const Attention&) { return "attention"; },
+                        [](const Vgemm&) { return "vgemm"; },
+                        [](const Trmm&) { return "trmm"; },
+                        [](const Tradd&) { return "tradd"; },
+                        [](const Trmul&) { return "trmul"; },
+                        [](const TriangleIndices& indices) {
+                          return indices.triangle.lower() ? "tril_indices" : "triu_indices";
+                        },
+                        [](const Offsets&) { return "offsets"; },
+                        [](const Pad&) { return "pad"; },
+                        [](const Unpad&) { return "unpad"; },
                     },
                     op);
+}
+
+std::optional<Triangle> triangle_of(const Operation& op, const Shape& input) {
+  return std::visit(
+      [&](const auto& kind) -> std::optional<Triangle> {
+        if constexpr (requires { kind.diagonal; })
+          return Triangle(input.end()[-2], input.back(), kind.diagonal);
+        return std::nullopt;
+      },
+      op);
 }
 
 }  // namespace packsim

@@ -13,6 +13,7 @@
 #include "models/workload/mapping.h"
 #include "models/workload/operation.h"
 #include "models/workload/spread.h"
+#include "models/workload/techniques.h"
 
 namespace packsim {
 
@@ -52,6 +53,7 @@ struct Step {
   OperandId output = 0;
   Activation activation = Activation::none;
   std::shared_ptr<const Ragged> sequences;  // set if the rows are the tokens of a ragged batch
+  Techniques techniques;
   Mapping pinned;
   std::string origin;  // "file:line:column: layer 'name'", to begin a message with
 
@@ -60,6 +62,12 @@ struct Step {
     std::vector<OperandId> all = inputs;
     if (weights) all.push_back(*weights);
     if (bias) all.push_back(*bias);
+    return all;
+  }
+  // Those, and the output.
+  std::vector<OperandId> touched() const {
+    std::vector<OperandId> all = operands();
+    all.push_back(output);
     return all;
   }
 };

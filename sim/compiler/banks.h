@@ -18,10 +18,12 @@ class Banks {
 
   Banks() = default;
   Banks(const Config& config, Buffer buffer)
-      : count_(config.banks()), size_(config.bank_bytes(buffer)) {}
+      : Banks(config.banks(), 0, config.bank_bytes(buffer)) {}
+  // Within a part of a buffer.
+  Banks(int count, Address base, Bytes size) : count_(count), base_(base), size_(size) {}
 
-  Address current() const { return last_ * size_; }
-  Address other() const { return (last_ + 1) % count_ * size_; }
+  Address current() const { return base_ + last_ * size_; }
+  Address other() const { return base_ + (last_ + 1) % count_ * size_; }
   // Turns to the other bank, whatever it holds.
   Address turn() {
     if (!held_still_) last_ = (last_ + 1) % count_;
@@ -48,6 +50,7 @@ class Banks {
 
  private:
   int count_ = 1;
+  Address base_ = 0;
   Bytes size_ = 0;
   int last_ = 0;
   bool held_still_ = false;

@@ -29,6 +29,21 @@ double fetched_share(const Slide& s, Index outputs, Index blocks, Index kernel) 
   return std::clamp(real(once + (blocks - 1) * halo) / full, 0.1, 1.0);
 }
 
+// The share of the channels that a round reaches, on average, on its busiest engine.
+double reached_share(const Job& job, const Mapping& m) {
+  if (!job.diagonal) return 1;
+  const Triangle triangle = job.triangle();
+  const Index rows = m.x * m.position_engines;
+  const Index rounds = ceil_div(triangle.rows(), rows);
+  const Index samples = std::min<Index>(rounds, 16);
+  double reached = 0;
+  for (Index i = 0; i < samples; ++i) {
+    const Range round = block_of((2 * i + 1) * rounds / (2 * samples), rows, triangle.rows());
+    reached += real(std::max<Index>(triangle.columns_of(round).count, 1));
+  }
+  return reached / real(samples * job.channels);
+}
+
 }  // namespace
 
 // One operand's transfers.
@@ -102,6 +117,7 @@ double Estimator::work_time(const Mapping& m, const BlockCounts& counts) const {
       });
     });
   }
+  time *= reached_share(job_, m);
   if (m.filter_engines == 1) return time;
   // The busiest engine has full blocks, which are this share of the filters each.
   return time * real(ceil_div(counts.filters(), m.filter_engines)) *
@@ -134,7 +150,7 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
                                  real(counts.positions() * m.batch * m.y * m.x);
   const double filters_share =
       real(job_.groups * job_.filters) / real(counts.filters() * m.groups * m.z);
-  const double channels_share = real(job_.channels) / real(counts.w * m.w);
+  const double channels_share = reached_share(job_, m) * real(job_.channels) / real(counts.w * m.w);
   const bool keep_weights = m.keep == Mapping::Keep::weights;
   // A block is fetched once if the banks hold all the blocks that are used before its next use.
   const auto stays = [&](bool kept, double own_rounds, double banks) {
@@ -263,6 +279,17 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
             : std::max({fetch - latency - cover, (fetch + cover) * unevenness / 2 - cover, 0.0});
     stall = one_bank ? stall + exposed * (of->fetches - 1)
                      : std::max(stall, exposed * (of->fetches - 1));
+  }
+  if (lead < 1 && std::min(s.input.fetches, s.weights.fetches) >= steps) {
+    // In every round, only the short block's work covers the fetch of the full one after it.
+    stall = std::max(stall, (rounds - 1) * (first_fetch - latency + behind_stores - lead_work));
+  }
+  if (job_.diagonal) {
+    // The block at the diagonal is of any size, and the first rounds of a triangle cover nothing.
+    const bool weights_stay = s.weights.fetches < steps;
+    const double fetch = weights_stay ? transfer(s.input) : first_fetch;
+    stall += rounds * fetch * std::min(fetch * steps * reached_share(job_, m) / work, 1.0) / 2 +
+             (weights_stay ? s.weights.fetches * transfer(s.weights) : 0);
   }
   const double banks = config_.banks();
   // One accumulator bank may get all the full blocks, and the other the edge blocks.

@@ -20,8 +20,9 @@ struct Job {
   View input;
   View weights;
   View output;
-  bool packed_weights = false;     // stored in the blocks that the mapping fetches
-  bool weights_per_image = false;  // a batched matmul
+  bool packed_weights = false;       // stored in the blocks that the mapping fetches
+  bool weights_per_image = false;    // a batched matmul
+  std::optional<Diagonal> diagonal;  // of a trmm, between its columns of outputs and its channels
 
   Index winograd_tile = 0;         // if the engine has Winograd, and it suits the layer
   bool transformed_ahead = false;  // the weights, if Winograd is chosen
@@ -34,6 +35,7 @@ struct Job {
   bool result_to_chip = false;
   bool result_to_dram = true;
 
+  Triangle triangle() const { return {columns.output, channels, diagonal.value()}; }
   auto operator<=>(const Job&) const = default;
 };
 

@@ -85,7 +85,7 @@ View Layout::add_table(OperandId belongs_to, Index entries, Bytes entry) {
 
 Address Layout::allocate(Bytes bytes) {
   const Address address = end_;
-  end_ += round_up(bytes, kAlignment);
+  end_ += round_up(std::max<Bytes>(bytes, 1), kAlignment);
   return address;
 }
 

@@ -19,8 +19,9 @@ struct Port {
 struct Sweep {
   Shape outer;
   Dims extent{};
-  std::vector<Port> ports;         // the inputs, then the output
-  std::optional<Combine> combine;  // absent if the values stay as they are
+  std::vector<Port> ports;           // the inputs, then the output
+  std::optional<Combine> combine;    // absent if the values stay as they are
+  std::optional<Triangle> triangle;  // on the last two axes
 };
 
 // A row-major tensor along a sweep's axes: strides in elements, 0 where it is broadcast.
@@ -92,6 +93,15 @@ std::vector<Sweep> sweeps_of(const Workload& workload, const Step& step, const L
     sweeps.push_back(strided_sweep(
         output.shape, {{step.inputs[0], strides}, {step.output, row_major_strides(output.shape)}},
         layout));
+  } else if (const auto triangle = triangle_of(step.op, output.shape)) {
+    const Index area = triangle->rows() * triangle->columns();
+    Sweep& sweep = sweeps.emplace_back(Sweep{
+        .extent = {1, element_count(output.shape) / area, triangle->rows(), triangle->columns()},
+        .combine = combine_of(workload, step),
+        .triangle = triangle});
+    for (const OperandId id : {step.inputs[0], step.inputs[1], step.output}) {
+      sweep.ports.push_back({layout.strided(id, sweep.extent, dense_strides(sweep.extent, 1))});
+    }
   } else if (const auto* concat = std::get_if<Concat>(&step.op)) {
     const std::size_t axis = resolve_axis(concat->axis, output.shape.size());
     Index shift = 0;
@@ -131,7 +141,9 @@ Dims choose_block(const Config& config, const Sweep& sweep) {
     longest = ceil_div(longest, 2);
   }
   for (int a = 3; a >= 0; --a) {
-    block[a] = std::min(block[a] * (room / volume(block)), sweep.extent[a]);
+    // Blocks that span a triangle's rows would all touch it.
+    const Index most = sweep.triangle && a == 3 ? std::max<Index>(block[a], 128) : sweep.extent[a];
+    block[a] = std::min({block[a] * (room / volume(block)), most, sweep.extent[a]});
   }
   return block;
 }
@@ -152,7 +164,14 @@ void emit_block(const Sweep& sweep, const Shape& outer, const Box& box, int engi
   const Address results = emitter.banks(engine, Buffer::accumulator).turn();
   if (sweep.combine) {
     Combine combine = *sweep.combine;
-    for (std::size_t side = 0; side + 1 < sweep.ports.size(); ++side) {
+    bool touches = true;
+    if (sweep.triangle) {
+      const Triangle part =
+          sweep.triangle->block({box.origin[2], box.extent[2]}, {box.origin[3], box.extent[3]});
+      combine.diagonal = part.diagonal();
+      touches = part.count() > 0;
+    }
+    for (std::size_t side = 0; touches && side + 1 < sweep.ports.size(); ++side) {
       const auto [view, part] = reach(sweep.ports[side]);
       const Place place{kBuffers[side], emitter.banks(engine, kBuffers[side]).turn()};
       emitter.load(engine, view, part, place);

@@ -14,15 +14,6 @@
 namespace packsim {
 namespace {
 
-struct Range {
-  Index first = 0;
-  Index count = 0;
-};
-
-Range block_of(Index index, Index size, Index extent) {
-  return {index * size, std::min(size, extent - index * size)};
-}
-
 // One engine's output block in a round.
 struct Share {
   int engine = 0;
@@ -115,13 +106,20 @@ class Nest {
   }
 
   void reduce(Index k) {
-    // The short block of channels goes first, so that the engine starts sooner.
-    const Reduction part{
-        .w = block_of(counts_.w - 1 - k / counts_.kernel_x / counts_.kernel_y, m_.w, job_.channels),
-        .kernel_y =
-            block_of(k / counts_.kernel_x % counts_.kernel_y, m_.kernel_y, job_.rows.kernel),
-        .kernel_x = block_of(k % counts_.kernel_x, m_.kernel_x, job_.columns.kernel)};
+    Reduction part{.w = channel_block(k / counts_.kernel_x / counts_.kernel_y),
+                   .kernel_y = block_of(k / counts_.kernel_x % counts_.kernel_y, m_.kernel_y,
+                                        job_.rows.kernel),
+                   .kernel_x = block_of(k % counts_.kernel_x, m_.kernel_x, job_.columns.kernel)};
+    const Range channels = part.w;
+    if (job_.diagonal) {
+      const Range reached = reached_by_any(channels, k == 0);
+      if (reached.count == 0) return;
+      // Weights that stay for later rounds are fetched whole.
+      if (m_.keep != Mapping::Keep::weights || reductions() > emitter_.config().banks())
+        part.w = reached;
+    }
     input_key_[2] = weight_key_[2] = k;
+    weight_key_[3] = part.w.count;
     Banks& inputs = banks(Buffer::input);
     const auto input =
         job_.input_on_chip ? Banks::Use{inputs.current(), false} : inputs.use(input_key_);
@@ -130,7 +128,10 @@ class Nest {
       if (weights.fetch && share.leads_weights) load_weights(share, part, weights.address);
     }
     for (const Share& share : shares_) {
-      const auto [windows, source] = place_input(share, part, input);
+      Reduction own = part;
+      if (job_.diagonal) own.w = reached_by(share.x, channels, k == 0);
+      if (own.w.count == 0) continue;
+      const auto [windows, source] = place_input(share, own, input);
       if (job_.pool) {
         pool(share, windows, source, k);
         continue;
@@ -141,10 +142,15 @@ class Nest {
       product.input = source;
       product.weights =
           at(product.weights_transformed ? Source{.type = Type::uint8} : task_.weight_values,
-             {Buffer::weight, weights.address});
+             {Buffer::weight, weights.address + (own.w.first - part.w.first) * share.z.count});
       product.sums = sums_;
       product.accumulate = k > 0;
-      emitter_.emit(share.engine, product);
+      if (job_.diagonal) {
+        const Triangle triangle = job_.triangle().block(share.x, own.w);
+        if (triangle.count() < share.x.count * own.w.count)
+          product.mask = {Axis::channels, triangle.diagonal()};
+      }
+      multiply(share, product);
     }
   }
 
@@ -182,6 +188,49 @@ class Nest {
   std::optional<Probe> final_probe(const Box& box) const {
     if (job_.result_to_dram) return std::nullopt;
     return Probe{task_.final_result, box, results()};
+  }
+
+  // The short block goes first, so that the engine starts sooner. In a triangle the blocks go from
+  // the side that all rows reach towards the diagonal.
+  Range channel_block(Index i) const {
+    if (!job_.diagonal) return block_of(counts_.w - 1 - i, m_.w, job_.channels);
+    const Range block = block_of(i, m_.w, job_.channels);
+    return job_.diagonal->side == Side::lower ? block
+                                              : Range{job_.channels - block.end(), block.count};
+  }
+
+  // Of these channels of a triangle. The block that overwrites the sums always has one.
+  Range reached_by(Range rows, Range channels, bool overwrites) const {
+    const Triangle triangle = job_.triangle();
+    Index count =
+        std::max<Index>(triangle.columns_of(rows).within(channels).count, overwrites ? 1 : 0);
+    if (triangle.lower()) return {channels.first, count};
+    // Whole passes, so that the one that is not full lies at the diagonal.
+    count = std::min(round_up(count, emitter_.config().engine.depth()), channels.count);
+    return {channels.end() - count, count};
+  }
+  Range reached_by_any(Range channels, bool overwrites) const {
+    Range widest;
+    for (const Share& share : shares_) {
+      const Range own = reached_by(share.x, channels, overwrites);
+      if (own.count > widest.count) widest = own;
+    }
+    return widest;
+  }
+
+  void multiply(const Share& share, const Product& product) {
+    if (!task_.sequences) return emitter_.emit(share.engine, product);
+    const Ragged& batch = *task_.sequences;
+    for (Range rows{share.x.first, 0}; rows.end() < share.x.end();) {
+      rows =
+          task_.fused_tokens ? share.x : batch.slot(batch.sequence_at(rows.end())).within(share.x);
+      Product part = product;
+      part.windows.columns =
+          narrowed(product.windows.columns, {rows.first - share.x.first, rows.count}, {0, 1});
+      part.sums += 4 * (rows.first - share.x.first) * product.filters;
+      part.tokens = {.real = batch.tokens_in(rows)};
+      emitter_.emit(share.engine, part);
+    }
   }
 
   void load_weights(const Share& share, const Reduction& part, Address bank) {

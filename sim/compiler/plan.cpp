@@ -1,6 +1,5 @@
 #include "sim/compiler/plan.h"
 
-#include "models/workload/count.h"
 #include "sim/compiler/chain.h"
 #include "sim/compiler/lowerings.h"
 #include "sim/compiler/stream.h"
@@ -16,9 +15,14 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
   for (std::size_t i = 0; i < stages_.size(); ++i) {
     const Step& step = workload.steps[i];
     for (const OperandId id : step.inputs) ++readers[id];
-    if (is_any<Conv, Linear, Matmul, Pool>(step.op)) {
+    if (is_any<Conv, Linear, Matmul, Trmm, Pool>(step.op)) {
       stages_[i].task = make_window_task(workload, step, layout_, config);
     }
+  }
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const Step& step = workload.steps[i];
+    stages_[i].on_host = is_any<Pad>(step.op) ? !workload.input(step).computed()
+                                              : is_any<Unpad>(step.op) && readers[step.output] == 0;
   }
   fuse_additions(readers);
   map_chain(
@@ -57,7 +61,12 @@ void Plan::fuse_additions(const std::vector<int>& readers) {
 Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
   const Step& step = workload_.steps[stage];
   if (const auto& task = stages_[stage].task) return lower_windows(*task, emitter);
-  if (stages_[stage].fused || is_any<Flatten, Reshape>(step.op)) return {};
+  if (stages_[stage].fused || stages_[stage].on_host || is_any<Flatten, Reshape>(step.op))
+    return {};
+  if (is_any<Vgemm>(step.op)) return lower_vgemm(workload_, step, layout_, emitter);
+  if (is_any<Offsets>(step.op)) return lower_offsets(workload_, step, layout_, emitter);
+  if (is_any<TriangleIndices>(step.op)) return lower_indices(workload_, step, layout_, emitter);
+  if (is_any<Pad, Unpad>(step.op)) return lower_padding(workload_, step, layout_, emitter);
   if (is_any<Softmax, LayerNorm>(step.op)) return lower_rows(workload_, step, layout_, emitter);
   if (is_any<Attention>(step.op)) return lower_attention(workload_, step, layout_, emitter);
   return lower_elements(workload_, step, layout_, emitter);
@@ -66,21 +75,6 @@ Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
 std::unique_ptr<Program> Plan::program() const {
   return std::make_unique<Stream>(
       config_, stages_.size(), [this](std::size_t stage, Emitter& e) { return lower(stage, e); });
-}
-
-Bytes Plan::compulsory_bytes(std::size_t stage) const {
-  const Step& step = workload_.steps[stage];
-  if (stages_[stage].fused || is_any<Flatten, Reshape>(step.op)) return 0;
-  const Count size = count(workload_, step);
-  const std::optional<WindowTask>& task = stages_[stage].task;
-  if (!task) return size.input_bytes + size.weight_bytes + size.output_bytes;
-
-  const Job& job = task->job;
-  Bytes bytes = size.weight_bytes + (job.residual ? size.output_bytes : 0) +
-                (job.result_to_dram ? size.output_bytes : 0);
-  if (is_any<Matmul>(step.op)) bytes += workload_.input(step, 1).bytes();
-  if (!job.input_on_chip) bytes += std::min(input_bytes_read(job), workload_.input(step).bytes());
-  return bytes;
 }
 
 }  // namespace packsim

@@ -11,7 +11,8 @@ namespace packsim {
 struct Stage {
   std::optional<WindowTask> task;  // for a product or a pool
   bool fused = false;              // an addition that the stage before does
-  bool output_in_dram = true;      // otherwise only probes see it
+  bool on_host = false;  // padding of what enters or leaves the workload: the host lays it out
+  bool output_in_dram = true;  // otherwise only probes see it
 };
 
 class Plan {
@@ -26,8 +27,6 @@ class Plan {
 
   // The plan must outlive it.
   std::unique_ptr<Program> program() const;
-  // What the stage moves if each operand that is in DRAM crosses once.
-  Bytes compulsory_bytes(std::size_t stage) const;
 
  private:
   void fuse_additions(const std::vector<int>& readers);

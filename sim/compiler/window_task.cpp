@@ -46,7 +46,9 @@ void set_matmul(WindowTask& task, const Workload& workload, const Step& step,
                 const Layout& layout) {
   MatmulShape size = matmul_shape(workload.input(step).shape, workload.input(step, 1).shape);
   task.weights = layout.matrix(step.inputs[1], size.k, size.n);
-  if (element_count(size.b_batch) == 1) {
+  if (const auto triangle = triangle_of(step.op, workload.input(step).shape))
+    task.job.diagonal = triangle->diagonal();
+  if (element_count(task.job.diagonal ? size.batch : size.b_batch) == 1) {
     size.m *= element_count(size.batch);
     return set_matrices(task, 1, size, step, layout);
   }
@@ -93,7 +95,9 @@ void set_requantisation(WindowTask& task, const Workload& workload, const Step& 
 
 WindowTask make_window_task(const Workload& workload, const Step& step, Layout& layout,
                             const Config& config) {
-  WindowTask task{.input_values = source_of(workload.input(step))};
+  WindowTask task{.sequences = step.sequences,
+                  .fused_tokens = step.techniques.fused_tokens,
+                  .input_values = source_of(workload.input(step))};
   Job& job = task.job;
   const Shape& input = workload.input(step).shape;
   if (const auto* conv = std::get_if<Conv>(&step.op)) {

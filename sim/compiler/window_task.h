@@ -20,6 +20,10 @@ struct WindowTask {
   std::function<std::array<Bytes, 2>(Index image)> offsets;
   std::vector<Multiplier> multiplier_table;  // the contents of `multipliers`
 
+  // If the positions are the rows of a ragged batch.
+  std::shared_ptr<const Ragged> sequences;
+  bool fused_tokens = true;  // otherwise a product ends where a sequence does
+
   // These lack their sizes and places.
   Source input_values, weight_values;
   bool average = false;
@@ -32,7 +36,7 @@ struct WindowTask {
   View unfused_result, final_result;
 };
 
-// For a step that is a Conv, Linear, Matmul or Pool. Its mapping is left open.
+// For a step that is a Conv, Linear, Matmul, Trmm or Pool. Its mapping is left open.
 WindowTask make_window_task(const Workload& workload, const Step& step, Layout& layout,
                             const Config& config);
 // Lets the task add to its results as `add`, the step that follows its own, would.

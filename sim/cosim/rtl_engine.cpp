@@ -111,7 +111,8 @@ class Sram {
 class RtlEngine final : public PackEngine {
  public:
   RtlEngine(const Config& config, const std::filesystem::path& library)
-      : engine_(config.engine),
+      : config_(config),
+        engine_(config.engine),
         shape_(engine_),
         model_(library),
         weights_(model_, "weight", shape_.weight_bytes),
@@ -125,7 +126,9 @@ class RtlEngine final : public PackEngine {
     model_.port("rst_ni").set(true);
   }
 
-  EngineTime multiply(const Product& product, const Schedule& schedule, Buffers* buffers) override {
+  EngineTime multiply(std::span<const Product> products, Buffers* buffers) override {
+    const Product& product = products[0];
+    const Schedule schedule = schedule_of(config_, product);
     const Patch patch = product.windows.patch();
     const Index passes = schedule.passes(patch);
     const Index steps = schedule.steps(patch);
@@ -213,6 +216,7 @@ class RtlEngine final : public PackEngine {
     if (inputs_taken) inputs_.advance();
   }
 
+  const Config& config_;
   const EngineConfig& engine_;
   const BeatShape shape_;
   RtlModel model_;

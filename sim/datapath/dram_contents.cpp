@@ -10,7 +10,8 @@ Byte* DramContents::find(Address address, Bytes bytes) {
   auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin()) return nullptr;
   auto& [base, contents] = *--after;
-  return address + bytes <= base + std::ssize(contents) ? &contents[address - base] : nullptr;
+  return address + bytes <= base + std::ssize(contents) ? contents.data() + (address - base)
+                                                        : nullptr;
 }
 
 }  // namespace packsim

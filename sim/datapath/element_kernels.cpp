@@ -62,6 +62,16 @@ void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<b
   }
 }
 
+void combine_triangle(const Combine& c, std::array<const Byte*, 2> from, Byte* results) {
+  const Triangle triangle(c.extent[2], c.extent[3], c.diagonal.value());
+  std::fill_n(results, volume(c.extent), static_cast<Byte>(c.finish(0, {})));
+  for (Index line = 0; line < volume(c.extent) / c.extent[3]; ++line) {
+    const Range held = triangle.columns_of({line % c.extent[2], 1});
+    const Index at = line * c.extent[3] + held.first;
+    combine_run(c, {from[0] + at, from[1] + at}, {true, true}, held.count, results + at);
+  }
+}
+
 Index held_taps(const Slide& slide, Index output) {
   Index count = 0;
   for (Index k = 0; k < slide.kernel; ++k) count += slide.holds(slide.source(output, k)) ? 1 : 0;
@@ -121,6 +131,7 @@ void combine(const Combine& c, Buffers& buffers) {
   const std::array<const Byte*, 2> base{buffers.at(c.operands[0].place),
                                         buffers.at(c.operands[1].place)};
   Byte* results = buffers.accumulators(c.results);
+  if (c.diagonal) return combine_triangle(c, base, results);
   const bool unary = c.kind == Combine::Kind::rescale;
   if (c.extents[0] == c.extent && (unary || c.extents[1] == c.extent)) {
     return combine_run(c, base, {true, true}, volume(c.extent), results);

@@ -23,6 +23,11 @@ void apply(const RowExponentials& action, Buffers& buffers);
 void apply(const RowShares& action, Buffers& buffers);
 void apply(const RowMoments& action, Buffers& buffers);
 void apply(const RowNormalise& action, Buffers& buffers);
+void apply(const RunningSum& action, Buffers& buffers);
+
+inline void apply(const Enumerate& action, Buffers& buffers) {
+  action.triangle.write_indices(action.elements, action.type, buffers.accumulators(action.results));
+}
 
 // Reads an 8-bit Source of either type without a branch: value = (byte ^ flip) - offset.
 struct Centring {

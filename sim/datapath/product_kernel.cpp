@@ -38,6 +38,14 @@ void widen_input(const Product& p, const Byte* input, Index width, Scratch& scra
     to[width - 1] = 0;
     for (Index c = 0; c < channels; ++c) to[c] = centred(from[c]);
   }
+  if (p.mask && p.mask->axis == Axis::channels) {
+    for (Index position = 0; position < w.positions(); ++position) {
+      const Range held = p.triangle().columns_of({position, 1});
+      std::int16_t* row = &scratch.input[w.columns.source(position, 0) * width];
+      std::fill(row, row + held.first, 0);
+      std::fill(row + held.end(), row + channels, 0);
+    }
+  }
   std::fill_n(&scratch.input[points * width], width, 0);
 }
 
@@ -62,7 +70,7 @@ void locate_points(const Windows& w, Index width, Scratch& scratch) {
 void widen_panel(const Product& p, const Byte* weights, Index filters, Index panel,
                  std::int16_t* HWY_RESTRICT to) {
   const Index channels = p.windows.channels;
-  const Index pitch = p.windows.groups * p.filters;
+  const Index pitch = p.resolved(p.weight_strides).row;
   const Centring centred(p.weights);
   for (Index tap = 0; tap < p.windows.taps(); ++tap) {
     for (Index c = 0; c < channels; c += 2, to += 2 * panel) {
@@ -134,6 +142,23 @@ void multiply_tile(const std::int16_t* const* points, const std::int16_t* weight
 
 #endif
 
+// How many of the `width` channels a tile must go through, given the mask.
+Index needed_depth(const Product& p, Range rows, Range filters, Index width) {
+  if (!p.mask) return width;
+  const Range held = p.triangle().columns_of(rows);
+  if (p.mask->axis == Axis::channels) return round_up(held.end(), 2);
+  return held.within(filters).count > 0 ? width : 0;
+}
+
+void clear_sums(const Product& p, std::int32_t* sums) {
+  const Windows& w = p.windows;
+  if (p.sum_strides.row == 0)
+    return void(std::fill_n(sums, w.positions() * w.groups * p.filters, 0));
+  for (Index position = 0; position < w.positions(); ++position, sums += p.sum_strides.row) {
+    for (Index g = 0; g < w.groups; ++g) std::fill_n(sums + g * p.sum_strides.group, p.filters, 0);
+  }
+}
+
 void multiply_dense(const Product& p, const Byte* input, const Byte* weights, std::int32_t* sums) {
   static thread_local Scratch scratch;
   const Windows& w = p.windows;
@@ -144,17 +169,22 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
   locate_points(w, width, scratch);
 
   std::array<std::int32_t, kTileRows * kPanel> tile{};
+  const Product::Strides strides = p.resolved(p.sum_strides);
   for (Index group = 0; group < w.groups; ++group) {
     widen_input(p, input + group * w.channels, width, scratch);
     for (Index first = 0; first < p.filters; first += kPanel) {
       const Index filters = std::min(kPanel, p.filters - first);
-      const Index column = group * p.filters + first;
-      widen_panel(p, weights + column, filters, kPanel, scratch.weights.data());
+      widen_panel(p, weights + group * p.resolved(p.weight_strides).group + first, filters, kPanel,
+                  scratch.weights.data());
       for (Index top = 0; top < positions; top += kTileRows) {
-        multiply_tile(&scratch.points[top * w.taps()], scratch.weights.data(), w.taps(), width,
+        const Range rows = block_of(top / kTileRows, kTileRows, positions);
+        const Index depth = needed_depth(p, rows, {first, filters}, width);
+        if (depth == 0) continue;
+        multiply_tile(&scratch.points[top * w.taps()], scratch.weights.data(), w.taps(), depth,
                       tile.data());
-        for (Index row = 0; row < std::min(kTileRows, positions - top); ++row) {
-          std::int32_t* HWY_RESTRICT to = sums + (top + row) * w.groups * p.filters + column;
+        for (Index row = 0; row < rows.count; ++row) {
+          std::int32_t* HWY_RESTRICT to =
+              sums + (top + row) * strides.row + group * strides.group + first;
           for (Index f = 0; f < filters; ++f) to[f] += tile[row * kPanel + f];
         }
       }
@@ -189,9 +219,10 @@ void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights
 // Sums wrap: this file is built with -fwrapv.
 void multiply(const Product& p, Buffers& buffers) {
   std::int32_t* sums = buffers.sums(p.sums);
-  if (!p.accumulate) std::fill_n(sums, p.windows.positions() * p.windows.groups * p.filters, 0);
+  if (!p.accumulate) clear_sums(p, sums);
   if (p.winograd_tile != 0) return add_winograd_product(p, buffers);
-  const bool depthwise = p.windows.channels == 1 && p.filters == 1;
+  const bool depthwise = p.windows.channels == 1 && p.filters == 1 && !p.mask &&
+                         p.weight_strides.row == 0 && p.sum_strides.row == 0;
   (depthwise ? multiply_depthwise : multiply_dense)(p, buffers.at(p.input.place),
                                                     buffers.at(p.weights.place), sums);
 }

@@ -18,18 +18,19 @@ using Row = std::vector<std::int32_t>;
 void read_row(const Source& source, Index offset, Buffers& buffers, Row& row) {
   const Byte* from = buffers.at(source.place) + offset * size_of(source.type);
   if (source.type == Type::int32) {
-    std::memcpy(row.data(), from, 4 * row.size());
+    std::copy_n(from, 4 * row.size(), reinterpret_cast<Byte*>(row.data()));
   } else {
     std::transform(from, from + row.size(), row.begin(), Centring(source));
   }
 }
 
-// Calls visit(row's values, row's state, index of its first element), and keeps the state.
+// Calls visit(row's unmasked values, row's state, index of its first element), and keeps the state.
 template <class Visit>
 void for_each_row(const Rows& rows, Buffers& buffers, Visit visit) {
   Row row(rows.columns);
   Byte* states = buffers.accumulators(rows.state);
   for (Index r = 0; r < rows.rows; ++r) {
+    row.resize(std::min(rows.visited(r), rows.columns - rows.absent));
     read_row(rows.source, r * rows.columns, buffers, row);
     auto state = read_as<State>(states, r);
     visit(row, state, r * rows.columns);
@@ -59,6 +60,7 @@ void apply(const RowExponentials& action, Buffers& buffers) {
       state.second += weight;
       *weights++ = static_cast<Byte>(weight);
     }
+    std::fill_n(weights, action.visited(offset / action.columns) - std::ssize(row), 0);
   });
 }
 
@@ -96,6 +98,15 @@ void apply(const RowNormalise& action, Buffers& buffers) {
       results[i] = static_cast<Byte>(action.finish(value, Normalisation::kToSteps));
     }
   });
+}
+
+void apply(const RunningSum& action, Buffers& buffers) {
+  std::int32_t* results = buffers.sums(action.results);
+  std::int32_t& carry = *buffers.sums(action.carry);
+  results[0] = action.first ? 0 : carry;
+  for (Index i = 0; i < action.count; ++i)
+    results[i + 1] = results[i] + buffers.sums(action.values)[i];
+  carry = results[action.count];
 }
 
 }  // namespace packsim

@@ -8,8 +8,6 @@
 namespace packsim {
 namespace {
 
-using Axis = Piece::Axis;
-
 // Transposes 8x8 bytes by swapping ever smaller quarters. Assumes a little-endian host.
 void transpose_tile(const Byte* from, Bytes from_stride, Byte* to, Bytes to_stride) {
   std::array<std::uint64_t, 8> row{};
@@ -29,7 +27,7 @@ void transpose_tile(const Byte* from, Bytes from_stride, Byte* to, Bytes to_stri
 }
 
 // From here on far is the source and near the destination.
-void copy_plane(const Axis& a, const Axis& b, const Byte* from, Byte* to) {
+void copy_plane(const Piece::Axis& a, const Piece::Axis& b, const Byte* from, Byte* to) {
   if (a.far_stride == 1 && a.near_stride == 1) {
     for (Index j = 0; j < b.count; ++j, from += b.far_stride, to += b.near_stride) {
       if (a.count == 8) {  // a pack's channels, by far the commonest run
@@ -52,7 +50,7 @@ void copy_plane(const Axis& a, const Axis& b, const Byte* from, Byte* to) {
   for (Index i = 0; i < a.count; ++i) {
     const Byte* source = from + i * a.far_stride;
     Byte* destination = to + i * a.near_stride;
-    const Axis along = b;  // a copy, which the byte stores cannot alias
+    const Piece::Axis along = b;  // a copy, which the byte stores cannot alias
     for (Index j = i < a_tiled ? b_tiled : 0; j < along.count; ++j) {
       destination[j * along.near_stride] = source[j * along.far_stride];
     }
@@ -61,16 +59,16 @@ void copy_plane(const Axis& a, const Axis& b, const Byte* from, Byte* to) {
 
 // Brings the source's fastest axis to the front, and the destination's behind it.
 void copy(Piece piece, const Byte* from, Byte* to) {
-  if (piece.rank == 1) piece.axes[piece.rank++] = Axis{};
-  const auto bring_forward = [&](int place, Bytes Axis::*stride) {
-    Axis* const first = &piece.axes[place];
+  if (piece.rank == 1) piece.axes[piece.rank++] = Piece::Axis{};
+  const auto bring_forward = [&](int place, Bytes Piece::Axis::*stride) {
+    Piece::Axis* const first = &piece.axes[place];
     std::iter_swap(first, std::min_element(first, piece.axes.data() + piece.rank,
-                                           [&](const Axis& a, const Axis& b) {
+                                           [&](const Piece::Axis& a, const Piece::Axis& b) {
                                              return a.count > 1 && a.*stride < b.*stride;
                                            }));
   };
-  bring_forward(0, &Axis::far_stride);
-  bring_forward(1, &Axis::near_stride);
+  bring_forward(0, &Piece::Axis::far_stride);
+  bring_forward(1, &Piece::Axis::near_stride);
   piece.for_each_from(2, [&](Address source, Address destination) {
     copy_plane(piece.axes[0], piece.axes[1], from + source, to + destination);
   });
@@ -83,7 +81,7 @@ void copy_to_near(const Piece& piece, const Byte* far, Byte* near) { copy(piece,
 void copy_to_far(const Piece& piece, const Byte* near, Byte* far) {
   Piece reversed = piece;
   std::swap(reversed.far, reversed.near);
-  for (Axis& axis : reversed.axes) std::swap(axis.far_stride, axis.near_stride);
+  for (Piece::Axis& axis : reversed.axes) std::swap(axis.far_stride, axis.near_stride);
   copy(reversed, near, far);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/formats/layer_keys.h"
 
+#include <utility>
 #include "models/tensor/errors.h"
 #include "models/workload/shapes.h"
 #include "sim/formats/npy.h"
@@ -9,6 +10,31 @@ namespace packsim {
 namespace {
 
 double read_scale(const Node& node) { return node.number(1e-30, 1e30); }
+
+// A number, a list, or {file: x.npy}.
+std::vector<double> read_scales(const Node& node) {
+  std::vector<double> scales;
+  if (node.is_map()) {
+    node.allow({"file"});
+    const Node& file = node.require("file");
+    try {
+      scales = read_npy_reals(file.path());
+    } catch (const InputError& error) {
+      file.fail(error.what());
+    }
+    if (std::ranges::all_of(scales, [](double s) { return s >= 1e-30 && s <= 1e30; }))
+      return scales;
+    file.fail(file.path().string() + " holds a scale that is not from 1e-30 to 1e30; correct it");
+  }
+  if (!node.is_list() || node.items.empty()) return {read_scale(node)};
+  for (const Node& item : node.items) scales.push_back(read_scale(item));
+  return scales;
+}
+
+double only_scale(const Node& node, const std::vector<double>& scales) {
+  if (node.is_list() || scales.size() != 1) node.expected("one number");
+  return scales[0];
+}
 
 void read_quantization(const Node& node, OutputSpec& spec) {
   if (const Node* type = node.find("type")) spec.type = static_cast<Type>(type->choice(kTypeNames));
@@ -37,16 +63,17 @@ void read_padding(const Node& node, Window& window) {
 
 }  // namespace
 
-TensorSpec read_tensor(const Node& node) {
+TensorSpec read_tensor(const Node& node, bool weights) {
   if (!node.is_map()) node.expected("a tensor, such as {shape: [2, 3]} or {file: x.npy}");
   node.allow({"shape", "file", "type", "scale", "zero_point"});
   TensorSpec spec;
   read_quantization(node, spec);
   if (const Node* shape = node.find("shape")) spec.shape = shape->integers(1, kLongestAxis);
   if (const Node* scale = node.find("scale")) {
-    if (!scale->is_list() || scale->items.empty() || node.key != "weights")
-      spec.scale = read_scale(*scale);
-    for (const Node& item : scale->items) spec.filter_scales.push_back(read_scale(item));
+    spec.filter_scales = read_scales(*scale);
+    if (!weights || (spec.filter_scales.size() == 1 && !scale->is_list())) {
+      spec.scale = only_scale(*scale, std::exchange(spec.filter_scales, {}));
+    }
   }
   if (const Node* file = node.find("file")) {
     spec.file_name = file->path().string();
@@ -59,14 +86,32 @@ TensorSpec read_tensor(const Node& node) {
   return spec;
 }
 
-OutputSpec read_output(const Node& layer) {
+OutputSpec read_quantized(const Node& output) {
   OutputSpec spec;
-  if (const Node* node = layer.find("output")) {
-    node->allow({"type", "scale", "zero_point"});
-    read_quantization(*node, spec);
-    if (const Node* scale = node->find("scale")) spec.scale = read_scale(*scale);
-  }
+  output.allow({"type", "scale", "zero_point"});
+  read_quantization(output, spec);
+  if (const Node* scale = output.find("scale"))
+    spec.scale = only_scale(*scale, read_scales(*scale));
   return spec;
+}
+
+OutputSpec read_output(const Node& layer) {
+  const Node* output = layer.find("output");
+  return output != nullptr ? read_quantized(*output) : OutputSpec{};
+}
+
+std::optional<TensorSpec> read_bias(const Node* bias) {
+  if (bias != nullptr && bias->is_map()) return read_tensor(*bias);
+  return bias != nullptr && bias->boolean() ? std::optional(TensorSpec{}) : std::nullopt;
+}
+
+Activation read_activation(const Node& layer, Activation usual) {
+  const Node* node = layer.find("activation");
+  return node != nullptr ? static_cast<Activation>(node->choice(kActivationNames)) : usual;
+}
+
+Index read_size(const Node& layer, std::string_view key, std::optional<Index> usual) {
+  return usual && layer.find(key) == nullptr ? *usual : layer.require(key).integer(1, kLongestAxis);
 }
 
 Window read_window(const Node& layer, bool pool) {

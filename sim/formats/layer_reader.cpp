@@ -6,7 +6,7 @@
 #include "models/workload/encoder.h"
 #include "models/workload/shapes.h"
 #include "sim/formats/layer_keys.h"
-#include "sim/formats/lengths_file.h"
+#include "sim/formats/ragged_keys.h"
 #include "sim/formats/spelling.h"
 
 namespace packsim {
@@ -14,36 +14,16 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
-Index size(const Node& layer, std::string_view key) {
-  return layer.require(key).integer(1, kLongestAxis);
-}
-Index size(const Node& layer, std::string_view key, Index usual) {
-  return layer.find(key) != nullptr ? size(layer, key) : usual;
-}
 bool flag(const Node& layer, std::string_view key, bool usual) {
   return layer.find(key) != nullptr ? layer.require(key).boolean() : usual;
 }
 Index axis(const Node& layer) {
   return layer.find("axis") != nullptr ? layer.require("axis").integer(-8, 8) : 1;
 }
-Activation activation(const Node& layer, Activation usual) {
-  const Node* node = layer.find("activation");
-  return node != nullptr ? static_cast<Activation>(node->choice(kActivationNames)) : usual;
-}
-// For a key whose choices all mean the same in this version.
-void accept(const Node& layer, std::string_view key, const Words& choices) {
-  if (const Node* node = layer.find(key)) node->choice(choices);
-}
-
-// Absent or false is none, and true is a generated one.
-std::optional<TensorSpec> read_bias(const Node& layer) {
-  const Node* bias = layer.find("bias");
-  if (bias != nullptr && bias->is_map()) return read_tensor(*bias);
-  return bias != nullptr && bias->boolean() ? std::optional(TensorSpec{}) : std::nullopt;
-}
 
 Operation read_conv(const Node& layer) {
-  return Conv{size(layer, "filters"), size(layer, "groups", 1), read_window(layer, false)};
+  return Conv{read_size(layer, "filters"), read_size(layer, "groups", 1),
+              read_window(layer, false)};
 }
 
 template <bool kAverage>
@@ -61,10 +41,31 @@ Operation read_transpose(const Node& layer) {
   return Transpose{axes != nullptr ? axes->integers(-8, 7) : Shape{}};
 }
 
-Operation read_attention(const Node& layer) {
-  accept(layer, "mask", {"none"});
-  accept(layer, "batching", {"ragged"});
-  return Attention{size(layer, "heads")};
+Index read_offset(const Node& layer) {
+  const Node* offset = layer.find("offset");
+  return offset != nullptr ? offset->integer(INT64_MIN, INT64_MAX) : 0;
+}
+
+template <class Kind>
+Operation read_triangular(const Node& layer) {
+  const Node* side = layer.find("triangle");
+  return Kind{{side != nullptr ? static_cast<Side>(side->choice(kSideNames)) : Side::lower,
+               read_offset(layer)}};
+}
+
+template <Side kSide>
+Operation read_indices(const Node& layer) {
+  const Node* columns = layer.find("cols");
+  const Index rows = layer.require("rows").integer(0, Triangle::kLongestSide);
+  const OutputSpec output = read_output(layer);
+  const Type type = output.type.value_or(Type::int64);
+  if (size_of(type) == 1 || output.scale || output.zero_point) {
+    throw KeyError("output", "indices are plain integers; give only a type of int64 or int32");
+  }
+  return TriangleIndices{
+      Triangle(rows, columns != nullptr ? columns->integer(0, Triangle::kLongestSide) : rows,
+               {kSide, read_offset(layer)}),
+      type};
 }
 
 template <class Kind>
@@ -72,11 +73,13 @@ Operation plain(const Node& /*layer*/) {
   return Kind{};
 }
 
+constexpr int kAnyNumber = -1;
+
 struct Syntax {
   std::string_view op;
-  std::size_t inputs;  // 0 for any number
-  Words keys;          // besides name, op and input
-  Operation (*read)(const Node& layer);
+  int inputs;
+  Words keys;                            // besides name, op and input
+  Operation (*read)(const Node& layer);  // null for a layer of several steps
 };
 
 const std::vector<Syntax>& syntaxes() {
@@ -91,14 +94,14 @@ const std::vector<Syntax>& syntaxes() {
       {"linear",
        1,
        {"features", "weights", "bias", "activation", "output", "mapping"},
-       [](const Node& layer) -> Operation { return Linear{size(layer, "features")}; }},
+       [](const Node& layer) -> Operation { return Linear{read_size(layer, "features")}; }},
       {"matmul", 2, {"activation", "output", "mapping"}, plain<Matmul>},
       {"maxpool", 1, kPool, read_pool<false>},
       {"avgpool", 1, kPool, read_pool<true>},
       {"add", 2, {"activation", "output"}, plain<Add>},
       {"mul", 2, {"activation", "output"}, plain<Mul>},
       {"concat",
-       0,
+       kAnyNumber,
        {"axis", "activation", "output"},
        [](const Node& layer) -> Operation { return Concat{axis(layer)}; }},
       {"flatten", 1, {"axis"}, [](const Node& layer) -> Operation { return Flatten{axis(layer)}; }},
@@ -112,12 +115,21 @@ const std::vector<Syntax>& syntaxes() {
       {"softmax", 1, {"output"}, plain<Softmax>},
       {"gelu", 1, {"output"}, plain<Gelu>},
       {"layernorm", 1, {"weights", "bias", "epsilon", "affine", "output"}, read_layer_norm},
-      {"attention", 3, {"lengths", "heads", "mask", "batching", "output"}, read_attention},
+      {"attention", 3, {"lengths", "heads", "mask", "batching", "techniques", "output"}, nullptr},
       {"encoder",
        1,
-       {"lengths", "heads", "mask", "batching", "hidden", "ffn", "activation", "norm", "bias",
-        "output"},
-       read_attention},
+       {"lengths", "heads", "mask", "batching", "techniques", "hidden", "ffn", "activation", "norm",
+        "epsilon", "repeat", "weights", "bias", "outputs", "output"},
+       nullptr},
+      {"vgemm",
+       2,
+       {"sizes", "techniques", "activation", "output"},
+       [](const Node& layer) -> Operation { return read_vgemm(layer); }},
+      {"trmm", 2, {"triangle", "offset", "activation", "output", "mapping"}, read_triangular<Trmm>},
+      {"tradd", 2, {"triangle", "offset", "activation", "output"}, read_triangular<Tradd>},
+      {"trmul", 2, {"triangle", "offset", "activation", "output"}, read_triangular<Trmul>},
+      {"triu_indices", 0, {"rows", "cols", "offset", "output"}, read_indices<Side::upper>},
+      {"tril_indices", 0, {"rows", "cols", "offset", "output"}, read_indices<Side::lower>},
   };
   return kAll;
 }
@@ -128,24 +140,28 @@ const Syntax& syntax_of(const Node& layer) {
   Words ops;
   for (const Syntax& syntax : syntaxes()) ops.push_back(syntax.op);
   const Syntax& syntax = syntaxes()[layer.require("op").choice(ops)];
-  Words keys{"name", "op", "input"};
+  Words keys{"name", "op"};
+  if (syntax.inputs != 0) keys.emplace_back("input");
   keys.insert(keys.end(), syntax.keys.begin(), syntax.keys.end());
   layer.allow(keys);
   return syntax;
 }
 
-// All of a step but its inputs and lengths.
+// All of a step but its inputs.
 StepSpec read_step(const Node& layer, const Syntax& syntax) {
-  StepSpec spec{
-      .step = {.op = syntax.read(layer)}, .bias = read_bias(layer), .output = read_output(layer)};
+  StepSpec spec{.step = {.op = syntax.read(layer),
+                         .techniques = read_techniques(layer, {"fuse_tails", "balance"})},
+                .bias = read_bias(layer.find("bias")),
+                .output = read_output(layer)};
   const Operation& op = spec.step.op;
-  spec.step.activation = activation(layer, is_any<Gelu>(op) ? Activation::gelu : Activation::none);
+  spec.step.activation =
+      read_activation(layer, is_any<Gelu>(op) ? Activation::gelu : Activation::none);
   if (const Node* mapping = layer.find("mapping"))
     spec.step.pinned = read_mapping(*mapping, is_any<Pool>(op));
   if (const Node* algorithm = layer.find("algorithm")) {
     spec.step.pinned.algorithm = Mapping::Algorithm(algorithm->choice(kAlgorithmNames));
   }
-  if (const Node* weights = layer.find("weights")) spec.weights = read_tensor(*weights);
+  if (const Node* weights = layer.find("weights")) spec.weights = read_tensor(*weights, true);
   if (is_any<LayerNorm>(op) && flag(layer, "affine", true)) {
     spec.weights = spec.weights.value_or(TensorSpec{});
   } else if (is_any<LayerNorm>(op) && (spec.weights || spec.bias)) {
@@ -171,15 +187,20 @@ void LayerReader::read(const Node& layer) {
   builder_.begin_layer(name, std::string(syntax.op));
   try {
     if (syntax.op == "encoder") {
-      previous_ = read_encoder(layer, origin);
+      previous_ = add_encoder_layer(layer, origin);
+    } else if (syntax.op == "attention") {
+      AttentionSpec spec = read_attention(layer, builder_.workload().seed);
+      spec.origin = origin;
+      spec.inputs = read_inputs(layer, 3, {}, std::make_shared<Ragged>(spec.sequences));
+      previous_ = add_attention(builder_, spec);
     } else {
       StepSpec spec = read_step(layer, syntax);
       spec.step.origin = origin;
-      if (is_any<Attention>(spec.step.op)) {
-        spec.step.sequences = std::make_shared<Ragged>(
-            read_lengths(layer.require("lengths"), builder_.workload().seed));
+      std::vector<Shape> shapes;
+      if (const auto* vgemm = std::get_if<Vgemm>(&spec.step.op)) {
+        shapes = {{flat_sizes(*vgemm)[0]}, {flat_sizes(*vgemm)[1]}};
       }
-      spec.step.inputs = read_inputs(layer, syntax.inputs, std::nullopt, spec.step.sequences);
+      if (syntax.inputs != 0) spec.step.inputs = read_inputs(layer, syntax.inputs, shapes, nullptr);
       previous_ = builder_.add_step(spec);
     }
   } catch (const KeyError& error) {
@@ -190,29 +211,34 @@ void LayerReader::read(const Node& layer) {
   names_[name] = {previous_.value(), layer.where.line};
 }
 
-// `shape` is that of an input that the layer can generate for itself.
-std::vector<OperandId> LayerReader::read_inputs(const Node& layer, std::size_t count,
-                                                const std::optional<Shape>& shape,
+// `shapes` are those of the inputs, if the layer knows them and so can generate them.
+std::vector<OperandId> LayerReader::read_inputs(const Node& layer, int count,
+                                                const std::vector<Shape>& shapes,
                                                 const std::shared_ptr<const Ragged>& sequences) {
   const Node* given = layer.find("input");
+  std::vector<OperandId> inputs;
+  if (given == nullptr && count <= 1 && previous_) return {*previous_};
+  if (given == nullptr && !shapes.empty()) {
+    for (const Shape& shape : shapes) inputs.push_back(builder_.add_input({}, shape, sequences));
+    return inputs;
+  }
   if (given == nullptr && count <= 1) {
-    if (previous_) return {*previous_};
-    if (shape) return {builder_.add_input({}, shape, sequences)};
     throw KeyError("input",
                    "the first layer has no input; add one, such as input: {shape: [1, 3, 32, 32]}");
   }
   const std::span<const Node> items = given == nullptr   ? std::span<const Node>()
                                       : given->is_list() ? std::span(given->items)
                                                          : std::span(given, 1);
-  if (items.empty() || (count != 0 && items.size() != count)) {
-    throw KeyError("input",
-                   fmt::format("this operation takes {} of layer names or tensors, but has {}; "
-                               "list them under 'input'",
-                               count == 0 ? "one or more" : std::to_string(count), items.size()));
+  if (items.empty() || (count != kAnyNumber && std::ssize(items) != count)) {
+    throw KeyError(
+        "input",
+        fmt::format("this operation takes {} of layer names or tensors, but has {}; "
+                    "list them under 'input'",
+                    count == kAnyNumber ? "one or more" : std::to_string(count), items.size()));
   }
-  std::vector<OperandId> inputs;
   for (const Node& item : items) {
     if (item.is_map()) {
+      const auto shape = shapes.empty() ? std::nullopt : std::optional(shapes[inputs.size()]);
       inputs.push_back(builder_.add_input(read_tensor(item), shape, sequences));
     } else if (const auto found = names_.find(item.text()); found != names_.end()) {
       inputs.push_back(found->second.output);
@@ -227,23 +253,16 @@ std::vector<OperandId> LayerReader::read_inputs(const Node& layer, std::size_t c
   return inputs;
 }
 
-OperandId LayerReader::read_encoder(const Node& layer, const std::string& origin) {
-  accept(layer, "norm", {"post"});
-  EncoderSpec spec{.sequences = std::make_shared<Ragged>(
-                       read_lengths(layer.require("lengths"), builder_.workload().seed)),
-                   .heads = std::get<Attention>(read_attention(layer)).heads,
-                   .ffn = size(layer, "ffn"),
-                   .activation = activation(layer, Activation::relu),
-                   .bias = flag(layer, "bias", false),
-                   .output = read_output(layer),
-                   .origin = origin};
-  std::optional<Shape> shape;
+OperandId LayerReader::add_encoder_layer(const Node& layer, const std::string& origin) {
+  EncoderSpec spec = read_encoder(layer, builder_.workload().seed);
+  spec.origin = origin;
+  std::vector<Shape> shapes;
   if (layer.find("hidden") != nullptr || (layer.find("input") == nullptr && !previous_)) {
-    shape = Shape{spec.sequences->tokens(), size(layer, "hidden")};
+    shapes = {{spec.sequences.tokens(), read_size(layer, "hidden")}};
   }
-  spec.input = read_inputs(layer, 1, shape, spec.sequences)[0];
-  const Shape& found = builder_.workload().operands[spec.input].shape;
-  if (found.empty() || (shape && found.back() != shape->back())) {
+  spec.inputs = read_inputs(layer, 1, shapes, std::make_shared<Ragged>(spec.sequences));
+  const Shape& found = builder_.workload().operands[spec.inputs[0]].shape;
+  if (found.empty() || (!shapes.empty() && found.back() != shapes[0].back())) {
     throw KeyError(
         "hidden",
         fmt::format("the input is {}, whose rows are not of the hidden size; make them agree",

@@ -19,10 +19,9 @@ class LayerReader {
     int line = 0;
   };
 
-  std::vector<OperandId> read_inputs(const Node& layer, std::size_t count,
-                                     const std::optional<Shape>& shape,
+  std::vector<OperandId> read_inputs(const Node& layer, int count, const std::vector<Shape>& shapes,
                                      const std::shared_ptr<const Ragged>& sequences);
-  OperandId read_encoder(const Node& layer, const std::string& origin);
+  OperandId add_encoder_layer(const Node& layer, const std::string& origin);
 
   WorkloadBuilder& builder_;
   std::map<std::string, Named> names_;

@@ -108,6 +108,11 @@ std::vector<Index> lengths_of(const Node& node, std::uint64_t seed) {
   if (file == nullptr && source->is_list()) {
     return slice(node, *source, source->integers(0, kLongestSequence), skip, some);
   }
+  if (std::error_code error; file == nullptr && parse_number(source->text()) &&
+                             !std::filesystem::exists(source->path(), error)) {
+    std::vector<Index> alike(count(), source->integer(0, kLongestSequence));
+    return alike;
+  }
   std::vector<std::string_view> names;
   for (const DataSet& set : kDataSets) {
     if (file == nullptr && set.name == lower_case(source->text())) return draw(set.lengths);
@@ -127,6 +132,8 @@ std::vector<Index> lengths_of(const Node& node, std::uint64_t seed) {
 Ragged read_lengths(const Node& node, std::uint64_t seed) {
   Ragged batch(lengths_of(node, seed));
   if (batch.tokens() == 0) node.fail("the batch has no tokens; give a length of 1 or more");
+  if (batch.tokens() > INT32_MAX)
+    node.fail("the batch's offsets overflow int32; give it fewer than 2^31 tokens");
   return batch;
 }
 

@@ -16,7 +16,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::array<std::string_view, 3> kDescriptions{"|i1", "|u1", "<i4"};
+constexpr std::array<std::string_view, 4> kDescriptions{"|i1", "|u1", "<i4", "<i8"};
 
 // The header is a Python dict: {'descr': '|i1', 'fortran_order': False, 'shape': (2, 3), }
 class Header {
@@ -26,9 +26,13 @@ class Header {
   bool fortran_order() const { return value("fortran_order").starts_with("True"); }
   bool big_endian() const { return description().starts_with('>'); }
 
+  // Such as "i1" or "f4".
+  std::string_view kind() const {
+    return description().substr(description().find_first_of("<>|=") == 0 ? 1 : 0);
+  }
+
   Type type() const {
-    std::string_view kind = description();
-    if (kind.find_first_of("<>|=") == 0) kind.remove_prefix(1);
+    const std::string_view kind = this->kind();
     for (const Type type : {Type::int8, Type::uint8, Type::int32}) {
       if (kind == kDescriptions[static_cast<int>(type)].substr(1)) return type;
     }
@@ -79,58 +83,93 @@ class Header {
   std::string file_;
 };
 
-// `from` has the first axis fastest.
-void copy_from_fortran_order(const Byte* from, Tensor& tensor) {
-  const Shape& shape = tensor.shape();
-  const Shape strides = row_major_strides(shape);
-  for (Index i = 0; i < tensor.size(); ++i) {
-    Index target = 0;
-    for (Index axis = 0, rest = i; axis < std::ssize(shape); rest /= shape[axis++]) {
-      target += rest % shape[axis] * strides[axis];
+// A whole file, whose elements can be had in row-major order and the host's byte order.
+class NpyFile {
+ public:
+  explicit NpyFile(const std::filesystem::path& path)
+      : name_(path.string()), bytes_(read_bytes(path)) {
+    if (!bytes_.starts_with(kMagic) || bytes_.size() < 12) {
+      throw InputError(fmt::format("{} is no .npy file; save one array with numpy.save", name_));
     }
-    tensor.set(target, read_element(tensor.type(), from, i));
+    const bool wide = raw()[6] >= 2;
+    header_start_ = wide ? 12 : 10;
+    header_length_ = wide ? read_as<std::uint32_t>(raw() + 8) : read_as<std::uint16_t>(raw() + 8);
   }
-}
+
+  Header header() const {
+    return {std::string_view(bytes_).substr(header_start_, header_length_), name_};
+  }
+
+  // Checked against the size of the file.
+  Shape shape(Bytes element) const {
+    Shape shape = header().shape();
+    try {
+      check_size(shape, "file");
+    } catch (const KeyError& error) {
+      throw InputError(fmt::format("{}: {}", name_, error.what()));
+    }
+    const Bytes wanted = element_count(shape) * element;
+    const Bytes found = std::ssize(bytes_) - header_start_ - header_length_;
+    if (found == wanted) return shape;
+    throw InputError(
+        fmt::format("{} has {} bytes of data, but its shape {} needs {}; save it again", name_,
+                    std::max<Bytes>(found, 0), to_text(shape), wanted));
+  }
+
+  void copy(const Shape& shape, Bytes element, Byte* to) const {
+    const Byte* from = raw() + header_start_ + header_length_;
+    const Index count = element_count(shape);
+    if (header().fortran_order()) {
+      const Shape strides = row_major_strides(shape);
+      for (Index i = 0; i < count; ++i) {
+        Index target = 0;
+        for (Index axis = 0, rest = i; axis < std::ssize(shape); rest /= shape[axis++]) {
+          target += rest % shape[axis] * strides[axis];
+        }
+        std::copy_n(from + i * element, element, to + target * element);
+      }
+    } else {
+      std::copy_n(from, count * element, to);
+    }
+    if (!header().big_endian()) return;
+    for (Index i = 0; i < count; ++i) std::reverse(to + i * element, to + (i + 1) * element);
+  }
+
+ private:
+  const Byte* raw() const { return reinterpret_cast<const Byte*>(bytes_.data()); }
+
+  std::string name_;
+  std::string bytes_;
+  Bytes header_start_ = 0;
+  Bytes header_length_ = 0;
+};
 
 }  // namespace
 
 Tensor read_npy(const std::filesystem::path& path) {
-  const std::string name = path.string();
-  const std::string bytes = read_bytes(path);
-  const auto* raw = reinterpret_cast<const Byte*>(bytes.data());
-  if (!bytes.starts_with(kMagic) || bytes.size() < 12) {
-    throw InputError(fmt::format("{} is no .npy file; save one array with numpy.save", name));
-  }
-  const bool wide = raw[6] >= 2;
-  const std::size_t start = wide ? 12 : 10;
-  const std::size_t length =
-      wide ? read_as<std::uint32_t>(raw + 8) : read_as<std::uint16_t>(raw + 8);
-  const Header header(std::string_view(bytes).substr(start, length), name);
-  const Type type = header.type();
-  const Shape shape = header.shape();
-  try {
-    check_size(shape, "file");
-  } catch (const KeyError& error) {
-    throw InputError(fmt::format("{}: {}", name, error.what()));
-  }
-  const Bytes wanted = element_count(shape) * size_of(type);
-  const Bytes found = std::ssize(bytes) - static_cast<Bytes>(start + length);
-  if (found != wanted) {
-    throw InputError(
-        fmt::format("{} has {} bytes of data, but its shape {} needs {}; save it again", name,
-                    std::max<Bytes>(found, 0), to_text(shape), wanted));
-  }
-
-  Tensor tensor(shape, type);
-  if (header.fortran_order()) {
-    copy_from_fortran_order(raw + start + length, tensor);
-  } else {
-    std::copy_n(raw + start + length, wanted, tensor.data());
-  }
-  if (header.big_endian() && type == Type::int32) {
-    for (Bytes i = 0; i < wanted; i += 4) std::reverse(tensor.data() + i, tensor.data() + i + 4);
-  }
+  const NpyFile file(path);
+  const Type type = file.header().type();
+  Tensor tensor(file.shape(size_of(type)), type);
+  file.copy(tensor.shape(), size_of(type), tensor.data());
   return tensor;
+}
+
+std::vector<double> read_npy_reals(const std::filesystem::path& path) {
+  const NpyFile file(path);
+  const std::string_view kind = file.header().kind();
+  if (kind != "f4" && kind != "f8") {
+    throw InputError(
+        fmt::format("{} holds no scales; save it as float32 or float64", path.string()));
+  }
+  const Bytes element = kind == "f4" ? 4 : 8;
+  const Shape shape = file.shape(element);
+  std::vector<double> reals(element_count(shape));
+  std::vector<Byte> bytes(reals.size() * element);
+  file.copy(shape, element, bytes.data());
+  for (Index i = 0; i < std::ssize(reals); ++i) {
+    reals[i] = element == 4 ? read_as<float>(bytes.data(), i) : read_as<double>(bytes.data(), i);
+  }
+  return reals;
 }
 
 std::string npy_header(const Tensor& tensor) {

@@ -10,6 +10,7 @@ Counters& Counters::operator+=(const Counters& other) {
     breakdown.cycles[i] += other.breakdown.cycles[i];
   }
   issued_macs += other.issued_macs;
+  token_padding_macs += other.token_padding_macs;
   dram.read_bytes += other.dram.read_bytes;
   dram.write_bytes += other.dram.write_bytes;
   dram.bursts += other.dram.bursts;

@@ -41,6 +41,7 @@ struct Counters {
   Cycles cycles = 0;
   Breakdown breakdown;
   Macs issued_macs = 0;
+  Macs token_padding_macs = 0;
   DramCounters dram;
   PerBuffer<BufferCounters> buffers;
 

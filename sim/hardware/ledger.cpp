@@ -28,12 +28,14 @@ void Ledger::count_accesses(const Command& command) {
   }
 }
 
-void Ledger::count_product(const Command& command, const EngineTime& time, Macs issued) {
+void Ledger::count_work(const Command& command, const EngineWork& work) {
+  const EngineTime& time = work.time;
   Breakdown& breakdown = engines_[command.engine].breakdown;
   breakdown[Cause::compute] += time.compute;
   breakdown[Cause::weight_load] += time.weight_load;
   breakdown[Cause::fill_drain] += time.fill_drain;
-  stages_[command.stage].issued_macs += issued;
+  stages_[command.stage].issued_macs += work.issued_macs;
+  stages_[command.stage].token_padding_macs += work.token_padding_macs;
 }
 
 void Ledger::settle(Engine& engine, Cycles now) {

@@ -7,7 +7,7 @@
 
 #include "sim/hardware/counters.h"
 #include "sim/program/program.h"
-#include "sim/program/schedule.h"
+#include "sim/program/walk.h"
 
 namespace packsim {
 
@@ -24,7 +24,7 @@ class Ledger {
   Ledger(const Config& config, std::size_t stages);
 
   void count_accesses(const Command& command);
-  void count_product(const Command& command, const EngineTime& time, Macs issued);
+  void count_work(const Command& command, const EngineWork& work);
   DramCounters& dram(std::size_t stage) { return stages_[stage].dram; }
 
   // From now on.

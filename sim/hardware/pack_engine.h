@@ -1,4 +1,4 @@
-// What sits in the engine's place in the machine: the model, or the RTL.
+// What can sit in the engine's place in the machine, instead of the model: the RTL.
 #pragma once
 
 #include "sim/datapath/buffers.h"
@@ -9,9 +9,8 @@ namespace packsim {
 class PackEngine {
  public:
   virtual ~PackEngine() = default;
-  // Does all of a product, and says how long that took. `buffers` is null in a timing-only run.
-  virtual EngineTime multiply(const Product& product, const Schedule& schedule,
-                              Buffers* buffers) = 0;
+  // Does all of a command, and says how long that took. `buffers` is null in a timing-only run.
+  virtual EngineTime multiply(std::span<const Product> products, Buffers* buffers) = 0;
 };
 
 }  // namespace packsim

@@ -7,17 +7,6 @@
 #include "sim/program/cost.h"
 
 namespace packsim {
-namespace {
-
-class ModelEngine final : public PackEngine {
- public:
-  EngineTime multiply(const Product& product, const Schedule& schedule, Buffers* buffers) override {
-    if (buffers != nullptr) apply(product, *buffers);
-    return schedule.time(product.windows.patch());
-  }
-};
-
-}  // namespace
 
 Processor::Processor(const sc_core::sc_module_name& name, const Config& config)
     : sc_module(name), clock_(config.clock_mhz) {
@@ -39,21 +28,23 @@ EngineUnit::EngineUnit(const sc_core::sc_module_name& name, const Config& config
       config_(config),
       buffers_(buffers),
       ledger_(ledger),
-      engine_(engine ? std::move(engine) : std::make_unique<ModelEngine>()) {}
+      engine_(std::move(engine)) {}
 
 Cycles EngineUnit::execute(const Command& command) {
-  const auto& product = std::get<Product>(command.action);
-  const Schedule schedule = schedule_of(config_, product);
-  const EngineTime time = engine_->multiply(product, schedule, buffers_);
-  const Patch patch = product.windows.patch();
-  const Cycles issuing = schedule.passes(patch) * schedule.steps(patch) * schedule.slots;
-  ledger_.count_product(command, time, issuing * config_.engine.mac_units());
-  return time.total();
+  const std::span<const Product> products = products_of(command.action);
+  EngineWork work = work_of(config_, products);
+  if (engine_) {
+    work.time = engine_->multiply(products, buffers_);
+  } else if (buffers_ != nullptr) {
+    for (const Product& product : products) apply(product, *buffers_);
+  }
+  ledger_.count_work(command, work);
+  return work.time.total();
 }
 
 Cycles VectorUnit::execute(const Command& command) {
   if (buffers_ != nullptr) {
-    std::visit(Overloaded{[](const Transfer& /*never*/) {},
+    std::visit(Overloaded{[](const Transfer& /*never*/) {}, [](const Bundle& /*never*/) {},
                           [&](const auto& action) { apply(action, *buffers_); }},
                command.action);
     if (command.probe) observer_.probed(*command.probe, buffers_->accumulators(0));

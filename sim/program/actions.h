@@ -5,9 +5,12 @@
 #include <optional>
 #include <variant>
 
+#include <span>
+#include <vector>
 #include "models/tensor/exponential.h"
 #include "models/tensor/normalisation.h"
 #include "models/tensor/slide.h"
+#include "models/tensor/triangle.h"
 #include "sim/arch/config.h"
 #include "sim/program/view.h"
 
@@ -71,9 +74,30 @@ struct Windows {
   Index taps() const { return rows.kernel * columns.kernel; }
 };
 
+// Of a matrix product: the axis that forms a matrix of pairs with the positions.
+enum class Axis { filters, channels };
+
 // sums[position][group][filter] (+)= input * weights[kernel y][kernel x][channel][group][filter],
 // modulo 2^32. A matrix product is the case of one row and a 1x1 kernel.
 struct Product {
+  // In elements, for a product on a part of a block; 0 where it is dense.
+  struct Strides {
+    Index row = 0;  // between two channels' weights, or two positions' sums
+    Index group = 0;
+  };
+  // Over the channels, inputs outside it count as 0. Over the filters, sums outside it are left
+  // undefined. Either way the engine skips the steps of a pass that miss it.
+  struct Mask {
+    Axis axis = Axis::channels;
+    Diagonal diagonal;
+  };
+  // For the counters: the positions are tokens, and so is `axis` if set. Of one group's tokens, or
+  // pairs of them, `real` are present and unmasked.
+  struct Tokens {
+    std::optional<Axis> axis;
+    Index real = 0;
+  };
+
   Windows windows;
   Index filters = 1;  // of one group
   Source input;
@@ -81,13 +105,37 @@ struct Product {
   Address sums = 0;
   bool accumulate = false;
   bool filter_lanes = true;          // the lanes take filters; otherwise neighbouring positions
+  bool fused_groups = false;         // filter lanes run on into the next group, with its inputs
   Index winograd_tile = 0;           // 0 for direct
   bool weights_transformed = false;  // they are int16, with Winograd's points in the kernel's place
+  Strides weight_strides;
+  Strides sum_strides;
+  std::optional<Mask> mask;
+  std::optional<Tokens> tokens;
 
   // Of one filter and one channel.
   Bytes kernel_bytes() const {
     return weights_transformed ? 2 * (winograd_tile + 2) * (winograd_tile + 2) : windows.taps();
   }
+  Strides resolved(const Strides& given) const {
+    return given.row != 0 ? given : Strides{windows.groups * filters, filters};
+  }
+  // From the first element of `rows` rows to the last.
+  Index span(const Strides& given, Index rows) const {
+    const Strides s = resolved(given);
+    return (rows - 1) * s.row + (windows.groups - 1) * s.group + filters;
+  }
+  // Of a product with a mask.
+  Triangle triangle() const {
+    const Mask& m = mask.value();
+    return {windows.positions(), m.axis == Axis::filters ? filters : windows.channels, m.diagonal};
+  }
+};
+
+// Products that follow each other through the engine as one: each one's first weights load behind
+// the steps of the one before, and only the last drains. None accumulates into another's sums.
+struct Bundle {
+  std::vector<Product> products;
 };
 
 // ---- Vector unit ----
@@ -111,7 +159,8 @@ struct Combine {
   Dims extent{};
   std::array<Source, 2> operands;
   std::array<Dims, 2> extents{};
-  Addition scales;  // the weights count only in an addition
+  Addition scales;                   // the weights count only in an addition
+  std::optional<Diagonal> diagonal;  // on the last two axes; the results outside it are finish(0)
   OutputStage finish;
   Address results = 0;
 };
@@ -136,6 +185,21 @@ struct Rows {
   Index rows = 1;
   Index columns = 1;
   Address state = 0;
+
+  // For attention, where a query has a row for each head. Columns beyond the diagonal are skipped;
+  // those of absent tokens take their time, and count for nothing.
+  Index heads = 1;
+  std::optional<Diagonal> diagonal;
+  Index absent = 0;
+
+  Index visited(Index row) const {
+    return diagonal ? Triangle(rows / heads, columns, *diagonal).columns_of({row / heads, 1}).count
+                    : columns;
+  }
+  Index elements() const {
+    return diagonal ? heads * static_cast<Index>(Triangle(rows / heads, columns, *diagonal).count())
+                    : rows * columns;
+  }
 };
 // state = (maximum so far, 0)
 struct RowMaximum : Rows {
@@ -166,7 +230,32 @@ struct RowNormalise : Rows {
   Address results = 0;
 };
 
-using Action = std::variant<Transfer, Product, Requantise, Combine, PoolWindows, RowMaximum,
-                            RowExponentials, RowShares, RowMoments, RowNormalise>;
+// results[i] = carry + the first i values, for i up to `count`, all int32. The last is carried on.
+struct RunningSum {
+  Index count = 1;
+  bool first = true;  // the carry is 0
+  Address carry = 0;
+  Address values = 0;
+  Address results = 0;
+};
+
+// results = the rows of these elements of a triangle, and then their columns
+struct Enumerate {
+  Triangle triangle;
+  Range elements;
+  Type type = Type::int64;
+  Address results = 0;
+};
+
+using Action =
+    std::variant<Transfer, Product, Bundle, Requantise, Combine, PoolWindows, RowMaximum,
+                 RowExponentials, RowShares, RowMoments, RowNormalise, RunningSum, Enumerate>;
+
+// Empty unless the action is the engine's.
+inline std::span<const Product> products_of(const Action& action) {
+  if (const auto* bundle = std::get_if<Bundle>(&action)) return bundle->products;
+  const auto* product = std::get_if<Product>(&action);
+  return {product, product != nullptr ? 1U : 0U};
+}
 
 }  // namespace packsim

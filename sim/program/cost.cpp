@@ -9,7 +9,16 @@ Cycles issue_time(Index width, const Action& action) {
   return std::visit(
       [width]<class Kind>(const Kind& a) -> Cycles {
         if constexpr (std::is_base_of_v<Rows, Kind>) {
-          return a.rows * ceil_div(a.columns, width);  // two rows never share a cycle
+          // Two rows never share a cycle.
+          if (!a.diagonal) return a.rows * ceil_div(a.columns, width);
+          Cycles time = 0;
+          for (Index row = 0; row < a.rows; row += a.heads)
+            time += a.heads * ceil_div(a.visited(row), width);
+          return time;
+        } else if constexpr (std::is_same_v<Kind, RunningSum>) {
+          return a.count;
+        } else if constexpr (std::is_same_v<Kind, Enumerate>) {
+          return ceil_div(2 * a.elements.count, width);
         } else if constexpr (std::is_same_v<Kind, Requantise>) {
           return ceil_div(a.rows * a.columns, width);
         } else if constexpr (std::is_same_v<Kind, Combine>) {

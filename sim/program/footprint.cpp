@@ -1,6 +1,6 @@
 #include "sim/program/footprint.h"
 
-#include "sim/program/schedule.h"
+#include "sim/program/walk.h"
 
 namespace packsim {
 namespace {
@@ -24,16 +24,23 @@ class Survey {
   }
 
   void operator()(const Product& p) {
-    const Windows& w = p.windows;
-    const Schedule s = schedule_of(config_, p);
-    footprint_.add({p.input.place, span_of(w), input_traffic(config_, p, s)});
-    const Bytes weights = p.kernel_bytes() * w.channels * w.groups * p.filters;
-    footprint_.add({p.weights.place, weights, weights * s.position_sets(w.patch())});
-    const Bytes sums = 4 * w.positions() * w.groups * p.filters;
-    footprint_.add({{.address = p.sums},
-                    sums,
-                    sums * (s.reduction_passes - (p.accumulate ? 0 : 1)),
-                    sums * s.reduction_passes});
+    for (const Access& access : accesses_of(p)) footprint_.add(access);
+  }
+
+  // The products of a bundle lie side by side, so each buffer has one access over them all.
+  void operator()(const Bundle& bundle) {
+    std::array<Access, 3> all = accesses_of(bundle.products[0]);
+    for (const Product& p : std::span(bundle.products).subspan(1)) {
+      for (Access* hull = all.data(); const Access& part : accesses_of(p)) {
+        const Address end =
+            std::max(hull->place.address + hull->span, part.place.address + part.span);
+        hull->place.address = std::min(hull->place.address, part.place.address);
+        hull->span = end - hull->place.address;
+        hull->read += part.read;
+        hull++->written += part.written;
+      }
+    }
+    for (const Access& access : all) footprint_.add(access);
   }
 
   void operator()(const Requantise& r) {
@@ -61,7 +68,7 @@ class Survey {
   void operator()(const RowMoments& r) { update_rows(r); }
   void operator()(const RowExponentials& r) {
     update_rows(r);
-    if (r.weights) write({.address = *r.weights}, r.rows * r.columns);
+    if (r.weights) footprint_.add({{.address = *r.weights}, r.rows * r.columns, 0, r.elements()});
   }
   void operator()(const RowShares& r) { map_rows(r, r.results); }
   void operator()(const RowNormalise& r) {
@@ -70,7 +77,35 @@ class Survey {
     if (r.bias) read(r.bias->place, 4 * r.columns);
   }
 
+  void operator()(const RunningSum& r) {
+    read({.address = r.values}, 4 * r.count);
+    footprint_.add({{.address = r.carry}, 4, 4, 4});
+    write({.address = r.results}, 4 * (r.count + 1));
+  }
+  void operator()(const Enumerate& e) {
+    write({.address = e.results}, 2 * e.elements.count * size_of(e.type));
+  }
+
  private:
+  std::array<Access, 3> accesses_of(const Product& p) const {
+    const Windows& w = p.windows;
+    const Schedule s = schedule_of(config_, p);
+    const Patch patch = w.patch();
+    const Index issued = issued_steps(p, s);
+    const auto walked = [&](Bytes bytes) {
+      return p.mask ? static_cast<Bytes>(Wide{bytes} * issued / (s.passes(patch) * s.steps(patch)))
+                    : bytes;
+    };
+    const Bytes weights = p.kernel_bytes() * w.channels * w.groups * p.filters;
+    const Bytes sums = 4 * w.positions() * w.groups * p.filters;
+    return {{{p.input.place, span_of(w), walked(input_traffic(config_, p, s))},
+             {p.weights.place, p.span(p.weight_strides, p.kernel_bytes() * w.channels),
+              weights * s.position_sets(patch)},
+             {{.address = p.sums},
+              4 * p.span(p.sum_strides, w.positions()),
+              walked(sums * (s.reduction_passes - (p.accumulate ? 0 : 1))),
+              walked(sums * s.reduction_passes)}}};
+  }
   static Bytes span_of(const Windows& w) {
     const Index points = w.images * w.rows.input * w.columns.input;
     return points == 0 ? 0 : (points - 1) * w.pitch + w.groups * w.channels;
@@ -79,7 +114,8 @@ class Survey {
   void write(Place place, Bytes bytes) { footprint_.add({place, bytes, 0, bytes}); }
 
   void update_rows(const Rows& r) {
-    read(r.source.place, r.rows * r.columns * size_of(r.source.type));
+    const Bytes element = size_of(r.source.type);
+    footprint_.add({r.source.place, r.rows * r.columns * element, r.elements() * element});
     const Bytes state = r.rows * Rows::kStateBytes;
     footprint_.add({{.address = r.state}, state, state, state});
   }

@@ -5,7 +5,7 @@
 #include "models/tensor/overloaded.h"
 #include "sim/program/cost.h"
 #include "sim/program/footprint.h"
-#include "sim/program/schedule.h"
+#include "sim/program/walk.h"
 
 namespace packsim {
 namespace {
@@ -32,10 +32,16 @@ std::string text(const Config& config, const Product& p) {
   const Schedule s = schedule_of(config, p);
   const Patch patch = p.windows.patch();
   std::string manner = p.filter_lanes ? "lanes on filters" : "lanes on positions";
+  if (p.fused_groups) manner += " across groups";
   if (config.engine.matrix()) manner = config.engine.dataflow;
-  return fmt::format("{} {}, {} filters, {}, {} passes of {} steps, {} cycles",
+  const std::string mask =
+      !p.mask ? ""
+              : fmt::format(" ({} in all, in the {} triangle at {})", issued_steps(p, s),
+                            kSideNames[static_cast<int>(p.mask->diagonal.side)],
+                            p.mask->diagonal.offset);
+  return fmt::format("{} {}, {} filters, {}, {} passes of {} steps{}",
                      p.winograd_tile != 0 ? "winograd" : "product", text(p.windows), p.filters,
-                     manner, s.passes(patch), s.steps(patch), s.time(patch).total());
+                     manner, s.passes(patch), s.steps(patch), mask);
 }
 
 }  // namespace
@@ -58,6 +64,15 @@ std::string to_text(const Config& config, const Command& command, Index number,
                                t.copies > 1 ? fmt::format(" for {} engines", t.copies) : "");
           },
           [&](const Product& p) { return text(config, p); },
+          [&](const Bundle& b) {
+            std::string all;
+            for (const Product& p : b.products) all += (all.empty() ? "" : " + ") + text(config, p);
+            return all;
+          },
+          [](const RunningSum& r) { return fmt::format("running_sum {}", r.count); },
+          [](const Enumerate& e) {
+            return fmt::format("enumerate {}:{}", e.elements.first, e.elements.end());
+          },
           [](const Requantise& r) { return fmt::format("requantise {}x{}", r.rows, r.columns); },
           [](const Combine& c) {
             constexpr std::array kKinds{"rescale", "add", "multiply"};
@@ -71,6 +86,8 @@ std::string to_text(const Config& config, const Command& command, Index number,
           [](const RowNormalise& r) { return text("row_normalise", r); },
       },
       command.action);
+  if (queue == Queue::compute)
+    line += fmt::format(", {} cycles", work_of(config, products_of(command.action)).time.total());
   if (queue == Queue::vector)
     line += fmt::format(", {} cycles", vector_time(config, command.action));
   for (const Access& access : footprint_of(config, command.action)) {

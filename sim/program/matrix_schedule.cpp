@@ -19,7 +19,9 @@ Schedule matrix_schedule(const Config& config, const Product& product) {
   const auto port_time = [&](Buffer b, Bytes bytes) { return ceil_div(bytes, config.ports[b]); };
 
   Schedule s{.latency = rows + columns - 2, .overlap = engine.overlap};
-  if (engine.overlap && dataflow == Dataflow::weights) {
+  s.depth = dataflow == Dataflow::outputs ? 1 : rows;
+  s.width = dataflow == Dataflow::inputs ? 1 : columns;
+  if (engine.overlap && dataflow == Dataflow::weights && may_share_arrays(product)) {
     s.groups_per_set = std::clamp<Index>(
         std::min(rows / (w.channels * w.taps()), columns / product.filters), 1, w.groups);
   }

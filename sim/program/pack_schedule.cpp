@@ -48,6 +48,18 @@ void lay_winograd(const EngineConfig& engine, const Product& product, Schedule& 
   s.beat_bytes[Buffer::weight] = product.kernel_bytes() * std::min(w.channels, engine.rows());
 }
 
+// The lanes take the packs of filters of all groups in turn, and read the inputs of as many groups
+// as they can span. Returns the filters of a pass.
+Index fuse_groups(const EngineConfig& engine, const Product& product, Schedule& s) {
+  const Index groups = product.windows.groups;
+  const Index packs = ceil_div(product.filters, engine.columns());
+  s.group_sets = 1;
+  s.filter_sets = ceil_div(groups * packs, engine.lanes);
+  s.beat_bytes[Buffer::input] *=
+      std::min(groups, ceil_div(engine.lanes - std::gcd(packs, engine.lanes), packs) + 1);
+  return std::min(groups * packs, engine.lanes) * engine.columns();
+}
+
 }  // namespace
 
 Schedule pack_schedule(const Config& config, const Product& product) {
@@ -57,20 +69,26 @@ Schedule pack_schedule(const Config& config, const Product& product) {
 
   Schedule s;
   s.position_lanes = engine.lanes / filter_lanes;
-  s.groups_per_set = std::clamp<Index>(
-      std::min(engine.rows() / w.channels, engine.columns() / product.filters), 1, w.groups);
+  s.depth = product.winograd_tile != 0 ? engine.rows() : engine.depth();
+  s.width = filter_lanes * engine.columns();
+  if (may_share_arrays(product)) {
+    s.groups_per_set = std::clamp<Index>(
+        std::min(engine.rows() / w.channels, engine.columns() / product.filters), 1, w.groups);
+  }
   (product.winograd_tile != 0 ? lay_winograd : lay_direct)(engine, product, s);
   const Index filters = s.groups_per_set * product.filters;
-  const Index filters_at_once = std::min(filters, filter_lanes * engine.columns());
+  Index filters_at_once = std::min(filters, s.width);
   s.group_sets = ceil_div(w.groups, s.groups_per_set);
   s.filter_sets = ceil_div(filters, filters_at_once);
   s.weight_beats = std::min(filters, engine.columns());
+  if (product.fused_groups) filters_at_once = fuse_groups(engine, product, s);
   s.beat_bytes[Buffer::weight] *= ceil_div(filters_at_once, engine.columns());
   s.beat_bytes[Buffer::accumulator] = 4 * s.tile * s.tile * s.position_lanes * filters_at_once;
 
   const auto port_time = [&](Buffer b) { return ceil_div(s.beat_bytes[b], config.ports[b]); };
   s.step_interval = std::max({s.slots, port_time(Buffer::input), port_time(Buffer::accumulator)});
-  s.load_time = s.weight_beats * port_time(Buffer::weight);
+  s.beat_interval = port_time(Buffer::weight);
+  s.load_time = s.weight_beats * s.beat_interval;
   s.first_load = std::max<Cycles>(s.load_time + 1 - s.step_interval, 0);
   s.latency = latency_of(engine);
   return s;

@@ -43,7 +43,7 @@ inline Queue queue_of(const Action& action) {
     const bool load = transfer->route == Transfer::Route::load;
     return load ? static_cast<Queue>(transfer->block.buffer) : Queue::store;
   }
-  return std::holds_alternative<Product>(action) ? Queue::compute : Queue::vector;
+  return products_of(action).empty() ? Queue::vector : Queue::compute;
 }
 
 // Commands are made as they are asked for: a large workload has millions.

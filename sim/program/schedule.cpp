@@ -18,7 +18,8 @@ Bytes input_traffic(const Config& config, const Product& product, const Schedule
   const Index depth = std::min(s.groups_per_set * reduction,
                                winograd ? config.engine.rows() : config.engine.depth());
   return s.filter_sets * s.steps(w.patch()) *
-         ceil_div(w.groups * reduction * s.beat_bytes[Buffer::input], depth);
+         ceil_div((product.fused_groups ? 1 : w.groups) * reduction * s.beat_bytes[Buffer::input],
+                  depth);
 }
 
 std::string describe_idleness(const Config& config, const Product& product) {

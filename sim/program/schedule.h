@@ -30,12 +30,19 @@ struct EngineTime {
   bool operator==(const EngineTime&) const = default;
 };
 
+// Whether one array may hold several groups: their sums must lie side by side.
+inline bool may_share_arrays(const Product& p) {
+  return !p.fused_groups && p.resolved(p.sum_strides).group == p.filters;
+}
+
 // All of it is independent of the number of positions.
 struct Schedule {
   Index groups_per_set = 1;  // small groups share the arrays, along the diagonal
   Index group_sets = 1;
   Index filter_sets = 1;
   Index reduction_passes = 1;
+  Index depth = 1;  // the elements of the reduction that a pass has room for
+  Index width = 1;  // and the filters
 
   // Either the steps stream the positions, this many at a time,
   Index tile = 1;
@@ -46,6 +53,7 @@ struct Schedule {
 
   Index slots = 1;  // cycles for which a step occupies the multipliers
   Index weight_beats = 1;
+  Cycles beat_interval = 0;
   PerBuffer<Bytes> beat_bytes;  // what a step or a weight beat asks of each port
   Cycles step_interval = 1;
   Cycles load_time = 0;    // of one pass's stationary operand
@@ -66,7 +74,8 @@ struct Schedule {
     return p.images * ceil_div(p.rows, tile) * ceil_div(p.columns, tile * position_lanes);
   }
 
-  // With overlap, a pass loads and unloads behind its neighbours, as far as they last.
+  // With overlap, a pass loads and unloads behind its neighbours, as far as they last. This is the
+  // closed form of walk.h for one product without a mask.
   EngineTime time(const Patch& p) const {
     const Index count = passes(p);
     const Cycles pass = steps(p) * step_interval;

@@ -38,7 +38,7 @@ std::string cell(const Json& value) {
 
 void print_csv(std::ostream& out, const Json& document) {
   Json columns;
-  flatten(document["layers"][0], "", columns);
+  for (const Json& layer : document["layers"]) flatten(layer, "", columns);
   const auto print = [&](const Json& fields, bool names) {
     Json row;
     flatten(fields, "", row);

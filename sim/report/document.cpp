@@ -50,16 +50,21 @@ Json fields_of(const Mapping& m, bool pool) {
   return all;
 }
 
-Json fields_of(const Figures& f, const Result& result) {
+Json fields_of(const Figures& f, Index tokens, const Result& result) {
   const Config& config = result.config;
   Json all{{"macs", f.macs}};
   if (result.ragged()) all["padded_macs"] = f.padded_macs;
   all["issued_macs"] = f.issued_macs;
+  if (result.ragged()) all["token_padding_macs"] = f.token_padding_macs;
   all["packs"] = f.packs;
   all["cycles"] = f.cycles;
   if (result.rtl) all["model_cycles"] = f.model_cycles;
   all["seconds"] = f.seconds(config);
+  if (tokens > 0) all["tokens"] = tokens;
+  if (tokens > 0 && f.cycles > 0)
+    all["tokens_per_second"] = static_cast<double>(tokens) / f.seconds(config);
   all["utilization"] = f.utilization(config);
+  all["peak_activation_bytes"] = f.peak_activation_bytes;
   for (std::size_t i = 0; i < kCauseNames.size(); ++i)
     all["breakdown"][kCauseNames[i]] = f.breakdown.cycles[i];
   all["bounds"] = {{"compute_cycles", f.compute_bound(config)},
@@ -86,7 +91,7 @@ Json fields_of(const Entry& entry, const Result& result) {
   if (entry.op == "conv")
     all["algorithm"] = kAlgorithmNames[static_cast<int>(entry.mapping.value().algorithm)];
   if (entry.fused) all["fused"] = true;
-  all.update(fields_of(entry.figures, result));
+  all.update(fields_of(entry.figures, entry.sequences ? entry.sequences->tokens() : 0, result));
   if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, entry.op.ends_with("pool"));
   for (const Entry& step : entry.steps) all["steps"].push_back(fields_of(step, result));
   return all;
@@ -145,7 +150,7 @@ Json document_of(const Result& result) {
                        {"got", m->found},
                        {"differing", m->differing}};
   }
-  all["total"] = fields_of(result.total, result);
+  all["total"] = fields_of(result.total, result.tokens(), result);
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
   return all;
 }

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include <cmath>
 #include "models/workload/count.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
@@ -57,6 +58,14 @@ void write_summary(std::ostream& out, const Result& result) {
   if (result.ragged()) {
     out << fmt::format("\nragged: padding to the longest would take {} MACs, {:.2f} times as many",
                        grouped(f.padded_macs), percent(f.padded_macs, f.macs) / 100);
+    out << fmt::format("; absent tokens and masked pairs add {:.2f}%",
+                       percent(f.token_padding_macs, f.macs));
+  }
+  if (const Index tokens = result.tokens(); tokens > 0) {
+    out << fmt::format("\ntokens: {}, at {} a second; activations peak at {} bytes",
+                       grouped(tokens),
+                       grouped(std::llround(static_cast<double>(tokens) / f.seconds(config))),
+                       grouped(f.peak_activation_bytes));
   }
   if (result.rtl) {
     out << fmt::format("\nRTL:    {} cycles; the model alone predicts {}", grouped(f.cycles),

@@ -4,31 +4,19 @@
 
 #include "models/golden/golden.h"
 #include "models/workload/values.h"
+#include "sim/compiler/bytes.h"
+#include "sim/compiler/lowerings.h"
 #include "sim/datapath/kernels.h"
 #include "sim/datapath/transposition.h"
 
 namespace packsim {
 namespace {
 
-std::vector<OperandId> touched_by(const Step& step) {
-  std::vector<OperandId> all = step.operands();
-  all.push_back(step.output);
-  return all;
-}
-
-std::vector<std::size_t> last_uses(const Plan& plan) {
-  std::vector<std::size_t> last(plan.workload().operands.size());
-  for (std::size_t i = 0; i < plan.workload().steps.size(); ++i) {
-    for (const OperandId id : touched_by(plan.workload().steps[i]))
-      last[id] = last[plan.layout()[id].owner] = i;
-  }
-  return last;
-}
-
 // Between the operand's bytes in DRAM (far) and in a Tensor (near), both from address 0.
 std::vector<Piece> whole_tensor(const Placement& placement) {
   View stored = placement.stored;
   stored.base = 0;
+  if (volume(stored.extent) == 0) return {};
   return patterns(stored, {.extent = stored.extent}, 0, placement.logical.stride);
 }
 
@@ -49,7 +37,7 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
   Bytes peak = 0;
   for (std::size_t i = 0; i < workload.steps.size(); ++i) {
     Bytes own = 0;
-    for (const OperandId id : touched_by(workload.steps[i])) {
+    for (const OperandId id : workload.steps[i].touched()) {
       own += workload.operands[id].bytes();
       if (live.insert(id).second) held += workload.operands[id].bytes();
     }
@@ -74,6 +62,7 @@ void Host::stage_begins(std::size_t stage) {
   if (!plan_.stages()[stage].fused) prepare(stage);
   const std::optional<WindowTask>& task = plan_.stages()[stage].task;
   if (task && task->job.residual) prepare(stage + 1);
+  if (plan_.stages()[stage].on_host && is_any<Pad>(workload_.steps[stage].op)) move_tokens(stage);
   if (task && uses_transformed_weights(task->job, task->mapping)) {
     put_transformed_weights(*task, workload_.operands[workload_.steps[stage].weights.value()]);
   }
@@ -109,6 +98,17 @@ void Host::prepare(std::size_t step) {
   }
 }
 
+void Host::move_tokens(std::size_t stage) {
+  const Step& step = workload_.steps[stage];
+  const auto stored = [&](OperandId id) {
+    return contents_.find(plan_.layout()[id].stored.base, workload_.operands[id].bytes());
+  };
+  for (Index s = 0; s < step.sequences->sequences(); ++s) {
+    const auto [source, target] = token_move(step, s, workload_.output(step).shape[1]);
+    std::copy_n(stored(step.inputs[0]) + source.first, source.count, stored(step.output) + target);
+  }
+}
+
 void Host::put(const Placement& placement, const Byte* logical, Bytes bytes) {
   contents_.allocate(placement.stored.base, bytes);
   Byte* stored = contents_.find(placement.stored.base, bytes);
@@ -140,16 +140,19 @@ void Host::compare(const Step& step, const Tensor& output) {
   if (expected == output) return;
   Mismatch& mismatch = mismatch_.emplace(Mismatch{.tensor = workload_.output(step).name});
   for (Index i = 0; i < output.size(); ++i) {
-    if (expected.at(i) == output.at(i) || mismatch.differing++ > 0) continue;
+    const std::int64_t wanted = read_integer(output.type(), expected.data(), i);
+    const std::int64_t found = read_integer(output.type(), output.data(), i);
+    if (wanted == found || mismatch.differing++ > 0) continue;
     mismatch.element = coordinates(output.shape(), i);
-    mismatch.expected = expected.at(i);
-    mismatch.found = output.at(i);
+    mismatch.expected = wanted;
+    mismatch.found = found;
   }
 }
 
 void Host::stage_ended(std::size_t stage) {
   const Step& step = workload_.steps[stage];
   const Layer& layer = workload_.layers[next_layer_];
+  if (plan_.stages()[stage].on_host && is_any<Unpad>(step.op)) move_tokens(stage);
   const bool ends_layer = stage + 1 == layer.end_step;
   if (ends_layer) ++next_layer_;
   if (check_ || (ends_layer && on_output_)) {
@@ -163,7 +166,7 @@ void Host::stage_ended(std::size_t stage) {
     if (task->job.multipliers) contents_.release(task->multipliers.base);
     if (task->job.transformed_ahead) contents_.release(task->transformed.base);
   }
-  for (const OperandId id : touched_by(step)) {
+  for (const OperandId id : step.touched()) {
     const OperandId owner = plan_.layout()[id].owner;
     if (last_use_[id] == stage) values_.erase(id);
     if (last_use_[owner] != stage) continue;

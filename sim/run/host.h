@@ -32,6 +32,7 @@ class Host : public Observer {
 
  private:
   void prepare(std::size_t step);
+  void move_tokens(std::size_t stage);
   void put(const Placement& placement, const Byte* logical, Bytes bytes);
   void put_transformed_weights(const WindowTask& task, const Operand& weights);
   Tensor take_output(std::size_t stage);

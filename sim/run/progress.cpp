@@ -32,7 +32,8 @@ void Progress::command_started(const Command& command) {
   const Operand& output = workload_.output(workload_.steps[stage]);
   const auto& transfer = std::get<Transfer>(command.action);
   if (transfer.route == Transfer::Route::store) stored_[stage] += transfer.bytes();
-  const double share = static_cast<double>(stored_[stage]) / static_cast<double>(output.bytes());
+  const double share = static_cast<double>(stored_[stage]) /
+                       static_cast<double>(std::max(output.bytes(), stored_[stage]));
   const double done = work_before_[stage] + share * (work_before_[stage + 1] - work_before_[stage]);
   listener_(output.name, done / work_before_.back());
 }

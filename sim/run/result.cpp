@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace packsim {
 namespace {
@@ -18,6 +19,7 @@ Figures& Figures::operator+=(const Figures& other) {
   padded_macs += other.padded_macs;
   packs += other.packs;
   compulsory_bytes += other.compulsory_bytes;
+  peak_activation_bytes = std::max(peak_activation_bytes, other.peak_activation_bytes);
   multiplies += other.multiplies;
   model_cycles += other.model_cycles;
   return *this;
@@ -53,6 +55,15 @@ Cause Figures::main_wait() const {
 
 bool Result::ragged() const {
   return std::any_of(layers.begin(), layers.end(), [](const Entry& layer) { return layer.ragged; });
+}
+
+Index Result::tokens() const {
+  std::set<const Ragged*> seen{nullptr};
+  Index sum = 0;
+  for (const Entry& layer : layers) {
+    if (seen.insert(layer.sequences.get()).second) sum += layer.sequences->tokens();
+  }
+  return sum;
 }
 
 std::string describe_mismatch(const Result& result) {

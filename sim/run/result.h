@@ -11,6 +11,7 @@ struct Figures : Counters {
   Macs padded_macs = 0;
   Index packs = 0;
   Bytes compulsory_bytes = 0;
+  Bytes peak_activation_bytes = 0;
   double multiplies = 0;    // that the MACs need: fewer under Winograd
   Cycles model_cycles = 0;  // in a run with RTL
 
@@ -34,6 +35,7 @@ struct Entry {
   Shape shape;
   Quantization quantization;
   bool ragged = false;
+  std::shared_ptr<const Ragged> sequences;
   bool fused = false;  // its work is counted with the entry before
   std::optional<Mapping> mapping;
   std::string idleness;  // where its blocks leave multipliers idle
@@ -44,8 +46,8 @@ struct Entry {
 struct Mismatch {
   std::string tensor;
   Shape element;
-  std::int32_t expected = 0;
-  std::int32_t found = 0;
+  std::int64_t expected = 0;
+  std::int64_t found = 0;
   Index differing = 0;
 };
 
@@ -60,6 +62,8 @@ struct Result {
   std::vector<Entry> layers;
 
   bool ragged() const;
+  // Of all the different batches.
+  Index tokens() const;
   const char* verdict() const {
     if (mismatch) return "failed";
     return checked ? "passed" : "skipped";

@@ -4,6 +4,7 @@
 
 #include "models/tensor/errors.h"
 #include "models/workload/count.h"
+#include "sim/compiler/bytes.h"
 #include "sim/cosim/rtl_engine.h"
 #include "sim/run/host_memory.h"
 #include "sim/run/progress.h"
@@ -22,7 +23,7 @@ void check_memory(const Plan& plan, bool check) {
   }
 }
 
-Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
+Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, Bytes activations) {
   const Step& step = plan.workload().steps[stage];
   const Operand& output = plan.workload().output(step);
   const Count size = count(plan.workload(), step);
@@ -30,15 +31,17 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
   const std::optional<WindowTask>& task = plan.stages()[stage].task;
   const bool winograd = task && task->mapping.algorithm == Mapping::Algorithm::winograd;
   const Index tile = engine.winograd_tile();
-  Entry entry{.name = step.name,
-              .op = std::string(name_of(step.op)),
-              .shape = output.shape,
-              .quantization = output.quantization,
-              .ragged = step.sequences != nullptr,
-              .fused = plan.stages()[stage].fused,
-              .figures = {counters, size.macs, size.padded_macs,
-                          ceil_div(counters.issued_macs, engine.pack_slots(winograd)),
-                          plan.compulsory_bytes(stage), static_cast<double>(size.macs)}};
+  Entry entry{
+      .name = step.name,
+      .op = std::string(name_of(step.op)),
+      .shape = output.shape,
+      .quantization = output.quantization,
+      .ragged = step.sequences != nullptr || is_any<Vgemm>(step.op),
+      .sequences = step.sequences,
+      .fused = plan.stages()[stage].fused,
+      .figures = {counters, size.macs, size.padded_macs,
+                  ceil_div(counters.issued_macs, engine.pack_slots(winograd)),
+                  compulsory_bytes(plan, stage), activations, static_cast<double>(size.macs)}};
   if (winograd) {
     const Macs kernels = size.macs / 9;
     entry.figures.multiplies =
@@ -53,11 +56,12 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters) {
 // `model` is empty unless `stages` came from the RTL.
 void gather(const Plan& plan, const std::vector<Counters>& stages,
             const std::vector<Counters>& model, Result& result) {
+  const std::vector<Bytes> activations = activation_bytes(plan);
   for (const Layer& layer : plan.workload().layers) {
     std::vector<Entry> steps;
     Figures sum;
     for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
-      steps.push_back(entry_of(plan, stage, stages[stage]));
+      steps.push_back(entry_of(plan, stage, stages[stage], activations[stage]));
       if (!model.empty()) steps.back().figures.model_cycles = model[stage].cycles;
       sum += steps.back().figures;
     }

@@ -1,0 +1,147 @@
+#include "sim/program/walk.h"
+
+namespace packsim {
+namespace {
+
+bool skips_steps(const Product& product, const Schedule& s) {
+  return product.mask && s.position_span == 0;
+}
+
+// Calls visit(steps) for each pass, in order.
+template <class Visit>
+void for_each_pass(const Product& product, const Schedule& s, Visit visit) {
+  const Patch patch = product.windows.patch();
+  for (Index set = 0; set < s.group_sets * s.position_sets(patch); ++set) {
+    for (Index filter_set = 0; filter_set < s.filter_sets; ++filter_set) {
+      for (Index pass = 0; pass < s.reduction_passes; ++pass)
+        visit(steps_of(product, s, filter_set, pass).count);
+    }
+  }
+}
+
+// A pack engine takes a pass's first weight beat once the pass before has begun, and its first
+// step once its last weight beat is in.
+class PackClock {
+ public:
+  void pass(const Schedule& s, Index steps) {
+    last_beat_ =
+        std::max(last_beat_ + s.beat_interval, first_step_) + s.load_time - s.beat_interval;
+    const Cycles due = time_.total() + s.step_interval;
+    first_step_ = std::max(last_beat_ + 1, due);
+    time_.weight_load += first_step_ - due;
+    time_.compute += steps * s.step_interval;
+  }
+  EngineTime finish(const Schedule& s) const {
+    return {time_.compute, time_.weight_load, s.latency};
+  }
+
+ private:
+  EngineTime time_;
+  Cycles last_beat_ = 0;
+  Cycles first_step_ = 0;
+};
+
+class MatrixClock {
+ public:
+  void pass(const Schedule& s, Index steps) {
+    const Cycles cycles = steps * s.step_interval;
+    time_.compute += cycles;
+    time_.weight_load += std::max<Cycles>(s.load_time - cover_, 0);
+    time_.fill_drain += s.overlap ? std::max<Cycles>(unloading_ - cycles, 0) : s.latency;
+    cover_ = s.overlap ? cycles : 0;
+    unloading_ = s.unload_time;
+  }
+  EngineTime finish(const Schedule& s) const {
+    return {time_.compute, time_.weight_load, time_.fill_drain + (s.overlap ? s.latency : 0)};
+  }
+
+ private:
+  EngineTime time_;
+  Cycles cover_ = 0;
+  Cycles unloading_ = 0;
+};
+
+template <class Clock>
+EngineTime clocked(const Config& config, std::span<const Product> products) {
+  Clock clock;
+  Schedule s;
+  for (const Product& product : products) {
+    s = schedule_of(config, product);
+    for_each_pass(product, s, [&](Index steps) { clock.pass(s, steps); });
+  }
+  return clock.finish(s);
+}
+
+// Where tokens are summed over: the places of the packs that hold any of a position's channels.
+// A tap that gets no pack is idle, as it is in any reduction that is too short for the engine.
+Index places_in_packs(const Product& product, const Schedule& s, Index pack) {
+  const Windows& w = product.windows;
+  const Index absent_lanes = round_up(w.positions(), s.position_lanes) - w.positions();
+  if (!product.mask) return (w.positions() + absent_lanes) * round_up(w.channels, pack);
+  const Triangle triangle = product.triangle();
+  Index places = absent_lanes * round_up(w.channels, pack);
+  for (Index row = 0; row < w.positions(); ++row)
+    places += round_up(triangle.columns_of({row, 1}).count, pack);
+  return places;
+}
+
+// The slots that real tokens do not account for, with every other axis as padded as it was issued.
+Macs token_padding(const EngineConfig& engine, const Product& product, const Schedule& s,
+                   Macs issued) {
+  if (!product.tokens) return 0;
+  const auto [axis, real] = *product.tokens;
+  const Index depth = round_up(product.windows.channels, s.depth);
+  const Index width = round_up(product.filters, product.fused_groups ? engine.columns() : s.width);
+  const Macs each = product.windows.groups * (axis == Axis::channels ? 1 : depth) *
+                    (axis == Axis::filters ? 1 : width);
+  if (axis == Axis::channels && !engine.matrix()) {
+    issued = std::min(issued, places_in_packs(product, s, engine.rows()) * each);
+  }
+  return issued - real * each;
+}
+
+}  // namespace
+
+Range steps_of(const Product& product, const Schedule& s, Index filter_set, Index reduction_pass) {
+  const Index steps = s.steps(product.windows.patch());
+  if (!skips_steps(product, s)) return {0, steps};
+  const Triangle triangle = product.triangle();
+  Range columns{0, triangle.columns()};
+  if (product.mask.value().axis == Axis::channels) {
+    if (reduction_pass == 0 && !product.accumulate) return {0, steps};
+    columns = block_of(reduction_pass, s.depth, columns.count);
+  } else if (!product.fused_groups) {
+    columns = block_of(filter_set, s.width, columns.count);
+  }
+  const Range rows = triangle.rows_of(columns);
+  const Index first = std::min(rows.first, triangle.rows() - 1) / s.position_lanes;
+  return Range::between(first, std::max(ceil_div(rows.end(), s.position_lanes), first + 1));
+}
+
+Index issued_steps(const Product& product, const Schedule& s) {
+  const Patch patch = product.windows.patch();
+  if (!skips_steps(product, s)) return s.passes(patch) * s.steps(patch);
+  Index total = 0;
+  for_each_pass(product, s, [&](Index steps) { total += steps; });
+  return total;
+}
+
+EngineWork work_of(const Config& config, std::span<const Product> products) {
+  EngineWork work;
+  Schedule s;
+  for (const Product& product : products) {
+    s = schedule_of(config, product);
+    const Macs issued = issued_steps(product, s) * s.slots * config.engine.mac_units();
+    work.issued_macs += issued;
+    work.token_padding_macs += token_padding(config.engine, product, s, issued);
+  }
+  if (products.size() == 1 && !products[0].mask) {
+    work.time = s.time(products[0].windows.patch());
+  } else {
+    work.time =
+        (config.engine.matrix() ? clocked<MatrixClock> : clocked<PackClock>)(config, products);
+  }
+  return work;
+}
+
+}  // namespace packsim

@@ -1,0 +1,23 @@
+// The walk through the passes of one engine command, where they differ: under a mask a pass has
+// only the steps that touch the triangle, and in a bundle each product has a schedule of its own.
+#pragma once
+
+#include "sim/program/schedule.h"
+
+namespace packsim {
+
+// Never empty. The pass that overwrites the sums of a triangle of inputs has all the steps.
+Range steps_of(const Product& product, const Schedule& schedule, Index filter_set,
+               Index reduction_pass);
+// Of all passes together.
+Index issued_steps(const Product& product, const Schedule& schedule);
+
+// What a command costs.
+struct EngineWork {
+  EngineTime time;
+  Macs issued_macs = 0;
+  Macs token_padding_macs = 0;
+};
+EngineWork work_of(const Config& config, std::span<const Product> products);
+
+}  // namespace packsim
