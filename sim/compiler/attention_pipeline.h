@@ -1,9 +1,9 @@
 // Attention on one engine, with the scores never leaving the chip. A slice passes four stations:
 //
 //   score    the engine: Q K^T, with K turned by the transposer
-//   weigh    the vector unit: each row's maximum, and P = 255 exp(score - maximum), sent on as
-//   input mix      the engine: sums += P V divide   the vector unit: sums / sum of P, which is
-//   stored
+//   weigh    the vector unit: each row's maximum, and P = 255 exp(score - maximum), sent on
+//   mix      the engine: sums += P V
+//   divide   the vector unit: sums / sum of P, which is stored
 //
 // With double buffers four slices are under way, one at each station, so that neither unit waits
 // for the other.

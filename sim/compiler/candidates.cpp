@@ -72,7 +72,8 @@ Sizes channel_sizes(const Config& config, const Job& job, const Mapping& m, Inde
   if (pinned == 0 && job.channels > 4 * grain)
     split.push_back(round_up(job.channels * 2 / 3, grain));
   const Sizes packs = joined(split, sizes(job.channels, grain, pinned, 1));
-  return joined(packs, sizes(job.channels, channels_of_whole_passes(config.engine, m), pinned, 1));
+  return joined(packs, sizes(job.channels, channels_of_whole_passes(config.engine, m), pinned,
+                             job.rows.output == 1 ? 4 : 1));
 }
 
 void add_filter_blocks(const Config& config, const Job& job, const Mapping& pinned, bool fine,

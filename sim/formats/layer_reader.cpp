@@ -115,7 +115,10 @@ const std::vector<Syntax>& syntaxes() {
       {"softmax", 1, {"output"}, plain<Softmax>},
       {"gelu", 1, {"output"}, plain<Gelu>},
       {"layernorm", 1, {"weights", "bias", "epsilon", "affine", "output"}, read_layer_norm},
-      {"attention", 3, {"lengths", "heads", "mask", "batching", "techniques", "output"}, nullptr},
+      {"attention",
+       3,
+       {"lengths", "heads", "hidden", "mask", "batching", "techniques", "output"},
+       nullptr},
       {"encoder",
        1,
        {"lengths", "heads", "mask", "batching", "techniques", "hidden", "ffn", "activation", "norm",
@@ -170,6 +173,15 @@ StepSpec read_step(const Node& layer, const Syntax& syntax) {
   return spec;
 }
 
+// `wanted` is empty unless the layer gives its hidden size.
+void check_hidden(const Shape& found, const std::vector<Shape>& wanted) {
+  if (!found.empty() && (wanted.empty() || found.back() == wanted[0].back())) return;
+  throw KeyError(
+      "hidden",
+      fmt::format("the input is {}, whose rows are not of the hidden size; make them agree",
+                  to_text(found)));
+}
+
 }  // namespace
 
 void LayerReader::read(const Node& layer) {
@@ -191,7 +203,11 @@ void LayerReader::read(const Node& layer) {
     } else if (syntax.op == "attention") {
       AttentionSpec spec = read_attention(layer, builder_.workload().seed);
       spec.origin = origin;
-      spec.inputs = read_inputs(layer, 3, {}, std::make_shared<Ragged>(spec.sequences));
+      std::vector<Shape> shapes;
+      if (layer.find("hidden") != nullptr)
+        shapes.assign(3, {spec.sequences.tokens(), read_size(layer, "hidden")});
+      spec.inputs = read_inputs(layer, 3, shapes, std::make_shared<Ragged>(spec.sequences));
+      check_hidden(builder_.workload().operands[spec.inputs[0]].shape, shapes);
       previous_ = add_attention(builder_, spec);
     } else {
       StepSpec spec = read_step(layer, syntax);
@@ -261,13 +277,7 @@ OperandId LayerReader::add_encoder_layer(const Node& layer, const std::string& o
     shapes = {{spec.sequences.tokens(), read_size(layer, "hidden")}};
   }
   spec.inputs = read_inputs(layer, 1, shapes, std::make_shared<Ragged>(spec.sequences));
-  const Shape& found = builder_.workload().operands[spec.inputs[0]].shape;
-  if (found.empty() || (!shapes.empty() && found.back() != shapes[0].back())) {
-    throw KeyError(
-        "hidden",
-        fmt::format("the input is {}, whose rows are not of the hidden size; make them agree",
-                    to_text(found)));
-  }
+  check_hidden(builder_.workload().operands[spec.inputs[0]].shape, shapes);
   return add_encoder(builder_, spec);
 }
 

@@ -21,9 +21,10 @@ void Ledger::count_accesses(const Command& command) {
     counters.read_bytes += access.read;
     counters.write_bytes += access.written * copies;
     const Bytes size = config_.bank_bytes(buffer);
-    const int bank = access.place.address < size ? 0 : 1;
+    const Address end = access.place.address + access.span;
     auto& used = occupancy[command.engine][buffer];
-    used[bank] = std::max(used[bank], access.place.address + access.span - bank * size);
+    if (access.place.address < size) used[0] = std::max(used[0], std::min(end, size));
+    used[1] = std::max(used[1], end - size);
     counters.peak_bytes = std::max(counters.peak_bytes, used[0] + used[1]);
   }
 }

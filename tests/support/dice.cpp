@@ -141,15 +141,55 @@ std::string Dice::ragged_layer() {
               lengths.end());
   const Index heads = between(1, 4);
   const Shape shape{Ragged(lengths).tokens(), heads * between(1, 24)};
-  const std::string common =
-      fmt::format("name: l0, lengths: {}, heads: {}", to_text(lengths), heads);
+  const std::array modes{pick({"none", "causal"}), pick({"ragged", "ragged", "padded"})};
+  const std::string common = fmt::format(
+      "name: l0, lengths: {}, heads: {}, mask: {}, batching: {}, {}", to_text(lengths), heads,
+      modes[0], modes[1],
+      techniques({"fused_tokens", "grain_padding", "split_tails", "fuse_tails", "balance"}));
   if (chance(50)) {
-    const Index ffn = between(1, 50);
-    return fmt::format("{{{}, op: encoder, hidden: {}, ffn: {}, bias: true, activation: {}}}",
-                       common, shape[1], ffn, pick({"relu", "gelu"}));
+    const Shape sizes{between(1, 50), pick<Index>({1, 1, 2})};
+    const std::array kinds{pick({"relu", "gelu"}), pick({"post", "pre"})};
+    return fmt::format(
+        "{{{}, op: encoder, hidden: {}, ffn: {}, repeat: {}, bias: true, activation: {}, norm: "
+        "{}}}",
+        common, shape[1], sizes[0], sizes[1], kinds[0], kinds[1]);
   }
   const std::array inputs{tensor(shape), tensor(shape), tensor(shape)};
   return fmt::format("{{{}, op: attention, input: [{}]}}", common, fmt::join(inputs, ", "));
+}
+
+std::string Dice::techniques(std::initializer_list<const char*> keys) {
+  std::vector<std::string> settings;
+  for (const char* key : keys) settings.push_back(fmt::format("{}: {}", key, chance(80)));
+  return fmt::format("techniques: {{{}}}", fmt::join(settings, ", "));
+}
+
+std::string Dice::vgemm_layer() {
+  std::vector<std::string> sizes{to_text({between(1, 60), between(1, 100), between(1, 60)})};
+  for (Index i = between(0, 5); i > 0; --i)
+    sizes.push_back(to_text({between(0, 20), between(1, 40), between(0, 40)}));
+  const std::array keys{tensor({}), tensor({}), techniques({"fuse_tails", "balance"}), finish()};
+  return fmt::format("{{name: l0, op: vgemm, sizes: [{}], input: [{}, {}], {}, {}}}",
+                     fmt::join(sizes, ", "), keys[0], keys[1], keys[2], keys[3]);
+}
+
+std::string Dice::triangular_layer() {
+  Shape first{between(1, 90), between(1, 90)};
+  const Index offset = pick<Index>({0, 0, between(-5, 5), between(-100, 100)});
+  const std::string op = pick({"trmm", "trmm", "trmm", "tradd", "trmul"});
+  const char* side = pick({"lower", "upper"});
+  if (chance(25)) first.insert(first.begin(), 2);
+  const Shape second = op == "trmm" ? Shape{first.back(), between(1, 50)} : first;
+  const std::array keys{tensor(first), tensor(second), finish()};
+  return fmt::format("{{name: l0, op: {}, triangle: {}, offset: {}, input: [{}, {}], {}}}", op,
+                     side, offset, keys[0], keys[1], keys[2]);
+}
+
+std::string Dice::indices_layer() {
+  const Shape sizes{between(0, 70), between(0, 70), between(-40, 40)};
+  const std::array kinds{pick({"triu", "tril"}), pick({"int32", "int64"})};
+  return fmt::format("{{op: {}_indices, rows: {}, cols: {}, offset: {}, output: {{type: {}}}}}",
+                     kinds[0], sizes[0], sizes[1], sizes[2], kinds[1]);
 }
 
 std::string Dice::winograd_layer() {
@@ -173,9 +213,12 @@ std::string Dice::network() {
     for (Index& extent : shape)
       extent = between(1, shape.size() <= 2 ? 700 / std::ssize(shape) / std::ssize(shape) : 6);
   }
-  std::string all = chance(15) ? ragged_layer()
-                               : fmt::format("{{name: l0, op: reshape, input: {}, shape: {}}}",
-                                             tensor(shape), to_text(shape));
+  std::string all =
+      fmt::format("{{name: l0, op: reshape, input: {}, shape: {}}}", tensor(shape), to_text(shape));
+  const Index first = between(0, 19);
+  if (first < 4) all = ragged_layer();
+  if (first == 4) all = vgemm_layer();
+  if (first == 5 || first == 6) all = triangular_layer();
   // A reshaped tensor is row-major. Through a layer on maps, it can be blocked instead.
   if (all.find("reshape") != std::string::npos && shape.size() == 4 && chance(70)) {
     all = fmt::format("{{name: l0, op: maxpool, kernel: 1, input: {}}}", tensor(shape));
@@ -187,6 +230,7 @@ std::string Dice::network() {
     all += ", " + next_layers(input, so_far.layers.back().name, fmt::format("l{}", i));
   }
   if (chance(10)) all += ", {op: linear, features: 3, bias: true, output: {type: int32}}";
+  if (chance(5)) all += ", " + indices_layer();
   return all;
 }
 

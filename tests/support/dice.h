@@ -39,6 +39,10 @@ class Dice {
   std::string next_layers(const Shape& input, const std::string& previous, const std::string& name);
   std::string on_maps(const Shape& input, const std::string& previous, const std::string& name);
   std::string ragged_layer();
+  std::string techniques(std::initializer_list<const char*> keys);
+  std::string vgemm_layer();
+  std::string triangular_layer();
+  std::string indices_layer();
 
   RandomStream stream_;
   std::uint64_t rolls_ = 0;

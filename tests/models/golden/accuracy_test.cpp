@@ -44,7 +44,8 @@ void normalise(std::span<double> row, double epsilon) {
 class Reference {
  public:
   explicit Reference(const Workload& workload) : workload_(workload) {
-    for (const Step& step : workload.steps) values_[step.output] = evaluate(step);
+    for (const Step& step : workload.steps)
+      if (!is_any<Offsets>(step.op)) values_[step.output] = evaluate(step);
   }
   const Reals& output() const { return values_.at(workload_.steps.back().output); }
 
@@ -91,7 +92,7 @@ class Reference {
     const Reals& v = of(step.inputs[2]);
     Reals y(q.size());
     for (Index s = 0; s < step.sequences->sequences(); ++s) {
-      const Index first = step.sequences->offset(s) * hidden;
+      const Index first = step.sequences->tokens_before(s) * hidden;
       const Index length = step.sequences->length(s);
       for (Index at = first; at < first + length * hidden; at += size) {
         const auto other = [&](Index i) {

@@ -72,8 +72,8 @@ TEST_F(Cli, EveryModeAndEveryRunGivesTheSameFigures) {
 TEST_F(Cli, AnEncoderReportsItsSteps) {
   const Json layer =
       report({"run", "encoder", "--param", "lengths=cola", "--timing-only"})["layers"][0];
-  EXPECT_EQ(layer["steps"].size(), 11U);
-  EXPECT_EQ(layer["steps"][3]["op"], "attention");
+  EXPECT_EQ(layer["steps"].size(), 12U);
+  EXPECT_EQ(layer["steps"][4]["op"], "attention");
   EXPECT_GT(layer["padded_macs"], layer["macs"]);
 }
 

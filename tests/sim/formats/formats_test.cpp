@@ -87,7 +87,7 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: gelu, name: x", "a layer on line 2 is already named 'x'"},
            {"op: gelu, input: y", "no earlier layer is named 'y'; did you mean 'x'?"},
            {"op: gelu, input: {shape: [$n]}", "the workload has no parameter 'n'"},
-           {"op: gelu, output: {type: int32}", "only conv, linear and matmul give int32"},
+           {"op: gelu, output: {type: int32}", "only products give int32"},
            {"op: gelu, output: {scale: 0}", "'scale' must be a number from"},
            {"op: add, input: x", "takes 2 of layer names or tensors, but has 1"},
            {"op: add, input: [x, {shape: [3]}]", "[1,6,8,8] and [3] do not broadcast"},
@@ -156,7 +156,7 @@ TEST(Lengths, AFileMayHaveAHeaderBlankLinesAndCommas) {
   const auto tokens = [&](const std::string& text, const std::string& batch = "2") {
     return load_workload("encoder",
                          {"lengths=" + folder.write("l.txt", text), "skip=1", "batch=" + batch})
-        .steps[0]
+        .steps.back()
         .sequences->tokens();
   };
   for (const char* text : {"1\n20\n300\n4000\n", "\xef\xbb\xbflength\r\n1\r\n\r\n20,\r\n\"300\"",

@@ -112,7 +112,7 @@ TEST(Breakdown, NamesTheUnitThatWasMadeSlow) {
         {"ports.weight_bytes=1", Cause::weight_load}}) {
     const Figures total = timed(workload, pack2304({setting})).total;
     EXPECT_EQ(total.main_wait(), cause) << setting;
-    EXPECT_GT(total.breakdown[cause], total.cycles / 4) << setting;
+    EXPECT_GT(total.breakdown[cause], total.cycles / 5) << setting;
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "sim/program/cost.h"
 #include "sim/program/piece.h"
-#include "sim/program/schedule.h"
+#include "sim/program/walk.h"
 #include "tests/support/dice.h"
 #include "tests/support/runs.h"
 
@@ -109,6 +109,26 @@ TEST(Pieces, AStorageBlockIsOneRunWhenBlockedAnd128WhenPlanar) {
   };
   EXPECT_EQ(runs({.extent = {1, 64, 64, 32}, .block = {1, 16, 16, 8}}), 1);
   EXPECT_EQ(runs({.extent = {1, 64, 64, 32}, .stride = {0, 64, 1, 4096}}), 128);
+}
+
+TEST(Walk, AMaskThatHoldsEverythingTakesTheClosedFormsTime) {
+  Dice dice(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Config config = pack2304(dice.geometry());
+    Product product = square(1, 1, dice.between(1, 200), 1, dice.chance(50));
+    product.filters = dice.between(1, 70);
+    product.windows.columns.input = product.windows.columns.output = dice.between(1, 40);
+    const EngineTime closed = work_of(config, {&product, 1}).time;
+    product.mask = {Axis::filters, {Side::lower, 1000}};
+    EXPECT_TRUE(work_of(config, {&product, 1}).time == closed) << "trial " << trial;
+  }
+}
+
+TEST(Walk, ACausalMaskIssuesOnlyTheStepsThatTouchTheTriangle) {
+  Product product = square(1, 1, 64, 96, true);
+  product.windows.columns.input = product.windows.columns.output = 96;
+  product.mask = {Axis::filters, {}};
+  EXPECT_EQ(work_of(pack2304(), {&product, 1}).time.compute, 96 + 64 + 32);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ TEST(Encoder, OnTheFirst32SquadLengthsEqualsTheGoldenModel) {
   const std::string file = reference_file("lengths/squad.txt");
   if (file.empty()) GTEST_SKIP() << "the reference lengths are not beside this checkout";
   const Workload workload = load_workload("encoder", {"lengths=" + file});
-  const Ragged& batch = *workload.steps[0].sequences;
+  const Ragged& batch = *workload.steps.back().sequences;
   const Simulation result = checked(workload, pack2304());
   EXPECT_EQ(batch.sequences(), 32);
   EXPECT_EQ(result.total.macs, 3'145'728 * batch.tokens() + 1024 * batch.pairs());
