@@ -72,7 +72,8 @@ packsim_folder(sim/cosim USES hardware NEEDS ${CMAKE_DL_LIBS})
 packsim_folder(sim/run USES compiler hardware cosim golden)
 packsim_folder(sim/explore USES run)
 packsim_folder(sim/formats USES workload arch NEEDS yaml-cpp)
-packsim_folder(sim/report USES explore NEEDS nlohmann_json::nlohmann_json)
+packsim_folder(sim/verify USES run formats)
+packsim_folder(sim/report USES explore verify NEEDS nlohmann_json::nlohmann_json)
 packsim_folder(sim/cli USES formats report NEEDS Threads::Threads)
 
 # These folders' plain loops are meant to be vectorised, and their sums to wrap.

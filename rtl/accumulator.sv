@@ -2,20 +2,23 @@
 //
 // A request comes one cycle before its sums, and reads the SRAM in that cycle. If the cycle
 // before is writing the same words just then, the written values are used instead.
+`include "checks.svh"
+
 module accumulator #(
-    parameter int COLUMNS = 8
+    parameter int COLUMNS = 1,
+    localparam int B = pack_pkg::INDEX_BITS
 ) (
     input  logic                  clk_i,
     input  logic                  rst_ni,
     input  logic [   COLUMNS-1:0] mask_i,           // all 0 when there is no request
-    input  logic [          31:0] address_i,
+    input  logic [         B-1:0] address_i,
     input  logic                  overwrite_i,      // start from 0
     input  logic [COLUMNS*32-1:0] sums_i,
     output logic [   COLUMNS-1:0] read_mask_o,
-    output logic [          31:0] read_address_o,
+    output logic [         B-1:0] read_address_o,
     input  logic [COLUMNS*32-1:0] read_data_i,
     output logic [   COLUMNS-1:0] write_mask_o,
-    output logic [          31:0] write_address_o,
+    output logic [         B-1:0] write_address_o,
     output logic [COLUMNS*32-1:0] write_data_o
 );
   logic overwrite_q, forward_q;
@@ -38,9 +41,6 @@ module accumulator #(
     assign write_data_o[c*32+:32] = sums_i[c*32+:32] + (overwrite_q ? '0 : stored);
   end
 
-`ifndef SYNTHESIS
-  ForwardingCoversTheRead :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      |read_mask_o && |write_mask_o && write_address_o == address_i |-> write_mask_o == mask_i);
-`endif
+  `ASSERT(ForwardingCoversTheRead, |read_mask_o && |write_mask_o && write_address_o == address_i |-> write_mask_o == mask_i)
+  `COVER(SumsAreForwarded, forward_q && !overwrite_q && |write_mask_o)
 endmodule

@@ -1,143 +1,96 @@
-// Counts a command's passes, weight beats and steps, and decides when each beat may enter.
+// Decides when each beat may enter the engine, and reports the end of a command.
 //
 // A pass's first step needs all its weights in the shadow registers, and swaps them in. The next
-// pass's weights may start in that very cycle. A command is accepted when the engine is idle, or
-// in the cycle in which the one before is reported done.
+// pass's weights may start in that very cycle. The ports' time counts from the cycle in which a
+// command's first weight beat is offered.
+`include "checks.svh"
+
 module pack_control #(
-    parameter int INPUT_PORT_BYTES = 144,
-    parameter int WEIGHT_PORT_BYTES = 72,
-    parameter int ACCUMULATOR_PORT_BYTES = 128
+    parameter int SLOTS = 1,  // cycles for which a Winograd step occupies the arrays
+    parameter int INPUT_PORT_BYTES = 1,
+    parameter int WEIGHT_PORT_BYTES = 1,
+    parameter int ACCUMULATOR_PORT_BYTES = 1,
+    localparam int B = pack_pkg::INDEX_BITS
 ) (
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic        command_valid_i,
-    output logic        command_ready_o,
-    input  logic [31:0] passes_i,
-    input  logic [31:0] steps_i,
-    input  logic [31:0] weight_beats_i,
-    input  logic [31:0] input_bytes_i,
-    input  logic [31:0] weight_bytes_i,
-    input  logic [31:0] sum_bytes_i,
-    input  logic [31:0] slots_i,  // cycles for which a step occupies the arrays
+    input  logic                   weight_valid_i,
+    output logic                   weight_ready_o,
+    input  pack_pkg::weight_beat_t weight_beat_i,
 
-    input  logic        weight_valid_i,
-    output logic        weight_ready_o,
-    output logic [31:0] weight_column_o,
+    input  logic                  input_valid_i,
+    output logic                  input_ready_o,
+    input  pack_pkg::input_beat_t input_beat_i,
 
-    input  logic input_valid_i,
-    output logic input_ready_o,
     output logic swap_o,
-    output logic arrays_busy_o,  // in a step's cycle and its further slots
-    output logic last_step_o,
+    output logic rotate_o,  // in all the slots of a Winograd step
 
     input  logic last_write_i,
     output logic done_valid_o,
     input  logic done_ready_i,
 
-    output logic awaiting_weights_o,
-    output logic draining_o
+    output logic issuing_o,
+    output logic awaiting_weights_o
 );
-  logic [31:0] steps_q, weight_beats_q, input_bytes_q, weight_bytes_q, sum_bytes_q, slots_q;
-  logic [31:0] passes_to_load_q, passes_to_run_q, step_q, slots_left_q;
-  logic busy_q, shadow_full_q;
-  logic start, load, step, last_beat, pass_ends;
+  logic [SLOTS-1:0] slots_q, slots;  // a bit for each that is left
+  logic issuing_q, shadow_full_q, load, step;
   logic input_paced, weight_paced, sums_paced, slots_paced, step_due;
 
-  assign start = command_valid_i && command_ready_o;
   assign load = weight_valid_i && weight_ready_o;
   assign step = input_valid_i && input_ready_o;
-  assign last_beat = weight_column_o == 0;
-  assign pass_ends = step_q == steps_q - 1;
+  assign issuing_o = issuing_q || weight_valid_i;
 
   port_pacer #(.PORT_BYTES(INPUT_PORT_BYTES)) u_input_port (
       .clk_i,
-      .restart_i   (start || step),
-      .beat_bytes_i(input_bytes_q),
+      .restart_i   (!issuing_o || step),
+      .beat_bytes_i(input_beat_i.operand.bytes),
       .ready_o     (input_paced)
   );
   port_pacer #(.PORT_BYTES(ACCUMULATOR_PORT_BYTES)) u_accumulator_port (
       .clk_i,
-      .restart_i   (start || step),
-      .beat_bytes_i(sum_bytes_q),
+      .restart_i   (!issuing_o || step),
+      .beat_bytes_i(input_beat_i.sum_bytes),
       .ready_o     (sums_paced)
   );
   port_pacer #(.PORT_BYTES(1)) u_slots (
       .clk_i,
-      .restart_i   (start || step),
-      .beat_bytes_i(slots_q),
+      .restart_i   (!issuing_o || step),
+      .beat_bytes_i(input_beat_i.winograd ? B'(SLOTS) : B'(1)),
       .ready_o     (slots_paced)
   );
   port_pacer #(.PORT_BYTES(WEIGHT_PORT_BYTES)) u_weight_port (
       .clk_i,
-      .restart_i   (start || load),
-      .beat_bytes_i(weight_bytes_q),
+      .restart_i   (!issuing_o || load),
+      .beat_bytes_i(weight_beat_i.operand.bytes),
       .ready_o     (weight_paced)
   );
 
-  assign step_due = passes_to_run_q != 0 && input_paced && sums_paced && slots_paced;
-  assign arrays_busy_o = step || slots_left_q != 0;
-  assign command_ready_o = !busy_q || (done_valid_o && done_ready_i);
-  assign input_ready_o = step_due && (step_q != 0 || shadow_full_q);
-  assign weight_ready_o = passes_to_load_q != 0 && weight_paced && (!shadow_full_q || swap_o);
-  assign swap_o = step && step_q == 0;
-  assign last_step_o = step && pass_ends && passes_to_run_q == 1;
+  assign step_due = input_paced && sums_paced && slots_paced;
+  assign input_ready_o = step_due && (!input_beat_i.first || shadow_full_q);
+  assign weight_ready_o = weight_paced && (!shadow_full_q || swap_o);
+  assign swap_o = step && input_beat_i.first;
   assign awaiting_weights_o = step_due && !input_ready_o;
-  assign draining_o = busy_q && passes_to_run_q == 0;
+  assign slots = step && input_beat_i.winograd ? '1 : slots_q;
+  assign rotate_o = slots[0];
 
   always_ff @(posedge clk_i) begin
-    if (load) begin
-      weight_column_o <= (last_beat ? weight_beats_q : weight_column_o) - 1;
-      if (last_beat) passes_to_load_q <= passes_to_load_q - 1;
-    end
-    if (step) begin
-      step_q <= pass_ends ? 0 : step_q + 1;
-      if (pass_ends) passes_to_run_q <= passes_to_run_q - 1;
-    end
-    if (arrays_busy_o) slots_left_q <= (step ? slots_q : slots_left_q) - 1;
-    shadow_full_q <= (load && last_beat) || (shadow_full_q && !swap_o);
-    done_valid_o <= last_write_i || (done_valid_o && !done_ready_i);
-    busy_q <= start || !command_ready_o;
-
-    if (start) begin
-      steps_q <= steps_i;
-      weight_beats_q <= weight_beats_i;
-      input_bytes_q <= input_bytes_i;
-      weight_bytes_q <= weight_bytes_i;
-      sum_bytes_q <= sum_bytes_i;
-      slots_q <= slots_i;
-      passes_to_load_q <= passes_i;
-      passes_to_run_q <= passes_i;
-      weight_column_o <= weight_beats_i - 1;
-      step_q <= 0;
-    end
-    if (!rst_ni) begin
-      passes_to_load_q <= 0;
-      passes_to_run_q <= 0;
-      slots_left_q <= 0;
-      shadow_full_q <= 1'b0;
-      done_valid_o <= 1'b0;
-      busy_q <= 1'b0;
-    end
+    slots_q <= rst_ni ? slots >> 1 : '0;
+    issuing_q <= rst_ni && issuing_o && !(step && input_beat_i.last);
+    shadow_full_q <= rst_ni && ((load && weight_beat_i.column == 0) || (shadow_full_q && !swap_o));
+    done_valid_o <= rst_ni && (last_write_i || (done_valid_o && !done_ready_i));
   end
 
-`ifndef SYNTHESIS
-  CommandHasWork :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      start |-> passes_i != 0 && steps_i != 0 && weight_beats_i != 0);
-  WeightBeatWaits :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      weight_valid_i && !weight_ready_o |=> weight_valid_i);
-  InputBeatWaits :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      input_valid_i && !input_ready_o |=> input_valid_i);
-  StepsDoNotOverlap :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) step |-> slots_left_q == 0);
-  DoneWaits :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      done_valid_o && !done_ready_i |=> done_valid_o);
-  NoWeightsAreLeftOver :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      done_valid_o |-> passes_to_load_q == 0 && !shadow_full_q);
-`endif
+  logic unused;
+  assign unused = ^{weight_beat_i, input_beat_i};
+
+  `HANDSHAKE(Done, done_valid_o, done_ready_i, 1'b1)
+  `ASSERT(StepsDoNotOverlap, step |-> slots_q == 0)
+  `ASSERT(NoWeightsAreLeftOver, done_valid_o |-> !weight_valid_i && !shadow_full_q)
+  `COVER(WeightsLoadInTheCycleOfASwap, load && swap_o)
+  `COVER(AStepAwaitsItsWeights, input_valid_i && awaiting_weights_o)
+  `COVER(AStepAwaitsItsPorts, input_valid_i && !step_due)
+  `COVER(WinogradStep, step && input_beat_i.winograd)
+  `COVER(UnsignedInputs, step && !input_beat_i.operand.is_signed)
+  `COVER(UnsignedWeights, load && !weight_beat_i.operand.is_signed)
 endmodule

@@ -1,124 +1,96 @@
 // The pack engine: LANES x TAPS systolic arrays, the adders across the taps, and the accumulators.
 //
-// The command, weight, input and done channels are valid/ready. A command is `passes` passes, each
-// of `weight_beats` weight beats (one column of every array, last column first) and `steps` input
-// beats. Done follows the last input beat by LATENCY + 1 cycles. Beats hold their elements lane by
-// lane, then tap by tap, then row by row.
+// The weight, input and done channels are valid/ready. A pass is some weight beats (one column of
+// every array, last column first) and some input beats. Done follows a command's last input beat by
+// LATENCY + 1 cycles. Beats hold their elements lane by lane, then tap by tap, then row by row.
 //
 // A TILE of 2 or 4 adds Winograd's F(TILE x TILE, 3x3). In such a command an input beat has the
 // points of a tile in the taps' place, and gives TILE x TILE outputs. A weight beat has 3x3 kernels,
 // or with AHEAD their transformed points, as two unsigned bytes each, low byte first.
 //
 // The accumulator SRAM is outside: it has a read and a write port for each output of each lane, is
-// addressed in 32-bit words, and answers a read in the next cycle. Reset is synchronous.
+// addressed in 32-bit words, and answers a read in the next cycle.
+`include "checks.svh"
+
 module pack_engine #(
-    parameter int ROWS = 8,
-    parameter int COLUMNS = 8,
-    parameter int TAPS = 9,
-    parameter int LANES = 4,
+    parameter int ROWS = 1,
+    parameter int COLUMNS = 1,
+    parameter int TAPS = 1,
+    parameter int LANES = 1,
     parameter int TILE = 0,
     parameter int AHEAD = 0,
-    parameter int INPUT_PORT_BYTES = 144,
-    parameter int WEIGHT_PORT_BYTES = 72,
-    parameter int ACCUMULATOR_PORT_BYTES = 128,
-
-    // Of one lane.
-    localparam int POINTS = TILE == 0 ? 1 : (TILE + 2) ** 2,
-    localparam int KERNEL_BYTES = TILE == 0 ? 1 : AHEAD != 0 ? 2 * POINTS : 9,
-    localparam int INPUT_BYTES = (TAPS > POINTS ? TAPS : POINTS) * ROWS,
-    localparam int WEIGHT_BYTES = (TAPS > KERNEL_BYTES ? TAPS : KERNEL_BYTES) * ROWS,
-    localparam int OUTPUTS = TILE == 0 ? 1 : TILE * TILE,
-    localparam int PORTS = LANES * OUTPUTS
+    parameter int INPUT_PORT_BYTES = 1,
+    parameter int WEIGHT_PORT_BYTES = 1,
+    parameter int ACCUMULATOR_PORT_BYTES = 1,
+    localparam int B = pack_pkg::INDEX_BITS,
+    localparam int INPUT_BYTES = pack_pkg::input_bytes(ROWS, TAPS, TILE),
+    localparam int WEIGHT_BYTES = pack_pkg::weight_bytes(ROWS, TAPS, TILE, AHEAD),
+    localparam int PORTS = LANES * pack_pkg::outputs(TILE)
 ) (
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic        command_valid_i,
-    output logic        command_ready_o,
-    input  logic [31:0] passes_i,
-    input  logic [31:0] steps_i,
-    input  logic [31:0] weight_beats_i,
-    input  logic [31:0] input_bytes_i,        // what one beat takes through each port
-    input  logic [31:0] weight_bytes_i,
-    input  logic [31:0] sum_bytes_i,
-    input  logic        winograd_i,
-    input  logic        input_signed_i,
-    input  logic [ 7:0] input_zero_point_i,
-    input  logic        weight_signed_i,
-    input  logic [ 7:0] weight_zero_point_i,
-
     input  logic                            weight_valid_i,
     output logic                            weight_ready_o,
+    input  pack_pkg::weight_beat_t          weight_beat_i,
     input  logic [LANES*WEIGHT_BYTES*8-1:0] weight_data_i,
     input  logic [  LANES*WEIGHT_BYTES-1:0] weight_mask_i,
 
     input  logic                           input_valid_i,
     output logic                           input_ready_o,
+    input  pack_pkg::input_beat_t          input_beat_i,
     input  logic [LANES*INPUT_BYTES*8-1:0] input_data_i,
     input  logic [  LANES*INPUT_BYTES-1:0] input_mask_i,
-    input  logic [           PORTS*32-1:0] sum_address_i,
+    input  logic [            PORTS*B-1:0] sum_address_i,
     input  logic [      PORTS*COLUMNS-1:0] sum_mask_i,
-    input  logic                           sum_overwrite_i,
 
-    output logic [   PORTS*COLUMNS-1:0] read_mask_o,
-    output logic [        PORTS*32-1:0] read_address_o,
-    input  logic [PORTS*COLUMNS*32-1:0] read_data_i,
-    output logic [   PORTS*COLUMNS-1:0] write_mask_o,
-    output logic [        PORTS*32-1:0] write_address_o,
-    output logic [PORTS*COLUMNS*32-1:0] write_data_o,
+    output logic [   PORTS*COLUMNS-1:0] sum_read_mask_o,
+    output logic [         PORTS*B-1:0] sum_read_address_o,
+    input  logic [PORTS*COLUMNS*32-1:0] sum_read_data_i,
+    output logic [   PORTS*COLUMNS-1:0] sum_write_mask_o,
+    output logic [         PORTS*B-1:0] sum_write_address_o,
+    output logic [PORTS*COLUMNS*32-1:0] sum_write_data_o,
 
     output logic done_valid_o,
     input  logic done_ready_i,
 
-    // Why no input beat enters in this cycle, for the counters.
-    output logic awaiting_weights_o,
-    output logic draining_o
+    // For the counters: from the first weight beat to the last step, and why no step enters.
+    output logic issuing_o,
+    output logic awaiting_weights_o
 );
-  localparam int SLOTS = (POINTS + TAPS - 1) / TAPS;
+  localparam int OUTPUTS = pack_pkg::outputs(TILE);
+  localparam int SLOTS = TILE == 0 ? 1 : ((TILE + 2) ** 2 + TAPS - 1) / TAPS;
   localparam int LEAD = TILE == 0 ? 1 : 4;  // stages before the arrays
   localparam int TAIL = TILE != 0 && SLOTS + 2 > $clog2(TAPS) ? SLOTS + 2 : $clog2(TAPS);
   localparam int LATENCY = LEAD - 1 + ROWS + COLUMNS + TAIL;  // of a lane
 
-  logic winograd_q, input_signed_q, weight_signed_q;
-  logic [7:0] input_zero_point_q, weight_zero_point_q;
-
-  always_ff @(posedge clk_i) begin
-    if (command_valid_i && command_ready_o) begin
-      winograd_q <= winograd_i;
-      input_signed_q <= input_signed_i;
-      input_zero_point_q <= input_zero_point_i;
-      weight_signed_q <= weight_signed_i;
-      weight_zero_point_q <= weight_zero_point_i;
-    end
-  end
-
-  logic [31:0] weight_column;
-  logic step, swap, arrays_busy, last_step, last_write;
+  logic load, step, swap, rotate, last_write;
+  logic winograd_q;  // the same for all of a command
   logic [ROWS*COLUMNS-1:0] cell_load;
   logic [ROWS+COLUMNS-2:0] diagonal_swap, diagonal_rotate;
 
+  assign load = weight_valid_i && weight_ready_o;
   assign step = input_valid_i && input_ready_o;
+  always_ff @(posedge clk_i) if (load) winograd_q <= weight_beat_i.winograd;
 
   pack_control #(
+      .SLOTS(SLOTS),
       .INPUT_PORT_BYTES(INPUT_PORT_BYTES),
       .WEIGHT_PORT_BYTES(WEIGHT_PORT_BYTES),
       .ACCUMULATOR_PORT_BYTES(ACCUMULATOR_PORT_BYTES)
   ) u_control (
-      .weight_column_o(weight_column),
-      .slots_i(winograd_i ? SLOTS : 1),
-      .swap_o(swap),
-      .arrays_busy_o(arrays_busy),
-      .last_step_o(last_step),
+      .swap_o      (swap),
+      .rotate_o    (rotate),
       .last_write_i(last_write),
       .*
   );
   wavefront #(.ROWS(ROWS), .COLUMNS(COLUMNS), .LEAD(LEAD)) u_wavefront (
       .clk_i,
       .rst_ni,
-      .load_i       (weight_valid_i && weight_ready_o),
-      .load_column_i(weight_column),
+      .load_i       (load),
+      .load_column_i(weight_beat_i.column),
       .swap_i       (swap),
-      .rotate_i     (winograd_q && arrays_busy),
+      .rotate_i     (rotate),
       .load_o       (cell_load),
       .swap_o       (diagonal_swap),
       .rotate_o     (diagonal_rotate)
@@ -126,7 +98,7 @@ module pack_engine #(
   delay_line #(.DEPTH(LATENCY), .CLEAR(1'b1)) u_last (
       .clk_i,
       .rst_ni,
-      .data_i(last_step),
+      .data_i(step && input_beat_i.last),
       .data_o(last_write)
   );
 
@@ -140,17 +112,17 @@ module pack_engine #(
 
     if (TILE == 0) begin : g_direct
       logic unused;
-      assign unused = ^diagonal_rotate;
+      assign unused = ^{diagonal_rotate, winograd_q};
 
       pack_lane #(.ROWS(ROWS), .COLUMNS(COLUMNS), .TAPS(TAPS)) u_lane (
           .clk_i,
           .rst_ni,
           .load_i             (cell_load),
           .swap_i             (diagonal_swap),
-          .input_signed_i     (input_signed_q),
-          .input_zero_point_i (input_zero_point_q),
-          .weight_signed_i    (weight_signed_q),
-          .weight_zero_point_i(weight_zero_point_q),
+          .input_signed_i     (input_beat_i.operand.is_signed),
+          .input_zero_point_i (input_beat_i.operand.zero_point),
+          .weight_signed_i    (weight_beat_i.operand.is_signed),
+          .weight_zero_point_i(weight_beat_i.operand.zero_point),
           .input_data_i       (input_data),
           .input_mask_i       (input_mask),
           .weight_data_i      (weight_data),
@@ -177,10 +149,10 @@ module pack_engine #(
           .rotate_i           (diagonal_rotate),
           .load_i             (cell_load),
           .swap_i             (diagonal_swap),
-          .input_signed_i     (input_signed_q),
-          .input_zero_point_i (input_zero_point_q),
-          .weight_signed_i    (weight_signed_q),
-          .weight_zero_point_i(weight_zero_point_q),
+          .input_signed_i     (input_beat_i.operand.is_signed),
+          .input_zero_point_i (input_beat_i.operand.zero_point),
+          .weight_signed_i    (weight_beat_i.operand.is_signed),
+          .weight_zero_point_i(weight_beat_i.operand.zero_point),
           .input_data_i       (input_data),
           .input_mask_i       (input_mask),
           .weight_data_i      (weight_data),
@@ -192,7 +164,7 @@ module pack_engine #(
 
   for (genvar p = 0; p < PORTS; p++) begin : g_port
     logic [COLUMNS-1:0] mask;
-    logic [31:0] address;
+    logic [B-1:0] address;
     logic overwrite;
 
     // A beat's destination travels beside it, and arrives one cycle early to read the SRAM.
@@ -202,10 +174,10 @@ module pack_engine #(
         .data_i(step ? sum_mask_i[p*COLUMNS+:COLUMNS] : {COLUMNS{1'b0}}),
         .data_o(mask)
     );
-    delay_line #(.WIDTH(33), .DEPTH(LATENCY - 1)) u_address (
+    delay_line #(.WIDTH(B + 1), .DEPTH(LATENCY - 1)) u_address (
         .clk_i,
         .rst_ni,
-        .data_i({sum_overwrite_i, sum_address_i[p*32+:32]}),
+        .data_i({input_beat_i.overwrite, sum_address_i[p*B+:B]}),
         .data_o({overwrite, address})
     );
     accumulator #(.COLUMNS(COLUMNS)) u_accumulator (
@@ -215,23 +187,17 @@ module pack_engine #(
         .address_i      (address),
         .overwrite_i    (overwrite),
         .sums_i         (lane_sums[p/OUTPUTS][p%OUTPUTS*COLUMNS*32+:COLUMNS*32]),
-        .read_mask_o    (read_mask_o[p*COLUMNS+:COLUMNS]),
-        .read_address_o (read_address_o[p*32+:32]),
-        .read_data_i    (read_data_i[p*COLUMNS*32+:COLUMNS*32]),
-        .write_mask_o   (write_mask_o[p*COLUMNS+:COLUMNS]),
-        .write_address_o(write_address_o[p*32+:32]),
-        .write_data_o   (write_data_o[p*COLUMNS*32+:COLUMNS*32])
+        .read_mask_o    (sum_read_mask_o[p*COLUMNS+:COLUMNS]),
+        .read_address_o (sum_read_address_o[p*B+:B]),
+        .read_data_i    (sum_read_data_i[p*COLUMNS*32+:COLUMNS*32]),
+        .write_mask_o   (sum_write_mask_o[p*COLUMNS+:COLUMNS]),
+        .write_address_o(sum_write_address_o[p*B+:B]),
+        .write_data_o   (sum_write_data_o[p*COLUMNS*32+:COLUMNS*32])
     );
   end
 
-`ifndef SYNTHESIS
-  BeatsFitTheArray :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i |-> weight_beats_i <= COLUMNS);
-  WinogradNeedsItsLanes :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      command_valid_i |-> !winograd_i || TILE != 0);
-  DoneComesAfterTheLastWrite :
-  assert property (@(posedge clk_i) disable iff (!rst_ni) done_valid_o |-> write_mask_o == '0);
-`endif
+  `ASSERT(BeatsFitTheArray, weight_valid_i |-> weight_beat_i.column < B'(COLUMNS))
+  `ASSERT(ACommandHasOneAlgorithm, step |-> input_beat_i.winograd == winograd_q)
+  `ASSERT(WinogradNeedsItsLanes, step |-> !winograd_q || TILE != 0)
+  `ASSERT(DoneComesAfterTheLastWrite, done_valid_o |-> sum_write_mask_o == '0)
 endmodule

@@ -11,7 +11,7 @@ module wavefront #(
     input  logic                    clk_i,
     input  logic                    rst_ni,
     input  logic                    load_i,
-    input  logic [            31:0] load_column_i,
+    input  pack_pkg::index_t        load_column_i,
     input  logic                    swap_i,
     input  logic                    rotate_i,
     output logic [ROWS*COLUMNS-1:0] load_o,
@@ -40,7 +40,7 @@ module wavefront #(
     delay_line #(.DEPTH(LEAD - 1 + c), .CLEAR(1'b1)) u_along (
         .clk_i,
         .rst_ni,
-        .data_i(load_i && load_column_i + 1 > c),
+        .data_i(load_i && 32'(load_column_i) + 1 > c),
         .data_o(reached)
     );
     always_ff @(posedge clk_i) load_q <= rst_ni ? ROWS'({load_q, reached}) : '0;

@@ -49,6 +49,12 @@ Operand make_operand(const TensorSpec& spec, const OperandRole& role, Type usual
   }
   operand.quantization = {.type = type, .zero_point = spec.zero_point.value_or(0)};
   check_zero_point(operand.quantization, role.key);
+  if (spec.range && spec.file)
+    throw KeyError(role.key, "range is for generated values; remove it, or the file");
+  if (spec.range && ((*spec.range)[0] < lowest(type) || (*spec.range)[1] > highest(type))) {
+    throw KeyError(role.key, fmt::format("the range goes beyond {}; keep it within {} to {}",
+                                         name_of(type), lowest(type), highest(type)));
+  }
   if (!spec.file) {
     operand.generator = Generator{.stream = RandomStream(role.seed).branch(role.name)};
   }
@@ -72,7 +78,9 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
   }
   // Around a zero point near the end of its type there is no room: take the whole type then.
   const int reach = std::min(highest(q.type) - q.zero_point, q.zero_point - lowest(q.type));
-  if (reach >= 32) {
+  if (spec.range) {
+    set_range(operand, (*spec.range)[0], (*spec.range)[1]);
+  } else if (reach >= 32) {
     set_range(operand, q.zero_point - reach, q.zero_point + reach);
   } else {
     set_range(operand, lowest(q.type), highest(q.type));
@@ -84,7 +92,8 @@ Operand make_bias(const TensorSpec& spec, const OperandRole& role, double scale,
   Operand operand = make_operand(spec, role, Type::int32);
   operand.quantization.scale = scale;
   const auto reach = static_cast<int>(std::clamp(std::sqrt(3.0) * deviation / scale, 1.0, 0x1p28));
-  set_range(operand, -reach, reach);
+  const auto [low, high] = spec.range.value_or(std::array{-reach, reach});
+  set_range(operand, low, high);
   operand.spread.spatial = 0;
   return operand;
 }

@@ -18,6 +18,7 @@ struct TensorSpec : OutputSpec {
   std::vector<double> filter_scales;
   std::shared_ptr<const Tensor> file;
   std::string file_name;
+  std::optional<std::array<std::int32_t, 2>> range;  // of generated values, as stored
 };
 
 struct StepSpec {

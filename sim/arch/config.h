@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 
+#include <algorithm>
 #include "sim/arch/dram_device.h"
 
 namespace packsim {
@@ -96,6 +97,10 @@ struct Config {
   DramConfig dram;
 
   Index mac_units() const { return engines * engine.mac_units(); }
+  // The sums that the vector unit requantises at once: as many as the accumulators' port brings.
+  Index requantiser_lanes() const {
+    return std::clamp<Index>(ports[Buffer::accumulator] / 4, 1, vector_elements);
+  }
   int banks() const { return double_buffered ? 2 : 1; }
   Bytes buffer_bytes(Buffer buffer) const { return buffer_kib[buffer] * kKiB; }
   Bytes bank_bytes(Buffer buffer) const { return buffer_bytes(buffer) / banks(); }

@@ -4,6 +4,7 @@
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
+#include "sim/cosim/encoding.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/files.h"
 #include "sim/formats/spelling.h"
@@ -71,6 +72,16 @@ ExitStatus show_command(const Arguments& arguments) {
     throw InputError("--set changes a config, and this is none; remove it");
   if (!arguments.parameters.empty() && !workload)
     throw InputError("--param changes a workload, and this is none; remove it");
+  if (arguments.rtl && (workload || device))
+    throw InputError("--rtl shows a config's parameters, and this is none; remove it");
+  if (arguments.rtl) {
+    const Config config = load_config(path.string(), arguments.settings);
+    Outputs().write("-", [&](std::ostream& out) {
+      for (const auto& [name, value, macro] : rtl_parameters(config))
+        out << fmt::format("-{}{}={}\n", macro ? 'D' : 'G', name, value);
+    });
+    return kDone;
+  }
   if (workload) {
     document = resolve_parameters(std::move(document), arguments.parameters);
     build_workload(document);

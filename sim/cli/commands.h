@@ -24,11 +24,23 @@ struct Arguments {
   std::string csv;
   std::string program;
   std::string tensor_folder;
+  std::string waves;
+  std::string vector_folder;
+  int jobs = 0;  // 0 for one on each core
+
+  // Of `verify`.
+  long seeds = 20;
+  long first_seed = 1;
+  bool coverage = false;
+  bool fail_fast = false;
+  std::string junit;
+  std::string failure_folder = "packsim-failures";
 };
 
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus count_command(const Arguments& arguments);
 ExitStatus compare_command(const Arguments& arguments);
+ExitStatus verify_command(const Arguments& arguments);
 ExitStatus list_command();
 ExitStatus show_command(const Arguments& arguments);
 

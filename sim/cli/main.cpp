@@ -69,12 +69,45 @@ void add_run_options(CLI::App& run, Arguments& a) {
   option(run, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
       ->capture_default_str();
   auto* timing_only = add_simulation_options(run, a);
-  auto* rtl = run.add_flag("--rtl", a.rtl, "Run the Verilated RTL in place of the engine's model");
+  auto* rtl = run.add_flag("--rtl", a.rtl,
+                           "Run the Verilated RTL in place of the units that it implements");
   option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/")->needs(rtl);
+  option(run, "--waves", "FILE", a.waves, "Write the RTL's waveform, as FST")->needs(rtl);
+  option(run, "--vectors", "DIR", a.vector_folder,
+         "Write the RTL's stimulus and expected results, as hex files")
+      ->excludes(timing_only);
   option(run, "--program", "FILE", a.program, "List the commands; - is standard output");
   option(run, "--save-tensors", "DIR", a.tensor_folder,
          "Write each layer's output as DIR/<layer>.npy")
       ->excludes(timing_only);
+}
+
+void add_jobs(CLI::App& command, Arguments& a) {
+  option(command, "-j,--jobs", "N", a.jobs, "Processes at once; by default one for each core")
+      ->check(CLI::Range(1, 4096).description(""));
+}
+
+void add_verify_options(CLI::App& verify, Arguments& a) {
+  option(verify, "-c,--config", "CONFIG", a.configs, "A YAML file, or a shipped name; repeatable");
+  add_settings(verify, a);
+  option(verify, "--seeds", "N", a.seeds, "How many seeds")
+      ->capture_default_str()
+      ->check(CLI::Range(1L, 1L << 30).description(""));
+  option(verify, "--first-seed", "S", a.first_seed, "The first of them")
+      ->capture_default_str()
+      ->check(CLI::Range(0L, 1L << 60).description(""));
+  add_jobs(verify, a);
+  option(verify, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/");
+  option(verify, "--workload", "FILE", a.name, "Run this in the place of each seed's own workload");
+  option(verify, "--waves", "FILE", a.waves,
+         "The FST waveform of the first failure, or else of the first seed");
+  option(verify, "--failures", "DIR", a.failure_folder, "Where a failure's files go")
+      ->capture_default_str();
+  verify.add_flag("--coverage", a.coverage, "Also measure line and toggle coverage; slow");
+  verify.add_flag("--fail-fast", a.fail_fast,
+                  "Stop at the first failure, and leave no files of it");
+  option(verify, "--junit", "FILE", a.junit, "Write the report as JUnit XML; - is standard output");
+  option(verify, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
 }
 
 int dispatch(int argc, char** argv) {
@@ -90,6 +123,7 @@ int dispatch(int argc, char** argv) {
       app.add_subcommand("count", "Shapes, MACs and bytes of each layer, with no hardware");
   CLI::App* compare =
       app.add_subcommand("compare", "Configs side by side on one workload, and why they differ");
+  CLI::App* verify = app.add_subcommand("verify", "The RTL regression: directed and random tests");
   CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
   app.footer(kExamples);
@@ -102,6 +136,8 @@ int dispatch(int argc, char** argv) {
   option(*show, "name", "NAME", arguments.name, "A YAML file, or a shipped name")->required();
   add_settings(*show, arguments);
   add_parameters(*show, arguments);
+  show->add_flag("--rtl", arguments.rtl, "A config's RTL parameters, as options of Verilator");
+  add_verify_options(*verify, arguments);
   if (argc > 1) refuse_unknown_command(app, argv[1]);
   try {
     app.parse(argc, argv);
@@ -111,6 +147,7 @@ int dispatch(int argc, char** argv) {
   if (run->parsed()) return run_command(arguments);
   if (count->parsed()) return count_command(arguments);
   if (compare->parsed()) return compare_command(arguments);
+  if (verify->parsed()) return verify_command(arguments);
   if (list->parsed()) return list_command();
   if (show->parsed()) return show_command(arguments);
   std::cerr << app.help();

@@ -80,21 +80,29 @@ void Outputs::claim_folder(const fs::path& folder) {
   }
 }
 
+fs::path Outputs::stage(const std::string& path) {
+  if (is_stream(path)) return path;
+  const fs::path target = target_of(path);
+  staged_.push_back(
+      {target.parent_path() / fmt::format(".packsim-{}-{}", getpid(), staged_.size()), target});
+  return staged_.back().temporary;
+}
+
 void Outputs::write(const std::string& path, const std::function<void(std::ostream&)>& writer) {
   std::ofstream file;
-  if (path != "-" && is_stream(path)) {
-    file.open(path, std::ios::binary);
-  } else if (path != "-") {
-    const fs::path target = target_of(path);
-    staged_.push_back(
-        {target.parent_path() / fmt::format(".packsim-{}-{}", getpid(), staged_.size()), target});
-    file.open(staged_.back().temporary, std::ios::binary);
-  }
+  if (path != "-") file.open(stage(path), std::ios::binary);
   std::ostream& out = path == "-" ? std::cout : file;
   if (out) writer(out);
   out.flush();
   if (out && file.is_open()) file.close();
   if (!out) fail_to_write(path == "-" ? "standard output" : path, std::strerror(errno));
+}
+
+void Outputs::commit_only(const fs::path& temporary) {
+  std::error_code ignored;
+  for (const Staged& file : staged_) {
+    if (file.temporary == temporary) fs::rename(file.temporary, file.target, ignored);
+  }
 }
 
 void Outputs::commit() {

@@ -28,6 +28,10 @@ class Outputs {
   // Both throw an EnvironmentError if the host fails.
   void write(const std::string& path, const std::function<void(std::ostream&)>& writer);
   void commit();
+  // Where someone else may write a claimed file, so that `commit` moves it into place.
+  std::filesystem::path stage(const std::string& path);
+  // Moves one such file into place, from a command that fails.
+  void commit_only(const std::filesystem::path& temporary);
 
  private:
   struct Staged {

@@ -9,6 +9,7 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cli/progress_bar.h"
+#include "sim/cli/rtl_options.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/files.h"
 #include "sim/formats/npy.h"
@@ -86,6 +87,16 @@ RunOptions::Mode mode_of(const Arguments& arguments) {
   return arguments.no_check ? RunOptions::Mode::no_check : RunOptions::Mode::check;
 }
 
+// After an assertion or a hang there is no report, but the waveform shows why.
+Result run_keeping_waves(const Plan& plan, const RunOptions& options, Outputs& outputs) {
+  try {
+    return run(plan, options);
+  } catch (const CheckError&) {
+    if (options.rtl) outputs.commit_only(options.rtl->waves);
+    throw;
+  }
+}
+
 ExitStatus status_of(const Result& result) {
   if (!result.mismatch) return kDone;
   std::cerr << printable(fmt::format("packsim: {} differs from the golden model: {}",
@@ -101,11 +112,10 @@ ExitStatus run_command(const Arguments& arguments) {
   const Config config = load_config(arguments.config, arguments.settings);
   Outputs outputs;
   RunOptions options{.mode = mode_of(arguments)};
-  if (arguments.rtl) {
-    options.rtl = {arguments.rtl_folder.empty() ? data_folder() / "rtl"
-                                                : std::filesystem::path(arguments.rtl_folder),
-                   data_folder() / "shim"};
-  }
+  std::optional<VectorFolder> vectors;
+  if (!arguments.vector_folder.empty())
+    options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
+  claim_waves(arguments.waves, outputs);
   if (!arguments.tensor_folder.empty())
     options.on_output = tensor_saver(arguments.tensor_folder, workload, outputs);
   claim_reports(arguments, outputs);
@@ -116,8 +126,16 @@ ExitStatus run_command(const Arguments& arguments) {
   };
   options.on_progress("mapping", 0);
   const Plan plan = compile(workload, config);
-  const Result result = run(plan, options);
+  if (arguments.rtl) {
+    options.on_progress("building the RTL, once for this engine", 0);
+    const bool waves = !arguments.waves.empty();
+    options.rtl = {.library = verilate(config, rtl_sources(arguments),
+                                       waves ? RtlProbes::waves : RtlProbes::none),
+                   .waves = waves ? outputs.stage(arguments.waves) : ""};
+  }
+  const Result result = run_keeping_waves(plan, options, outputs);
   bar.reset();
+  if (vectors) vectors->finish();
 
   if (!arguments.program.empty())
     outputs.write(arguments.program, [&](std::ostream& out) { write_program(out, plan); });

@@ -132,7 +132,7 @@ double Estimator::finishing_time(const Mapping& m) const {
   if (job_.bias) r.bias = 0;
   if (job_.multipliers) r.multipliers = 0;
   r.finish.type = job_.output.element == 1 ? Type::int8 : Type::int32;
-  Cycles time = vector_time(config_, r);
+  Cycles time = requantise_time(config_, r);
   if (job_.residual) {
     const Dims extent{1, 1, r.rows, r.columns};
     time += vector_time(
@@ -227,12 +227,13 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   // A piece holds its place in staging from its request until the transposer has turned it.
   const double turn = 1 / real(config_.transposer_bytes);
   const double staging = real(config_.staging_kib * kKiB);
-  const double per_byte = std::max(turn, (latency + kPieceBytes * turn) / staging);
-  // A transfer on its own: the slower of DRAM and transposer, and one piece through the other.
+  const double per_byte = std::max(turn, (latency + 2 * kPieceBytes * turn) / staging);
+  // A transfer on its own: the slower of DRAM and transposer, and one piece through the other
+  // and through the second bank.
   const auto alone = [&](double bytes, double dram) {
     if (bytes == 0) return 0.0;
     return (dram > 0 ? latency : 0) + std::max(dram, bytes * per_byte) +
-           std::min(dram, bytes * turn) * std::min(kPieceBytes / bytes, 1.0);
+           (std::min(dram, bytes * turn) + bytes * turn) * std::min(kPieceBytes / bytes, 1.0) + 3;
   };
   const auto transfer = [&](const OperandTraffic& of) {
     return alone(of.block.bytes, of.block.cycles * of.at_once);

@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include <sched.h>
+#include <algorithm>
 #include "models/tensor/errors.h"
 
 namespace packsim {
@@ -42,6 +44,22 @@ std::optional<Outcome> run_process(const std::vector<std::string>& arguments,
   outcome.succeeded =
       waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return outcome;
+}
+
+int host_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-./=,:+@%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
 }
 
 }  // namespace packsim

@@ -17,4 +17,10 @@ struct Outcome {
 std::optional<Outcome> run_process(const std::vector<std::string>& arguments,
                                    const std::filesystem::path& folder = ".");
 
+// That this process may use.
+int host_cores();
+
+// As one word of a POSIX shell, for a command that is printed or put in a script.
+std::string shell_word(const std::string& text);
+
 }  // namespace packsim

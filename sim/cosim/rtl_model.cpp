@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <fmt/core.h>
 #include "models/tensor/errors.h"
 #include "sim/cosim/shim/shim.h"
 
@@ -18,22 +19,68 @@ void* loaded(void* handle) {
 
 }  // namespace
 
-RtlModel::RtlModel(const std::filesystem::path& library)
-    : library_(loaded(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL))),
-      model_(PACKSIM_SYMBOL(packsim_rtl_create)(), PACKSIM_SYMBOL(packsim_rtl_destroy)),
-      evaluate_(PACKSIM_SYMBOL(packsim_rtl_evaluate)),
-      clock_(port("clk_i")) {}
-
-Port RtlModel::port(const char* name) const {
-  void* bits = PACKSIM_SYMBOL(packsim_rtl_port)(model_.get(), name);
-  if (bits == nullptr) throw std::logic_error(std::string("the RTL's shim has no port ") + name);
-  return Port(static_cast<Byte*>(bits));
+void Port::set(const Bits& value) const {
+  if (value.size() != width_) {
+    throw InputError(
+        fmt::format("a command port of the RTL has {} bits, but the command has {}; keep the "
+                    "structs of pack_pkg.sv as they are",
+                    width_, value.size()));
+  }
+  std::fill_n(bits_, ceil_div(width_, 8), 0);
+  for (Index i = 0; i < width_; ++i) bits_[i / 8] |= (value[i] ? 1 : 0) << (i % 8);
 }
 
-void RtlModel::evaluate(bool clock) {
-  clock_.set(clock);
-  if (!evaluate_(model_.get()))
-    throw CheckError("an assertion in the RTL failed; its message is above");
+void Port::fill(RandomStream noise) const {
+  for (Index i = 0; i < ceil_div(width_, 8); ++i) bits_[i] = static_cast<Byte>(noise.word(i));
+  if (width_ % 8 != 0) bits_[width_ / 8] >>= 8 - width_ % 8;
+}
+
+RtlModel::RtlModel(const RtlBench& bench)
+    : bench_(bench),
+      library_(loaded(dlopen(bench.library.c_str(), RTLD_NOW | RTLD_LOCAL))),
+      model_(PACKSIM_SYMBOL(packsim_rtl_create)(static_cast<int>(bench.seed % INT32_MAX) + 1,
+                                                bench.waves.c_str(), bench.coverage.c_str()),
+             PACKSIM_SYMBOL(packsim_rtl_destroy)),
+      evaluate_(PACKSIM_SYMBOL(packsim_rtl_evaluate)),
+      index_bits_(static_cast<int>(port("word_address_o").width() / port("word_mask_o").width())),
+      chance_(RandomStream(bench.seed).branch("bench")) {
+  for (const char* block : {"path", "transposer", "requantiser"}) {
+    port(std::string(block) + "_clk_i").set(false);
+    port(std::string(block) + "_rst_ni").set(false);
+  }
+}
+
+Port RtlModel::port(const std::string& name) const {
+  int width = 0;
+  void* bits = PACKSIM_SYMBOL(packsim_rtl_port)(model_.get(), name.c_str(), &width);
+  if (bits == nullptr)
+    throw InputError("pack_top has no port " + name + "; keep its ports as they are");
+  return {static_cast<Byte*>(bits), width};
+}
+
+void RtlModel::evaluate() {
+  if (const char* message = evaluate_(model_.get())) {
+    const std::string text = message;
+    throw CheckError("an assertion in the RTL failed: " + text.substr(0, text.find('\n')));
+  }
+}
+
+void RtlModel::begin_coverage() const { PACKSIM_SYMBOL(packsim_rtl_begin_coverage)(model_.get()); }
+
+bool RtlModel::stalls() {
+  if (!bench_.stalls) return false;
+  if (roll() % 64 == 0) stall_share_ = roll() % 4 * 2;
+  return roll() % 8 <= stall_share_;
+}
+
+void RtlModel::disturb(const Port& port) {
+  if (bench_.upsets) port.fill(RandomStream(roll()));
+}
+
+Cycles RtlModel::false_start(Cycles expected) {
+  return bench_.upsets && roll() % 8 == 0
+             ? 1 + static_cast<Cycles>(roll() % std::min<Cycles>(expected + 1, 100))
+             : 0;
 }
 
 }  // namespace packsim

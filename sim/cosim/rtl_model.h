@@ -1,51 +1,65 @@
-// One instance of the Verilated engine: its ports and its clock.
+// One instance of the Verilated RTL: its ports, and the chance events of its bench.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-
-#include "models/tensor/type.h"
+#include "models/tensor/random.h"
+#include "sim/cosim/encoding.h"
+#include "sim/cosim/rtl_bench.h"
 
 namespace packsim {
 
 // The bits of a port, in place.
 class Port {
  public:
-  explicit Port(Byte* bits) : bits_(bits) {}
+  Port(Byte* bits, Index width) : bits_(bits), width_(width) {}
 
+  Index width() const { return width_; }
+  Byte* bytes() const { return bits_; }
   bool bit(Index i = 0) const { return (bits_[i / 8] >> (i % 8) & 1) != 0; }
-  void set_bit(Index i, bool value) const {
-    bits_[i / 8] = static_cast<Byte>((bits_[i / 8] & ~(1 << (i % 8))) | (value ? 1 << (i % 8) : 0));
+  // Number i of the port's fields of up to 32 bits.
+  Index field(Index i, int bits) const {
+    const Index first = i * bits;
+    std::uint64_t word = 0;
+    for (Index byte = (first + bits - 1) / 8; byte >= first / 8; --byte)
+      word = word << 8 | bits_[byte];
+    return static_cast<Index>(word >> (first % 8) & ((std::uint64_t{1} << bits) - 1));
   }
-  void set(bool value) const { set_bit(0, value); }
-  void set_byte(Index i, Byte value) const { bits_[i] = value; }
-  std::uint32_t word(Index i = 0) const { return read_as<std::uint32_t>(bits_, i); }
-  void set_word(Index i, std::int64_t value) const {
-    write_as(bits_, i, static_cast<std::uint32_t>(value));
-  }
+  void set(bool value) const { *bits_ = value ? 1 : 0; }
+  void set(const Bits& value) const;
+  void fill(RandomStream noise) const;
 
  private:
   Byte* bits_;
+  Index width_;
 };
 
 class RtlModel {
  public:
-  // The library is one that `verilate` built.
-  explicit RtlModel(const std::filesystem::path& library);
+  explicit RtlModel(const RtlBench& bench);
 
-  Port port(const char* name) const;
-  // Lets the logic follow the inputs, with the clock low. Both calls throw a CheckError once an
-  // assertion has failed.
-  void settle() { evaluate(false); }
-  void clock_edge() { evaluate(true); }
+  const RtlBench& bench() const { return bench_; }
+  int index_bits() const { return index_bits_; }
+  Port port(const std::string& name) const;
+  // Lets the logic follow the inputs.
+  void evaluate();
+  void begin_coverage() const;
+
+  std::uint64_t roll() { return chance_.word(rolls_++); }
+  // Never, unless the bench stalls. Stalls come singly and in bursts.
+  bool stalls();
+  // Puts noise on a port, if the bench upsets.
+  void disturb(const Port& port);
+  // For how many cycles the next command is to be tried and then reset; mostly 0.
+  Cycles false_start(Cycles expected);
 
  private:
-  void evaluate(bool clock);
-
+  RtlBench bench_;
   void* library_;  // never closed: Verilator keeps thread-local state in it
   std::unique_ptr<void, void (*)(void*)> model_;
-  bool (*evaluate_)(void*);
-  Port clock_;
+  const char* (*evaluate_)(void*);
+  int index_bits_;
+  RandomStream chance_;
+  std::uint64_t rolls_ = 0;
+  std::uint64_t stall_share_ = 0;  // in eighths
 };
 
 }  // namespace packsim

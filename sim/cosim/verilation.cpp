@@ -1,7 +1,6 @@
 #include "sim/cosim/verilation.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <fstream>
@@ -10,16 +9,15 @@
 
 #include "models/tensor/errors.h"
 #include "models/tensor/random.h"
+#include "sim/cosim/encoding.h"
 #include "sim/cosim/process.h"
+#include "sim/cosim/temporary_folder.h"
 
 namespace packsim {
 namespace {
 
 namespace fs = std::filesystem;
 using Files = std::map<std::string, std::string>;  // contents by name
-
-// Verilating takes minutes and gigabytes beyond this.
-constexpr Index kMostRtlUnits = 1 << 16;
 
 void add_files(const fs::path& folder, Files& files) {
   std::error_code error;
@@ -34,45 +32,21 @@ void add_files(const fs::path& folder, Files& files) {
   }
 }
 
-std::vector<std::string> verilator_command(const Config& config) {
-  const EngineConfig& engine = config.engine;
-  std::vector<std::string> words{"verilator",
-                                 "--cc",
-                                 "--exe",
-                                 "--assert",
-                                 "-Wno-fatal",
-                                 "--unroll-count",
-                                 "8192",
-                                 "--x-assign",
-                                 "fast",
-                                 "--output-split",
-                                 "20000",
-                                 "--output-split-cfuncs",
-                                 "1000",
-                                 "--Mdir",
-                                 "obj",
-                                 "-o",
-                                 "engine.so",
-                                 "-CFLAGS",
-                                 "-fPIC -fno-gnu-unique -include ../shim.h",
-                                 "-LDFLAGS",
-                                 "-shared -Wl,-Bsymbolic",
-                                 "-y",
-                                 ".",
-                                 "pack_engine.sv",
-                                 "shim.cpp"};
-  for (const auto& [name, value] :
-       {std::pair{"ROWS", engine.rows()},
-        {"COLUMNS", engine.columns()},
-        {"TAPS", engine.taps},
-        {"LANES", engine.lanes},
-        {"TILE", engine.winograd_tile()},
-        {"AHEAD", engine.transforms_ahead() ? 1 : 0},
-        {"INPUT_PORT_BYTES", config.ports[Buffer::input]},
-        {"WEIGHT_PORT_BYTES", config.ports[Buffer::weight]},
-        {"ACCUMULATOR_PORT_BYTES", config.ports[Buffer::accumulator]}}) {
-    words.push_back(fmt::format("-G{}={}", name, value));
-  }
+std::vector<std::string> verilator_command(const Config& config, RtlProbes probes) {
+  std::vector<std::string> words{"-CFLAGS", "-fPIC -fno-gnu-unique -include ../shim.h", "-LDFLAGS",
+                                 "-shared -Wl,-Bsymbolic"};
+  std::istringstream plain(
+      std::string(
+          "--cc --exe --assert --coverage-user -Wno-fatal --unroll-count 8192 --x-assign fast "
+          "--output-split 40000 --output-split-cfuncs 1000 --Mdir obj -o rtl.so -y . --top-module "
+          "pack_top "
+          "--prefix Vpack_top pack_pkg.sv pack_top.sv shim.cpp") +
+      (probes == RtlProbes::waves ? " --trace-fst --trace-structs" : "") +
+      (probes == RtlProbes::coverage ? " --coverage --coverage-max-width 1000000" : ""));
+  for (std::string word; plain >> word;) words.push_back(word);
+  for (const auto& [name, value, macro] : rtl_parameters(config))
+    words.push_back(fmt::format("-{}{}={}", macro ? 'D' : 'G', name, value));
+  words.insert(words.begin(), "verilator");
   return words;
 }
 
@@ -90,50 +64,45 @@ Outcome run_tool(const std::vector<std::string>& words, const fs::path& folder) 
   const std::optional<Outcome> outcome = run_process(words, folder);
   if (!outcome) {
     throw EnvironmentError(fmt::format(
-        "--rtl needs {0}, which is not on the PATH; install the package '{0}'", words[0]));
+        "the RTL needs {0}, which is not on the PATH; install the package '{0}'", words[0]));
   }
   return *outcome;
 }
 
-// Verilator's makefiles cannot work in a path with spaces, so the build is not done in the cache.
-class BuildFolder {
- public:
-  BuildFolder() {
-    std::string name = (fs::temp_directory_path() / "packsim-rtl-XXXXXX").string();
-    if (name.find(' ') != std::string::npos) name = "/tmp/packsim-rtl-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw EnvironmentError(fmt::format("cannot create {}: {}", name, std::strerror(errno)));
-    }
-    path_ = name;
-  }
-  BuildFolder(const BuildFolder&) = delete;
-  BuildFolder& operator=(const BuildFolder&) = delete;
-  ~BuildFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  const fs::path& path() const { return path_; }
+void write_file(const fs::path& path, const std::string& contents) {
+  if (!(std::ofstream(path, std::ios::binary) << contents << std::flush))
+    throw EnvironmentError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
 
- private:
-  fs::path path_;
-};
+// The shim's list, from Verilator's lines such as VL_INW(&product_i,605,0,19);
+std::string ports_in(const fs::path& header) {
+  std::string ports;
+  std::ifstream file(header);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t name = line.find("(&");
+    if (name == std::string::npos || (line.find("VL_IN") > name && line.find("VL_OUT") > name))
+      continue;
+    const std::size_t comma = line.find(',');
+    ports += fmt::format("PORT({}, {})\n", line.substr(name + 2, comma - name - 2),
+                         std::stol(line.substr(comma + 1)) + 1);
+  }
+  return ports;
+}
 
 void build(const std::vector<std::string>& command, const Files& files, const fs::path& rtl,
-           const fs::path& library) {
-  const BuildFolder folder;
-  for (const auto& [name, contents] : files) {
-    if (!(std::ofstream(folder.path() / name, std::ios::binary) << contents << std::flush)) {
-      throw EnvironmentError(
-          fmt::format("cannot write in {}: {}", folder.path().string(), std::strerror(errno)));
-    }
-  }
+           const fs::path& library, RtlProbes probes) {
+  const TemporaryFolder folder;
+  for (const auto& [name, contents] : files) write_file(folder.path() / name, contents);
   if (const Outcome outcome = run_tool(command, folder.path()); !outcome.succeeded) {
     throw InputError(
         fmt::format("the RTL in {} does not compile:\n{:.4000}", rtl.string(), outcome.output));
   }
-  const std::string jobs = fmt::format("-j{}", std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
+  write_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vpack_top.h"));
+  // Instrumented code is large, and is run briefly.
   const Outcome outcome =
-      run_tool({"make", "-s", jobs, "-f", "Vpack_engine.mk", "OPT_FAST=-O1", "OPT_GLOBAL=-O1"},
+      run_tool({"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vpack_top.mk",
+                probes == RtlProbes::none ? "OPT_FAST=-O1" : "OPT_FAST=-O0", "OPT_GLOBAL=-O1",
+                run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
                folder.path() / "obj");
   if (!outcome.succeeded) {
     throw EnvironmentError(
@@ -141,7 +110,7 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
   }
   const fs::path partial = library.string() + folder.path().filename().string();
   std::error_code error;
-  if (fs::copy_file(folder.path() / "obj/engine.so", partial, error))
+  if (fs::copy_file(folder.path() / "obj/rtl.so", partial, error))
     fs::rename(partial, library, error);
   if (!error) return;
   const std::string cause = error.message();
@@ -152,30 +121,20 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
 
 }  // namespace
 
-fs::path verilate(const Config& config, const RtlSources& sources) {
-  if (config.engine.matrix()) {
-    throw InputError(
-        fmt::format("{} has a matrix engine, and only pack engines have RTL; run it without --rtl",
-                    config.name));
-  }
-  if (config.engine.mac_units() > kMostRtlUnits) {
-    throw InputError(fmt::format(
-        "--rtl builds engines of up to {} MAC units, and this one has {}; run it without --rtl",
-        kMostRtlUnits, config.engine.mac_units()));
-  }
+fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes probes) {
+  const std::vector<std::string> command = verilator_command(config, probes);
   Files files;
   add_files(sources.rtl, files);
-  if (!files.contains("pack_engine.sv")) {
-    throw InputError(fmt::format("{} holds no pack_engine.sv; name a copy of the rtl folder",
+  if (!files.contains("pack_top.sv")) {
+    throw InputError(fmt::format("{} holds no pack_top.sv; name a copy of the rtl folder",
                                  sources.rtl.string()));
   }
   add_files(sources.shim, files);
-  const std::vector<std::string> command = verilator_command(config);
 
   RandomStream hash = RandomStream().branch(run_tool({"verilator", "--version"}, "/").output);
   for (const std::string& word : command) hash = hash.branch(word);
   for (const auto& [name, contents] : files) hash = hash.branch(name).branch(contents);
-  fs::path library = cache_folder() / fmt::format("engine-{:016x}.so", hash.word(0));
+  fs::path library = cache_folder() / fmt::format("rtl-{:016x}.so", hash.word(0));
 
   std::error_code error;
   if (fs::exists(library, error)) return library;
@@ -183,7 +142,7 @@ fs::path verilate(const Config& config, const RtlSources& sources) {
     throw EnvironmentError(fmt::format("cannot create {}: {}; set PACKSIM_CACHE to another folder",
                                        library.parent_path().string(), error.message()));
   }
-  build(command, files, sources.rtl, library);
+  build(command, files, sources.rtl, library, probes);
   return library;
 }
 

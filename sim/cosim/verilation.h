@@ -12,8 +12,12 @@ struct RtlSources {
   std::filesystem::path shim;  // the folder of shim.cpp
 };
 
+// Either kind makes the RTL much slower.
+enum class RtlProbes { none, waves, coverage };
+
 // The path of the shared library. The cache is $PACKSIM_CACHE, or else packsim in the user's cache
 // folder. An entry appears whole or not at all, so runs may build side by side.
-std::filesystem::path verilate(const Config& config, const RtlSources& sources);
+std::filesystem::path verilate(const Config& config, const RtlSources& sources,
+                               RtlProbes probes = RtlProbes::none);
 
 }  // namespace packsim

@@ -79,10 +79,20 @@ void copy(Piece piece, const Byte* from, Byte* to) {
 void copy_to_near(const Piece& piece, const Byte* far, Byte* near) { copy(piece, far, near); }
 
 void copy_to_far(const Piece& piece, const Byte* near, Byte* far) {
-  Piece reversed = piece;
-  std::swap(reversed.far, reversed.near);
-  for (Piece::Axis& axis : reversed.axes) std::swap(axis.far_stride, axis.near_stride);
-  copy(reversed, near, far);
+  copy(piece.reversed(), near, far);
+}
+
+Turn::Turn(const Transfer& transfer, const Piece& part, Byte* room) : staging(room) {
+  const bool load = transfer.route == Transfer::Route::load;
+  const bool forward = transfer.route == Transfer::Route::forward;
+  piece = forward ? part : part.staged();
+  if (!load) piece = piece.reversed();
+  (load ? target : source) = transfer.block.buffer;
+  if (forward) target = Buffer::input;
+}
+
+void apply(const Turn& turn, Buffers& buffers) {
+  copy(turn.piece, turn.side(turn.source, buffers), turn.side(turn.target, buffers));
 }
 
 }  // namespace packsim

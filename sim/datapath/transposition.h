@@ -1,11 +1,28 @@
 // Rewrites bytes from one unfolding to the other. Both pointers are address 0 of their side.
 #pragma once
 
+#include "sim/datapath/buffers.h"
 #include "sim/program/piece.h"
 
 namespace packsim {
 
 void copy_to_near(const Piece& piece, const Byte* far, Byte* near);
 void copy_to_far(const Piece& piece, const Byte* near, Byte* far);
+
+// What the transposer does with one piece of a transfer.
+struct Turn {
+  using Space = std::optional<Buffer>;  // or else the piece's room in staging
+
+  Turn(const Transfer& transfer, const Piece& part, Byte* room);
+  Byte* side(Space space, Buffers& buffers) const {
+    return space ? buffers.at({*space, 0}) : staging;
+  }
+
+  Piece piece;  // from its far side to its near side
+  Space source;
+  Space target;
+  Byte* staging;
+};
+void apply(const Turn& turn, Buffers& buffers);
 
 }  // namespace packsim

@@ -65,8 +65,13 @@ void read_padding(const Node& node, Window& window) {
 
 TensorSpec read_tensor(const Node& node, bool weights) {
   if (!node.is_map()) node.expected("a tensor, such as {shape: [2, 3]} or {file: x.npy}");
-  node.allow({"shape", "file", "type", "scale", "zero_point"});
+  node.allow({"shape", "file", "type", "scale", "zero_point", "range"});
   TensorSpec spec;
+  if (const Node* range = node.find("range")) {
+    const Shape ends = range->integers(INT32_MIN / 2, INT32_MAX / 2);
+    if (ends.size() != 2 || ends[0] > ends[1]) range->expected("[lowest, highest]");
+    spec.range = {static_cast<std::int32_t>(ends[0]), static_cast<std::int32_t>(ends[1])};
+  }
   read_quantization(node, spec);
   if (const Node* shape = node.find("shape")) spec.shape = shape->integers(1, kLongestAxis);
   if (const Node* scale = node.find("scale")) {

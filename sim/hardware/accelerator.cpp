@@ -12,9 +12,11 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
   for (int e = 0; e < config.engines; ++e) {
     const auto named = [&](const char* unit) { return unit + std::to_string(e); };
     buffers_.push_back(options.contents != nullptr ? std::make_unique<Buffers>(config) : nullptr);
-    Buffers* buffers = buffers_.back().get();
+    substitutes_.push_back(
+        options.make_substitute ? options.make_substitute(e, buffers_.back().get()) : nullptr);
+    const Fittings fittings{buffers_.back().get(), substitutes_.back().get(), options.witness};
     transposers_.push_back(
-        std::make_unique<Transposer>(named("transposer").c_str(), config, e, buffers, ledger_));
+        std::make_unique<Transposer>(named("transposer").c_str(), config, e, fittings, ledger_));
     dmas_.push_back(
         std::make_unique<Dma>(named("dma").c_str(), config, e, transposers_, ledger_,
                               options.contents == nullptr && !config.dram.has_device()));
@@ -23,11 +25,10 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
       sequencer_.attach(e, queue, *dmas_.back());
     }
     processors_.push_back(
-        std::make_unique<EngineUnit>(named("engine").c_str(), config, buffers, ledger_,
-                                     options.make_engine ? options.make_engine() : nullptr));
+        std::make_unique<EngineUnit>(named("engine").c_str(), config, fittings, ledger_));
     sequencer_.attach(e, Queue::compute, *processors_.back());
     processors_.push_back(
-        std::make_unique<VectorUnit>(named("vector").c_str(), config, buffers, observer));
+        std::make_unique<VectorUnit>(named("vector").c_str(), config, fittings, observer));
     sequencer_.attach(e, Queue::vector, *processors_.back());
   }
 }

@@ -47,7 +47,7 @@ class Ledger {
     Cycles transposing = 0;  // up to `since`
 
     Cycles transposing_until(Cycles now) const {
-      return transposing + (pieces > 1 || !dram_busy ? now - since : 0);
+      return transposing + (pieces > 2 || !dram_busy ? now - since : 0);
     }
   };
   struct Engine {

@@ -8,7 +8,7 @@
 
 #include "sim/datapath/dram_contents.h"
 #include "sim/hardware/counters.h"
-#include "sim/hardware/pack_engine.h"
+#include "sim/hardware/substitute.h"
 #include "sim/program/program.h"
 
 namespace packsim {
@@ -27,7 +27,8 @@ class Observer {
 struct MachineOptions {
   DramContents* contents = nullptr;  // without them the run is timing-only
   Observer* observer = nullptr;
-  std::function<std::unique_ptr<PackEngine>()> make_engine;  // the model's, if empty
+  std::function<std::unique_ptr<Substitute>(int engine, Buffers* buffers)> make_substitute;
+  Witness* witness = nullptr;
   // If not 0, seeds random delays before commands. A program whose tokens are complete gives the
   // same values under any of them.
   std::uint64_t jitter = 0;

@@ -8,8 +8,9 @@
 
 namespace packsim {
 
-Processor::Processor(const sc_core::sc_module_name& name, const Config& config)
-    : sc_module(name), clock_(config.clock_mhz) {
+Processor::Processor(const sc_core::sc_module_name& name, const Config& config,
+                     const Fittings& fittings)
+    : sc_module(name), config_(config), fittings_(fittings), clock_(config.clock_mhz) {
   SC_METHOD(finish);
   sensitive << done_;
   dont_initialize();
@@ -17,39 +18,40 @@ Processor::Processor(const sc_core::sc_module_name& name, const Config& config)
 
 void Processor::start(Ticket& ticket) {
   current_ = &ticket;
+  Witness* witness = fittings_.witness;
+  if (witness != nullptr) witness->before(ticket.command.action, *fittings_.buffers);
   done_.notify(clock_.time_of(execute(ticket.command)));
+  if (witness != nullptr) witness->after(ticket.command.action, *fittings_.buffers);
 }
 
 void Processor::finish() { std::exchange(current_, nullptr)->finish(); }
 
-EngineUnit::EngineUnit(const sc_core::sc_module_name& name, const Config& config, Buffers* buffers,
-                       Ledger& ledger, std::unique_ptr<PackEngine> engine)
-    : Processor(name, config),
-      config_(config),
-      buffers_(buffers),
-      ledger_(ledger),
-      engine_(std::move(engine)) {}
-
 Cycles EngineUnit::execute(const Command& command) {
   const std::span<const Product> products = products_of(command.action);
-  EngineWork work = work_of(config_, products);
-  if (engine_) {
-    work.time = engine_->multiply(products, buffers_);
-  } else if (buffers_ != nullptr) {
-    for (const Product& product : products) apply(product, *buffers_);
+  EngineWork work = work_of(config(), products);
+  if (fittings().substitute != nullptr) {
+    work.time = fittings().substitute->multiply(products);
+  } else if (fittings().buffers != nullptr) {
+    for (const Product& product : products) apply(product, *fittings().buffers);
   }
   ledger_.count_work(command, work);
   return work.time.total();
 }
 
 Cycles VectorUnit::execute(const Command& command) {
-  if (buffers_ != nullptr) {
+  Buffers* buffers = fittings().buffers;
+  Cycles time = vector_time(config(), command.action);
+  const Requantise* plain = plain_requantisation(command.action);
+  if (fittings().substitute != nullptr && plain != nullptr) {
+    time = fittings().substitute->requantise(*plain);
+  } else if (buffers != nullptr) {
     std::visit(Overloaded{[](const Transfer& /*never*/) {}, [](const Bundle& /*never*/) {},
-                          [&](const auto& action) { apply(action, *buffers_); }},
+                          [&](const auto& action) { apply(action, *buffers); }},
                command.action);
-    if (command.probe) observer_.probed(*command.probe, buffers_->accumulators(0));
   }
-  return vector_time(config_, command.action);
+  if (buffers != nullptr && command.probe)
+    observer_.probed(*command.probe, buffers->accumulators(0));
+  return time;
 }
 
 }  // namespace packsim

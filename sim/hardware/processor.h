@@ -16,12 +16,17 @@ class Processor : public sc_core::sc_module, public Unit {
 
  protected:
   SC_HAS_PROCESS(Processor);
-  Processor(const sc_core::sc_module_name& name, const Config& config);
+  Processor(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings);
   virtual Cycles execute(const Command& command) = 0;
+
+  const Config& config() const { return config_; }
+  const Fittings& fittings() const { return fittings_; }
 
  private:
   void finish();
 
+  const Config& config_;
+  Fittings fittings_;
   Clock clock_;
   sc_core::sc_event done_;
   Ticket* current_ = nullptr;
@@ -29,30 +34,25 @@ class Processor : public sc_core::sc_module, public Unit {
 
 class EngineUnit final : public Processor {
  public:
-  // Without an engine of its own, it is the model.
-  EngineUnit(const sc_core::sc_module_name& name, const Config& config, Buffers* buffers,
-             Ledger& ledger, std::unique_ptr<PackEngine> engine);
+  EngineUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
+             Ledger& ledger)
+      : Processor(name, config, fittings), ledger_(ledger) {}
 
  private:
   Cycles execute(const Command& command) override;
 
-  const Config& config_;
-  Buffers* buffers_;
   Ledger& ledger_;
-  std::unique_ptr<PackEngine> engine_;
 };
 
 class VectorUnit final : public Processor {
  public:
-  VectorUnit(const sc_core::sc_module_name& name, const Config& config, Buffers* buffers,
+  VectorUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
              Observer& observer)
-      : Processor(name, config), config_(config), buffers_(buffers), observer_(observer) {}
+      : Processor(name, config, fittings), observer_(observer) {}
 
  private:
   Cycles execute(const Command& command) override;
 
-  const Config& config_;
-  Buffers* buffers_;
   Observer& observer_;
 };
 

@@ -1,55 +1,48 @@
 #include "sim/hardware/transposer.h"
 
-#include "sim/datapath/transposition.h"
-#include "sim/program/cost.h"
-
 namespace packsim {
 namespace {
 
-void turn(Parcel& parcel, Buffers& buffers) {
-  Byte* near = buffers.at({parcel.transfer->block.buffer, 0});
-  switch (parcel.transfer->route) {
-    case Transfer::Route::load:
-      return copy_to_near(parcel.piece.staged(), parcel.staging.data(), near);
-    case Transfer::Route::store:
-      return copy_to_far(parcel.piece.staged(), near, parcel.staging.data());
-    case Transfer::Route::forward:
-      return copy_to_far(parcel.piece, near, buffers.at({Buffer::input, 0}));
-  }
-}
+Turn turn_of(Parcel& parcel) { return {*parcel.transfer, parcel.piece, parcel.staging.data()}; }
 
 }  // namespace
 
 Transposer::Transposer(const sc_core::sc_module_name& name, const Config& config, int engine,
-                       Buffers* buffers, Ledger& ledger)
+                       const Fittings& fittings, Ledger& ledger)
     : sc_module(name),
-      config_(config),
       clock_(config.clock_mhz),
+      banks_(config),
       engine_(engine),
-      buffers_(buffers),
+      fittings_(fittings),
       ledger_(ledger) {
-  SC_METHOD(finish);
-  sensitive << done_;
+  SC_METHOD(wake);
+  sensitive << due_;
   dont_initialize();
 }
 
 void Transposer::push(Parcel& parcel) {
-  parcels_.push_back(&parcel);
-  ledger_.set_transposer_load(engine_, parcels_.size(), clock_.now());
-  if (parcels_.size() == 1) begin();
+  const Cycles now = clock_.now();
+  parcels_.push_back({&parcel, banks_.turn(now, parcel.piece.bytes())});
+  if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn_of(parcel), now);
+  ledger_.set_transposer_load(engine_, parcels_.size(), now);
+  if (parcels_.size() == 1) sleep();
 }
 
-void Transposer::begin() {
-  done_.notify(clock_.time_of(transposer_time(config_, parcels_.front()->piece.bytes())));
+void Transposer::sleep() {
+  due_.notify(
+      clock_.time_of(fittings_.substitute != nullptr ? 1 : parcels_.front().done - clock_.now()));
 }
 
-void Transposer::finish() {
+void Transposer::wake() {
   guarded([this] {
-    Parcel& parcel = *parcels_.front();
-    if (buffers_ != nullptr) turn(parcel, *buffers_);
+    const auto [buffers, substitute, witness] = fittings_;
+    Parcel& parcel = *parcels_.front().parcel;
+    if (substitute != nullptr && !substitute->transpose(clock_.now() - 1)) return sleep();
+    if (substitute == nullptr && buffers != nullptr) apply(turn_of(parcel), *buffers);
+    if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
     parcels_.pop_front();
     ledger_.set_transposer_load(engine_, parcels_.size(), clock_.now());
-    if (!parcels_.empty()) begin();
+    if (!parcels_.empty()) sleep();
     parcel.turned();
   });
 }

@@ -1,13 +1,12 @@
-// Turns one piece at a time between staging and the buffers, in either direction, in the order
-// that they arrive.
+// Turns pieces between staging and the buffers, in either direction, in the order that they arrive.
 #pragma once
 
 #include <deque>
 
-#include "sim/datapath/buffers.h"
 #include "sim/hardware/kernel.h"
 #include "sim/hardware/ledger.h"
-#include "sim/program/piece.h"
+#include "sim/hardware/substitute.h"
+#include "sim/program/cost.h"
 
 namespace packsim {
 
@@ -27,21 +26,26 @@ class Transposer : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Transposer);
   Transposer(const sc_core::sc_module_name& name, const Config& config, int engine,
-             Buffers* buffers, Ledger& ledger);
+             const Fittings& fittings, Ledger& ledger);
 
   void push(Parcel& parcel);
 
  private:
-  void begin();
-  void finish();
+  struct Queued {
+    Parcel* parcel;
+    Cycles done;  // in the model
+  };
 
-  const Config& config_;
+  void sleep();
+  void wake();
+
   Clock clock_;
+  TransposerClock banks_;
   int engine_;
-  Buffers* buffers_;
+  Fittings fittings_;
   Ledger& ledger_;
-  std::deque<Parcel*> parcels_;  // the first is being turned
-  sc_core::sc_event done_;
+  std::deque<Queued> parcels_;
+  sc_core::sc_event due_;
 };
 
 }  // namespace packsim

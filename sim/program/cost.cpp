@@ -19,8 +19,6 @@ Cycles issue_time(Index width, const Action& action) {
           return a.count;
         } else if constexpr (std::is_same_v<Kind, Enumerate>) {
           return ceil_div(2 * a.elements.count, width);
-        } else if constexpr (std::is_same_v<Kind, Requantise>) {
-          return ceil_div(a.rows * a.columns, width);
         } else if constexpr (std::is_same_v<Kind, Combine>) {
           return ceil_div(volume(a.extent), width);
         } else if constexpr (std::is_same_v<Kind, PoolWindows>) {
@@ -34,7 +32,17 @@ Cycles issue_time(Index width, const Action& action) {
 
 }  // namespace
 
+Cycles requantise_time(const Config& config, const Requantise& r) {
+  const Index lanes = config.requantiser_lanes();
+  const Index tables = (r.bias ? 1 : 0) + (r.multipliers ? 2 : 0);
+  const Index rest = r.columns % lanes;
+  const Index beats = r.columns / lanes * (tables + r.rows) +
+                      (rest == 0 ? 0 : tables + ceil_div(r.rows, lanes / rest));
+  return beats * ceil_div(4 * lanes, config.ports[Buffer::accumulator]) + kRequantiseLatency;
+}
+
 Cycles vector_time(const Config& config, const Action& action) {
+  if (const auto* r = std::get_if<Requantise>(&action)) return requantise_time(config, *r);
   PerBuffer<Bytes> read;
   PerBuffer<Bytes> written;
   for (const Access& access : footprint_of(config, action)) {

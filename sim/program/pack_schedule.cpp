@@ -14,14 +14,15 @@ Index distinct_columns(const Slide& slide, Index lanes, Index kernel) {
   return lanes * kernel - shared;
 }
 
-// Down the rows, along the columns, through the adder tree, and one cycle to report. A Winograd
-// engine has three more stages in front, and beside the tree it gathers a tile's slots, transforms
-// them in two stages and rescales them in one. Direct work takes as long there.
+// The walker and the gathers, then down the rows, along the columns, through the adder tree, and
+// one cycle to report. A Winograd engine has three more stages in front, and beside the tree it
+// gathers a tile's slots, transforms them in two stages and rescales them in one. Direct work takes
+// as long there.
 Cycles latency_of(const EngineConfig& engine) {
   const auto tree =
       static_cast<Cycles>(std::bit_width(static_cast<std::uint64_t>(engine.taps - 1)));
   const Cycles rest = engine.winograd ? 3 + std::max(tree, engine.winograd_slots() + 2) : tree;
-  return engine.rows() + engine.columns() + rest + 1;
+  return 2 + engine.rows() + engine.columns() + rest + 1;
 }
 
 // Both set the passes, and what a step reads and a filter's weights take.

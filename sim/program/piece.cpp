@@ -90,6 +90,19 @@ Piece Piece::staged() const {
   return packed;
 }
 
+Piece Piece::reversed() const {
+  Piece other = *this;
+  std::swap(other.far, other.near);
+  for (Axis& axis : other.axes) std::swap(axis.far_stride, axis.near_stride);
+  return other;
+}
+
+Piece Piece::in_far_order() const {
+  std::array<Axis, kAxes> used{};
+  std::copy_n(axes.begin(), rank, used.begin());
+  return pattern(far, near, used);
+}
+
 std::vector<Piece> patterns(const View& view, const Box& box, Address near,
                             const Dims& near_strides) {
   if (!view.blocked()) {

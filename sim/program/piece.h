@@ -27,6 +27,10 @@ struct Piece {
   Bytes bytes() const;
   // The same bytes, with the far side packed from address 0 on: the piece as it lies in staging.
   Piece staged() const;
+  // With the two sides changed round.
+  Piece reversed() const;
+  // With its axes sorted again, as a reversed piece needs before its runs are asked for.
+  Piece in_far_order() const;
 
   // Calls visit(far, near) for every combination of the axes from `first` on, in far order.
   template <class Visit>

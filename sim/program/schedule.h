@@ -1,5 +1,5 @@
-// How an engine works through a Product, and how long that takes. The mapper, the model and the
-// RTL's feeder all follow this one description; the RTL's clock is the test of it.
+// How an engine works through a Product, and how long that takes. The mapper and the model follow
+// this one description; the RTL's clock is the test of it.
 //
 // A pack engine:
 //
@@ -59,7 +59,7 @@ struct Schedule {
   Cycles load_time = 0;    // of one pass's stationary operand
   Cycles first_load = 0;   // by which the first one delays the first step
   Cycles unload_time = 0;  // of one pass's stationary sums
-  Cycles latency = 0;      // from the last step to the end
+  Cycles latency = 0;      // of the pipeline that the steps go through
   bool overlap = true;     // otherwise every pass loads and drains in the open
 
   Index position_sets(const Patch& p) const {

@@ -2,14 +2,11 @@
 #include <algorithm>
 
 #include "sim/report/document.h"
+#include "sim/report/escapes.h"
 #include "sim/report/reports.h"
 
 namespace packsim {
 namespace {
-
-void print_json(std::ostream& out, const Json& document) {
-  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
 
 // Nested fields become dotted columns. An encoder's steps and the mapping are only in JSON.
 void flatten(const Json& fields, const std::string& prefix, Json& row) {
@@ -25,15 +22,10 @@ void flatten(const Json& fields, const std::string& prefix, Json& row) {
   }
 }
 
-// Quoted as in RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe.
 std::string cell(const Json& value) {
   if (value.is_null()) return "";
-  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
-  if (value.is_string() && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  if (value.is_string()) return csv_text(value.get<std::string>());
+  return value.is_array() ? csv_text(value.dump()) : value.dump();
 }
 
 void print_csv(std::ostream& out, const Json& document) {

@@ -10,9 +10,10 @@ namespace {
 
 constexpr int kReportVersion = 1;
 
-Json heading(const std::string& workload) {
-  return {
-      {"version", kReportVersion}, {"packsim_version", PACKSIM_VERSION}, {"workload", workload}};
+Json heading_of(const std::string& workload) {
+  Json all = heading();
+  all["workload"] = workload;
+  return all;
 }
 
 Json identity(const std::string& name, std::string_view op, const Shape& shape,
@@ -138,7 +139,7 @@ Json fields_of(const Difference& d) {
 }  // namespace
 
 Json document_of(const Result& result) {
-  Json all = heading(result.workload);
+  Json all = heading_of(result.workload);
   all["config"] = result.config.name;
   all["resolved_config"] = resolved(result.config);
   all["hardware"] = {{"mac_units", result.config.mac_units()}};
@@ -157,7 +158,7 @@ Json document_of(const Result& result) {
 
 Json document_of(const Comparison& comparison) {
   const Result& first = comparison.runs()[0];
-  Json all = heading(first.workload);
+  Json all = heading_of(first.workload);
   all["configs"] = comparison.labels();
   all["total"]["on"] = side_by_side(comparison, std::nullopt);
   for (std::size_t i = 0; i < first.layers.size(); ++i) {
@@ -184,10 +185,16 @@ Json document_of(const Workload& workload) {
     layers.push_back(identity(layer.name, layer.op, output.shape, output.quantization));
     layers.back().update(fields_of(size));
   }
-  Json all = heading(workload.name);
+  Json all = heading_of(workload.name);
   all["total"] = fields_of(total);
   all["layers"] = std::move(layers);
   return all;
+}
+
+Json heading() { return {{"version", kReportVersion}, {"packsim_version", PACKSIM_VERSION}}; }
+
+void print_json(std::ostream& out, const Json& document) {
+  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
 }  // namespace packsim

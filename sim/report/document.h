@@ -13,4 +13,8 @@ Json document_of(const Result& result);
 Json document_of(const Workload& workload);
 Json document_of(const Comparison& comparison);
 
+// The versions of the format and of the program.
+Json heading();
+void print_json(std::ostream& out, const Json& document);
+
 }  // namespace packsim

@@ -5,7 +5,7 @@
 #include "models/tensor/errors.h"
 #include "models/workload/count.h"
 #include "sim/compiler/bytes.h"
-#include "sim/cosim/rtl_engine.h"
+
 #include "sim/run/host_memory.h"
 #include "sim/run/progress.h"
 
@@ -100,7 +100,7 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
                 .config = config,
                 .checked = options.mode == RunOptions::Mode::check,
                 .rtl = options.rtl.has_value()};
-  MachineOptions machine{.jitter = options.jitter};
+  MachineOptions machine{.witness = options.witness, .jitter = options.jitter};
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
     check_memory(plan, result.checked);
@@ -113,9 +113,9 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
 
   std::vector<Counters> model;
   if (options.rtl) {
-    if (options.on_progress) options.on_progress("building the RTL, once for this engine", 0);
-    const std::filesystem::path library = verilate(config, *options.rtl);
-    machine.make_engine = [library, &config] { return make_rtl_engine(config, library); };
+    machine.make_substitute = [&](int engine, Buffers* buffers) {
+      return make_rtl_units(config, *options.rtl, engine, buffers);
+    };
     model = simulate(config, *plan.program(), {.jitter = options.jitter});
   }
   gather(plan, simulate(config, program, machine), model, result);

@@ -1,7 +1,7 @@
 // Compile, simulate, check: one Result.
 #pragma once
 
-#include "sim/cosim/verilation.h"
+#include "sim/cosim/rtl_bench.h"
 #include "sim/run/host.h"
 
 namespace packsim {
@@ -10,8 +10,9 @@ struct RunOptions {
   enum class Mode { check, no_check, timing_only };
 
   Mode mode = Mode::check;
-  std::optional<RtlSources> rtl;
-  OutputSink on_output;  // gets what the hardware produced, layer by layer
+  std::optional<RtlBench> rtl;
+  Witness* witness = nullptr;  // needs values
+  OutputSink on_output;        // gets what the hardware produced, layer by layer
   // Gets what is being worked on, and the share of the run that is done.
   std::function<void(const std::string&, double)> on_progress;
   std::uint64_t jitter = 0;  // see MachineOptions

@@ -2,16 +2,19 @@
 // Every file of that build includes this first.
 #pragma once
 
-#include <cstdio>
-
-// Standard output may be carrying a report.
-#define VL_PRINTF(...) std::fprintf(stderr, __VA_ARGS__)
+// What Verilator prints is kept, to become the message of a failure.
+#define VL_PRINTF packsim_rtl_print
 
 extern "C" {
-void* packsim_rtl_create();
+int packsim_rtl_print(const char* format, ...);
+// Whatever reset does not set starts as noise from the seed. A path that is empty asks for nothing.
+void* packsim_rtl_create(int seed, const char* waves, const char* coverage);
+// Finishes both files.
 void packsim_rtl_destroy(void* model);
 // The bits of a port, least significant byte first; null if there is no such port.
-void* packsim_rtl_port(void* model, const char* name);
-// Settles the logic. False once an assertion has failed.
-bool packsim_rtl_evaluate(void* model);
+void* packsim_rtl_port(void* model, const char* name, int* width);
+// Settles the logic. Null unless an assertion has failed, and then its message.
+const char* packsim_rtl_evaluate(void* model);
+// Forgets the coverage so far, so that the noise of the start counts for nothing.
+void packsim_rtl_begin_coverage(void* model);
 }

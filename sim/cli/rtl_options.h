@@ -1,0 +1,32 @@
+// What the options about the RTL ask for, in `run` and `verify`.
+#pragma once
+
+#include <fstream>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/outputs.h"
+#include "sim/cosim/vectors.h"
+#include "sim/cosim/verilation.h"
+
+namespace packsim {
+
+RtlSources rtl_sources(const Arguments& arguments);
+// Throws an InputError for standard output: a waveform is written in place.
+void claim_waves(const std::string& path, Outputs& outputs);
+
+// The files of --vectors.
+class VectorFolder {
+ public:
+  VectorFolder(const std::filesystem::path& folder, const Config& config, Outputs& outputs);
+
+  Witness& witness() { return writer_; }
+  void finish();
+
+ private:
+  std::filesystem::path folder_;
+  std::ofstream stimulus_;
+  std::ofstream expected_;
+  VectorWriter writer_;
+};
+
+}  // namespace packsim

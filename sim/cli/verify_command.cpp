@@ -1,0 +1,105 @@
+// `verify`: the RTL regression, and what it leaves of a failure.
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "sim/cli/progress_bar.h"
+#include "sim/cli/rtl_options.h"
+#include "sim/cosim/process.h"
+#include "sim/formats/config_file.h"
+#include "sim/formats/files.h"
+#include "sim/formats/workload_file.h"
+#include "sim/formats/yaml.h"
+#include "sim/report/regression_reports.h"
+#include "sim/report/text_table.h"
+
+namespace packsim {
+namespace {
+
+constexpr Index kMostFailuresShown = 10;
+
+std::string replay_of(const Arguments& a, const std::string& config, Index seed,
+                      const std::string& workload) {
+  std::string command = "packsim verify -c " + shell_word(config);
+  for (const std::string& setting : a.settings) command += " --set " + shell_word(setting);
+  if (!a.rtl_folder.empty()) command += " --rtl-dir " + shell_word(a.rtl_folder);
+  command += fmt::format(" --first-seed {} --seeds 1", seed);
+  return workload.empty() ? command : command + " --workload " + shell_word(workload);
+}
+
+// Leaves a small workload that fails, and its waveform. Returns what to tell of them.
+std::string investigate(const Arguments& a, const std::string& config, const Regression& regression,
+                        const Verdict& verdict, Outputs& outputs) {
+  const std::filesystem::path folder = a.failure_folder;
+  const std::string stem =
+      folder / fmt::format("{}-seed{}", file_name_of(regression.configs()[verdict.config].name),
+                           verdict.seed);
+  const std::string waves = a.waves.empty() ? stem + ".fst" : a.waves;
+  // A workload that the user gave is replayed as it is.
+  const std::string workload = a.name.empty() ? stem + ".yaml" : a.name;
+  const Trial trial = a.name.empty() ? regression.shrunk(verdict) : regression.trial_of(verdict);
+  if (a.name.empty() || a.waves.empty()) outputs.claim_folder(folder);
+  if (a.name.empty())
+    outputs.write(workload, [&](std::ostream& out) { out << to_yaml(trial.workload); });
+  const std::string failure = regression.record_waves(verdict, trial, outputs.stage(waves));
+  return fmt::format("  shrunk:   {}\n            {}\n  waveform: {}\n",
+                     printable(failure.empty() ? "it passes with waveforms on" : failure),
+                     printable(replay_of(a, config, verdict.seed, workload)), printable(waves));
+}
+
+}  // namespace
+
+ExitStatus verify_command(const Arguments& a) {
+  const std::vector<std::string> names =
+      a.configs.empty() ? std::vector<std::string>{kDefaultConfig} : a.configs;
+  std::vector<Config> configs;
+  configs.reserve(names.size());
+  for (const std::string& name : names) configs.push_back(load_config(name, a.settings));
+  RegressionOptions options{.sources = rtl_sources(a),
+                            .seeds = {a.first_seed, a.seeds},
+                            .jobs = a.jobs > 0 ? a.jobs : host_cores(),
+                            .code_coverage = a.coverage,
+                            .stop_at_failure = a.fail_fast};
+  if (!a.name.empty())
+    options.workload = resolve_parameters(read_yaml(locate(a.name, "workloads", "workload")), {});
+  Outputs outputs;
+  for (const std::string& path : {a.json, a.junit}) {
+    if (!path.empty()) outputs.claim(path);
+  }
+  claim_waves(a.waves, outputs);
+
+  std::optional<ProgressBar> bar(std::in_place);
+  options.on_progress = [&](const std::string& what, double share) {
+    bar.value().update(what, share);
+  };
+  Regression regression(std::move(configs), options);
+  std::string failures;
+  Index failed = 0;
+  for (Verdict& verdict : regression.verdicts()) {
+    if (verdict.failure.empty()) continue;
+    verdict.replay = replay_of(a, names[verdict.config], verdict.seed, a.name);
+    if (++failed > kMostFailuresShown) continue;
+    failures += fmt::format("FAILED {}\n  replay:   {}\n", printable(verdict.failure),
+                            printable(verdict.replay));
+    if (failed > 1 || (a.fail_fast && a.waves.empty())) continue;
+    options.on_progress("shrinking the first failure", 1);
+    failures += investigate(a, names[verdict.config], regression, verdict, outputs);
+  }
+  if (failed == 0 && !a.waves.empty()) {
+    const Verdict& first = regression.verdicts()[0];
+    regression.record_waves(first, regression.trial_of(first), outputs.stage(a.waves));
+  }
+  bar.reset();
+  std::cerr << failures;
+
+  if (!a.json.empty())
+    outputs.write(a.json, [&](std::ostream& out) { write_json(out, regression); });
+  if (!a.junit.empty())
+    outputs.write(a.junit, [&](std::ostream& out) { write_junit(out, regression); });
+  outputs.commit();
+  if (!outputs.has_standard_output())
+    outputs.write("-", [&](std::ostream& out) { write_table(out, regression); });
+  return failed == 0 ? kDone : kCheckFailed;
+}
+
+}  // namespace packsim

@@ -1,0 +1,41 @@
+// The RTL's parameters for a config, and its commands as the bits of pack_pkg's structs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/datapath/transposition.h"
+
+namespace packsim {
+
+struct RtlParameter {
+  const char* name;
+  Index value;
+  bool macro = false;  // of pack_pkg; the others are pack_top's
+};
+// Throws an InputError for a config that has no RTL.
+std::vector<RtlParameter> rtl_parameters(const Config& config);
+int index_bits(const Config& config);
+
+// A pattern's `space`: the buffers in their order, and then staging.
+inline int code_of(Turn::Space space) { return space ? static_cast<int>(*space) : 3; }
+
+class Bits {
+ public:
+  // Puts a field below those that are there.
+  void append(std::int64_t value, int width);
+  Index size() const { return std::ssize(bits_); }
+  // From the least significant.
+  bool operator[](Index i) const { return bits_[size() - 1 - i] != 0; }
+  std::string hex() const;
+
+ private:
+  std::vector<Byte> bits_;
+};
+
+// Each throws an InputError for a size that `index_bits` cannot hold.
+Bits encode(const Config& config, int index_bits, const Product& product, bool last);
+Bits encode(int index_bits, const Requantise& action);
+Bits encode(int index_bits, const Turn& turn);
+
+}  // namespace packsim

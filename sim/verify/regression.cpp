@@ -1,0 +1,116 @@
+#include "sim/verify/regression.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include "models/tensor/errors.h"
+#include "sim/cosim/encoding.h"
+#include "sim/cosim/temporary_folder.h"
+#include "sim/run/workers.h"
+#include "sim/verify/shrink.h"
+
+namespace packsim {
+namespace {
+
+// Ends RTL that loops within one cycle, which no count of cycles can.
+constexpr rlim_t kMostCpuSeconds = 600;
+
+// The answer is the number of commands, a space, and the failure.
+std::string attempt(const Trial& trial, const RtlBench& bench) {
+  const rlimit limit{kMostCpuSeconds, kMostCpuSeconds};
+  setrlimit(RLIMIT_CPU, &limit);
+  return std::to_string(rtl_commands(trial)) + " " + run_trial(trial, bench);
+}
+
+void read_answer(const Answer& answer, Verdict& verdict) {
+  if (answer.death.empty()) {
+    verdict.commands = std::stoll(answer.text);
+    verdict.failure = answer.text.substr(answer.text.find(' ') + 1);
+  } else {
+    verdict.failure = fmt::format("seed {}: the simulation ended: {}", verdict.seed, answer.death);
+  }
+}
+
+std::string failure_of(const Trial& trial, const RtlBench& bench) {
+  Verdict verdict{.seed = static_cast<Index>(trial.seed)};
+  Workers one(1);
+  one.submit([&] { return attempt(trial, bench); },
+             [&](const Answer& answer) { read_answer(answer, verdict); });
+  one.wait_for_all();
+  return verdict.failure;
+}
+
+}  // namespace
+
+Regression::Regression(std::vector<Config> configs, RegressionOptions options)
+    : configs_(std::move(configs)), options_(std::move(options)) {
+  for (const Config& config : configs_) rtl_parameters(config);
+  for (std::size_t i = 0; i < configs_.size() && !(options_.stop_at_failure && failed() > 0); ++i)
+    run_config(i);
+  std::ranges::sort(verdicts_, {}, [](const Verdict& v) { return std::pair(v.config, v.seed); });
+}
+
+void Regression::run_config(std::size_t config) {
+  const auto progress = [&](const std::string& what) {
+    options_.on_progress(configs_[config].name + ": " + what,
+                         static_cast<double>(verdicts_.size()) /
+                             static_cast<double>(options_.seeds.count * configs_.size()));
+  };
+  progress("building the RTL");
+  libraries_.push_back(verilate(configs_[config], options_.sources,
+                                options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
+  const TemporaryFolder scratch;
+  Workers workers(options_.jobs);
+  for (Index seed = options_.seeds.first; seed < options_.seeds.end(); ++seed) {
+    if (options_.stop_at_failure && failed() > 0) return;
+    Verdict verdict{.config = config, .seed = seed};
+    const Trial trial = trial_of(verdict);
+    verdict.stalled = trial.stalls();
+    // A user's workload that is not valid is bad input, and no failure of the RTL.
+    if (options_.workload) rtl_commands(trial);
+    const RtlBench bench{.library = libraries_.back(),
+                         .coverage = scratch.path() / std::to_string(seed)};
+    workers.submit([&] { return attempt(trial, bench); },
+                   [&, verdict, file = bench.coverage](const Answer& answer) {
+                     read_answer(answer, verdicts_.emplace_back(verdict));
+                     verdicts_.back().seconds = answer.seconds;
+                     coverage_.add(file);
+                     std::filesystem::remove(file);
+                     progress(fmt::format("{} failed", failed()));
+                   });
+  }
+  workers.wait_for_all();
+}
+
+Index Regression::failed() const {
+  return std::ranges::count_if(verdicts_, [](const Verdict& v) { return !v.failure.empty(); });
+}
+
+Trial Regression::trial_of(const Verdict& verdict) const {
+  Trial trial = draw_trial(configs_[verdict.config], verdict.seed);
+  if (options_.workload) trial.workload = *options_.workload;
+  return trial;
+}
+
+Trial Regression::shrunk(const Verdict& verdict) const {
+  Trial trial = trial_of(verdict);
+  trial.workload = shrink(trial.workload, [&](const Node& workload) {
+    const Trial smaller{trial.seed, trial.config, workload};
+    try {
+      rtl_commands(smaller);
+    } catch (const InputError&) {
+      return false;
+    }
+    return !failure_of(smaller, {.library = libraries_[verdict.config]}).empty();
+  });
+  return trial;
+}
+
+std::string Regression::record_waves(const Verdict& verdict, const Trial& trial,
+                                     const std::filesystem::path& file) const {
+  return failure_of(
+      trial, {.library = verilate(configs_[verdict.config], options_.sources, RtlProbes::waves),
+              .waves = file});
+}
+
+}  // namespace packsim

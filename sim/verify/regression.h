@@ -1,0 +1,60 @@
+// Runs the seeds of the RTL regression side by side, and looks into a failure.
+#pragma once
+
+#include <functional>
+
+#include "sim/cosim/verilation.h"
+#include "sim/verify/coverage.h"
+#include "sim/verify/trial.h"
+
+namespace packsim {
+
+struct RegressionOptions {
+  RtlSources sources;
+  Range seeds;
+  int jobs = 1;
+  bool code_coverage = false;  // line and toggle, beside the plan's
+  bool stop_at_failure = false;
+  std::optional<Node> workload;  // in the place of each seed's own
+  std::function<void(const std::string&, double)> on_progress = [](const std::string&, double) {};
+};
+
+struct Verdict {
+  std::size_t config = 0;
+  Index seed = 0;
+  bool stalled = false;
+  Index commands = 0;
+  double seconds = 0;
+  std::string failure;  // empty if it passed
+  std::string replay;   // the command that does so
+};
+
+class Regression {
+ public:
+  Regression(std::vector<Config> configs, RegressionOptions options);
+
+  const std::vector<Config>& configs() const { return configs_; }
+  // By config, and then by seed.
+  std::vector<Verdict>& verdicts() { return verdicts_; }
+  const std::vector<Verdict>& verdicts() const { return verdicts_; }
+  const Coverage& coverage() const { return coverage_; }
+  Index failed() const;
+
+  Trial trial_of(const Verdict& verdict) const;
+  // A small workload that fails as well.
+  Trial shrunk(const Verdict& verdict) const;
+  // Runs it again, and returns why it fails.
+  std::string record_waves(const Verdict& verdict, const Trial& trial,
+                           const std::filesystem::path& file) const;
+
+ private:
+  void run_config(std::size_t config);
+
+  std::vector<Config> configs_;
+  RegressionOptions options_;
+  std::vector<std::filesystem::path> libraries_;
+  std::vector<Verdict> verdicts_;
+  Coverage coverage_;
+};
+
+}  // namespace packsim

@@ -1,0 +1,29 @@
+// One seed of the regression: a workload, the memory system around the RTL, and a bench.
+//
+// The workload is one of the directed tests, followed by random networks. Odd seeds stall; even
+// ones must take the model's cycles. All have resets in mid-flight and a random initial state.
+#pragma once
+
+#include "sim/cosim/rtl_bench.h"
+#include "sim/formats/node.h"
+
+namespace packsim {
+
+inline constexpr Index kFewestCommands = 50;
+
+struct Trial {
+  std::uint64_t seed = 0;
+  Config config;
+  Node workload;
+
+  bool stalls() const { return seed % 2 == 1; }
+};
+
+// With `base`'s RTL, and buffers no larger.
+Trial draw_trial(const Config& base, std::uint64_t seed);
+// Those that the RTL does. Throws an InputError if the workload is not valid.
+Index rtl_commands(const Trial& trial);
+// Why it fails; empty if it passes. `bench` needs only its files set.
+std::string run_trial(const Trial& trial, RtlBench bench);
+
+}  // namespace packsim
