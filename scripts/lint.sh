@@ -15,24 +15,27 @@ find models sim tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
 echo "shellcheck"
 shellcheck --external-sources scripts/*.sh .ci/run
 
+echo "ruff and mypy"
+python_tools ruff==0.6.9 mypy==1.11.2
+ruff format --quiet --no-cache --check scripts
+ruff check --quiet --no-cache scripts
+mypy --strict --cache-dir "$build/mypy" --no-error-summary scripts
+
 echo "verilator and yosys"
-names=(ROWS COLUMNS TAPS LANES TILE AHEAD)
-for geometry in "8 8 9 4 0 0" "1 1 1 1 0 0" "5 3 2 3 0 0" "8 8 9 1 4 0" "2 3 17 2 2 1"; do
-  read -r -a values <<<"$geometry"
-  for_verilator=() for_yosys=""
-  for i in "${!names[@]}"; do
-    for_verilator+=("-G${names[i]}=${values[i]}")
-    for_yosys+=" -set ${names[i]} ${values[i]}"
-  done
-  verilator --lint-only -Wall --assert -y rtl rtl/pack_engine.sv "${for_verilator[@]}"
-  yosys -q -e '.*' -p "read_verilog -sv $(echo rtl/*.sv)
-    chparam $for_yosys pack_engine; hierarchy -check -top pack_engine
-    proc; opt_clean; check -assert; select -assert-none t:\$dlatch"
+for config in pack2304 pack576w tiny tests/rtl/*.yaml; do
+  options=$(scripts/run.sh show "$config" --rtl)
+  mapfile -t words <<<"$options"
+  verilator --lint-only -Wall --assert -y rtl rtl/pack_pkg.sv rtl/pack_top.sv "${words[@]}"
+  # The large engines have the same modules, and take Yosys minutes.
+  [[ $config == pack* ]] || (cd rtl && yosys -q -e '.*' -p "$(yosys_elaboration "$options")
+    proc; opt_clean; check -assert; select -assert-none t:\$dlatch")
 done
 
 echo "clang-tidy"
 # The shim is compiled only at run time, against the header that Verilator writes.
-verilator --cc -y rtl rtl/pack_engine.sv -GTAPS=1 -GLANES=1 --Mdir "$build/lint"
+verilator --cc --coverage-user -y rtl rtl/pack_pkg.sv rtl/pack_top.sv "${words[@]}" \
+  --prefix Vpack_top --Mdir "$build/lint"
+echo 'PORT(path_clk_i, 1)' >"$build/lint/ports.h"
 clang-tidy --quiet sim/cosim/shim/shim.cpp -- -std=c++17 -isystem "$build/lint" \
   -isystem "$(verilator --getenv VERILATOR_ROOT)/include" 2>&1 | sed '/ generated\.$/d'
 find tests sim models -name '*.cpp' -not -path '*/shim/*' -print0 |

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
-  libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+  libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev)
 
 # install_packages [PACKAGE...]: those of the build, and these.
 install_packages() {
@@ -54,4 +54,22 @@ build_target() {
     echo "$log" >&2
     exit 3
   fi
+}
+
+# yosys_elaboration OPTIONS: the commands that read the RTL of the current folder, for the options
+# that `packsim show CONFIG --rtl` prints.
+yosys_elaboration() {
+  local file files=pack_pkg.sv
+  for file in *.sv; do [[ $file == pack_pkg.sv ]] || files+=" $file"; done
+  echo "read_verilog -sv $(grep '^-D' <<<"$1" | xargs) $files;" \
+    "chparam $(sed -n 's/^-G\(.*\)=/-set \1 /p' <<<"$1" | xargs) pack_top;" \
+    "hierarchy -check -top pack_top"
+}
+
+# python_tools PACKAGE...: a virtual environment in the build folder, put first on the PATH.
+python_tools() {
+  install_packages python3 python3-venv
+  [[ -x $build/venv/bin/pip ]] || python3 -m venv "$build/venv" >&2
+  "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+  PATH=$build/venv/bin:$PATH
 }

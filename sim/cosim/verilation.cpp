@@ -35,14 +35,17 @@ void add_files(const fs::path& folder, Files& files) {
 std::vector<std::string> verilator_command(const Config& config, RtlProbes probes) {
   std::vector<std::string> words{"-CFLAGS", "-fPIC -fno-gnu-unique -include ../shim.h", "-LDFLAGS",
                                  "-shared -Wl,-Bsymbolic"};
+  // With its loop rerolling, Verilator 5.006 writes C++ that does not compile for the large
+  // engines.
   std::istringstream plain(
       std::string(
           "--cc --exe --assert --coverage-user -Wno-fatal --unroll-count 8192 --x-assign fast "
+          "-fno-reloop "
           "--output-split 40000 --output-split-cfuncs 1000 --Mdir obj -o rtl.so -y . --top-module "
           "pack_top "
           "--prefix Vpack_top pack_pkg.sv pack_top.sv shim.cpp") +
       (probes == RtlProbes::waves ? " --trace-fst --trace-structs" : "") +
-      (probes == RtlProbes::coverage ? " --coverage --coverage-max-width 1000000" : ""));
+      (probes == RtlProbes::coverage ? " --coverage " : ""));
   for (std::string word; plain >> word;) words.push_back(word);
   for (const auto& [name, value, macro] : rtl_parameters(config))
     words.push_back(fmt::format("-{}{}={}", macro ? 'D' : 'G', name, value));
@@ -98,10 +101,10 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
         fmt::format("the RTL in {} does not compile:\n{:.4000}", rtl.string(), outcome.output));
   }
   write_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vpack_top.h"));
-  // Instrumented code is large, and is run briefly.
+  // The code for waveforms is large, and is run briefly.
   const Outcome outcome =
       run_tool({"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vpack_top.mk",
-                probes == RtlProbes::none ? "OPT_FAST=-O1" : "OPT_FAST=-O0", "OPT_GLOBAL=-O1",
+                probes == RtlProbes::waves ? "OPT_FAST=-O0" : "OPT_FAST=-O1", "OPT_GLOBAL=-O1",
                 run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
                folder.path() / "obj");
   if (!outcome.succeeded) {

@@ -1,3 +1,8 @@
+#include <nlohmann/json.hpp>
+
+#include "models/workload/selection.h"
+#include "sim/cosim/process.h"
+#include "sim/cosim/verilation.h"
 #include "sim/formats/files.h"
 #include "tests/support/dice.h"
 #include "tests/support/extremes.h"
@@ -7,20 +12,22 @@
 namespace packsim {
 namespace {
 
-const RunOptions& with_rtl() {
-  static const RunOptions kOptions{.rtl =
-                                       RtlSources{data_folder() / "rtl", data_folder() / "shim"}};
-  return kOptions;
+RtlSources sources() { return {data_folder() / "rtl", data_folder() / "shim"}; }
+std::string test_config(const std::string& name) {
+  return name.starts_with("pack") || name == "tiny" ? name
+                                                    : PACKSIM_SOURCE "/tests/rtl/" + name + ".yaml";
 }
 
-void expect_rtl_agrees(const Workload& workload, const Config& config) {
-  const Simulation rtl = checked(workload, config, with_rtl());
-  const Result model = timed(workload, config);
-  EXPECT_EQ(rtl.total.model_cycles, model.total.cycles);
-  for (std::size_t i = 0; i < model.layers.size(); ++i) {
-    EXPECT_EQ(rtl.layers[i].figures.breakdown.cycles, model.layers[i].figures.breakdown.cycles)
-        << model.layers[i].name;
-  }
+// Every command must take the model's cycles. Returns by what share the whole run differs.
+double expect_rtl_agrees(const Workload& workload, const Config& config) {
+  const Simulation rtl =
+      checked(workload, config,
+              {.rtl = RtlBench{.library = verilate(config, sources()), .exact_cycles = true}});
+  EXPECT_EQ(rtl.total.model_cycles, timed(workload, config).total.cycles);
+  const double error = std::abs(
+      static_cast<double>(rtl.total.model_cycles) / static_cast<double>(rtl.total.cycles) - 1);
+  EXPECT_LE(error, 0.01);
+  return error;
 }
 
 class Rtl : public testing::TestWithParam<const char*> {};
@@ -38,66 +45,133 @@ TEST_P(Rtl, GivesTheGoldenTensorsInTheModelsCycles) {
   }
 }
 
+// PACKSIM_SEEDS raises their number.
+TEST_P(Rtl, WholeLayersWithDdr4TakeTheModelsCycles) {
+  const char* wanted = std::getenv("PACKSIM_SEEDS");
+  const int count = wanted != nullptr ? std::stoi(wanted) : 10;
+  double sum = 0;
+  double worst = 0;
+  int layers_run = 0;
+  for (int seed = 0; layers_run < count; ++seed) {
+    Dice dice(seed);
+    const Config config =
+        load_config(GetParam(), {fmt::format("engines={}", dice.pick({1, 1, 1, 2}))});
+    const Workload network = layers(dice.network());
+    for (std::size_t i = 0; i < network.layers.size(); ++i) {
+      const Workload layer = select_layers(network, {i});
+      if (timed(layer, config).total.macs == 0) continue;
+      const double error = expect_rtl_agrees(layer, config);
+      sum += error;
+      worst = std::max(worst, error);
+      ++layers_run;
+    }
+  }
+  std::cout << fmt::format("{} layers: {:.4f}% on average, {:.4f}% at worst\n", layers_run,
+                           100 * sum / layers_run, 100 * worst);
+  EXPECT_LE(sum / layers_run, 0.002);
+}
+
 INSTANTIATE_TEST_SUITE_P(On, Rtl, testing::Values("pack2304", "tiny"),
                          [](const auto& test) { return test.param; });
 
-class OddRtl : public testing::TestWithParam<const char*> {};
-
-TEST_P(OddRtl, AgreesWithTheModelOnRandomNetworks) {
-  for (int seed = 0; seed < 25 && !HasFailure(); ++seed) {
-    Dice dice(seed);
-    const std::string network = dice.network();
-    Settings settings =
-        dice.memory_system({std::string("engine=") + GetParam(), "engine.tile=[1,1]"});
-    settings.emplace_back("ports={input_bytes: 7, weight_bytes: 5, accumulator_bytes: 20}");
-    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network,
-                             fmt::join(settings, "' --set '")));
-    expect_rtl_agrees(layers(network), pack2304(settings));
-  }
-}
-
-// In the first, one sum is added to in consecutive cycles, which needs the forwarding.
-INSTANTIATE_TEST_SUITE_P(Geometry, OddRtl,
-                         testing::Values("{array: [1,1], taps: 1, lanes: 1}",
-                                         "{array: [5,3], taps: 2, lanes: 3}",
-                                         "{array: [2,7], taps: 5, lanes: 1}"));
-
-class WinogradRtl : public testing::TestWithParam<const char*> {};
-
-TEST_P(WinogradRtl, EqualsDirectConvolutionInTheModelsCycles) {
-  const Settings engine{"engine={lanes: 1, winograd: true}", std::string("engine=") + GetParam()};
-  for (int seed = 0; seed < 12 && !HasFailure(); ++seed) {
-    Dice dice(seed);
-    const std::string network = seed % 4 == 3 ? dice.network() : dice.winograd_layer();
-    const Settings settings = dice.memory_system(engine);
-    SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network,
-                             fmt::join(settings, "' --set '")));
-    expect_rtl_agrees(layers(network), pack2304(settings));
-  }
+TEST(WinogradRtl, EqualsDirectConvolutionOnExtremeValuesOver4096Channels) {
   const Folder folder;
-  for (const std::string& layer : extreme_winograd_layers(folder))
-    expect_rtl_agrees(layers(layer), pack2304(engine));
+  for (const char* config : {"pack576w", "winograd2"}) {
+    for (const std::string& layer : extreme_winograd_layers(folder))
+      expect_rtl_agrees(layers(layer), load_config(test_config(config)));
+  }
 }
 
-// The first is pack576w.
-INSTANTIATE_TEST_SUITE_P(Geometry, WinogradRtl,
-                         testing::Values("{}", "{array: [3,2], taps: 5, lanes: 2, tile: [2,2]}",
-                                         "{array: [2,1], taps: 37, weight_transform: ahead}"));
+TEST(Verify, PassesOnEverySmallConfigAndHitsTheWholePlan) {
+  std::vector<std::string> words{"verify", "--json", "-", "--junit", "junit.xml"};
+  for (const char* name : {"tiny", "odd", "single", "winograd2", "winograd4"})
+    words.insert(words.end(), {"-c", test_config(name)});
+  const Folder folder;
+  const Exit exit = folder.packsim(words);
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  const auto report = nlohmann::json::parse(exit.out);
+  EXPECT_EQ(report["passed"], 100);
+  EXPECT_EQ(report["coverage"]["plan"]["missed"].dump(), "[]");
+  for (const auto& seed : report["seeds"]) EXPECT_GE(seed["commands"], 50);
+  EXPECT_TRUE(contains(folder.read("junit.xml"), R"(<testsuites tests="100" failures="0">)"));
+  const std::string plan = read_text(PACKSIM_SOURCE "/docs/verification.md");
+  for (const auto& point : report["coverage"]["plan"]["counts"].items())
+    EXPECT_TRUE(plan.find("`" + point.key().substr(point.key().find('.') + 1) + "`") !=
+                std::string::npos)
+        << point.key() << " is not in the documented plan";
+}
+
+TEST(Vectors, ReplayOnThePlainBenchWhichNoticesAWrongByte) {
+  const Folder folder;
+  folder.write("w.yaml",
+               "layers: [{op: conv, input: {shape: [1,5,7,7]}, filters: 9, kernel: 3, bias: true}, "
+               "{op: attention, lengths: [11,3], heads: 2, hidden: 8, mask: causal}]");
+  ASSERT_EQ(folder.packsim({"run", "w.yaml", "-c", test_config("single"), "--vectors", "."}).status,
+            0);
+  const std::string rtl = sources().rtl;
+  const Outcome built =
+      run_process(
+          {"verilator", "--binary", "--timing", "-y", rtl, "parameters.svh", rtl + "/pack_pkg.sv",
+           rtl + "/bench/replay.sv", "-o", "replay", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"},
+          folder.path())
+          .value();
+  ASSERT_TRUE(built.succeeded) << built.output;
+  const auto replay = [&] {
+    return run_process({folder.path("obj_dir/replay")}, folder.path()).value().output;
+  };
+  EXPECT_TRUE(contains(replay(), "PASSED"));
+  std::string expected = folder.read("expected.hex");
+  char& digit = expected[expected.find("\n0 0 0") - 1];
+  digit = digit == '0' ? '1' : '0';
+  folder.write("expected.hex", expected);
+  EXPECT_TRUE(contains(replay(), "command 1, space"));
+}
 
 TEST(Verilation, AMatrixEngineHasNoRtl) {
-  EXPECT_TRUE(contains(refusal([] { verilate(load_config("matrix48"), with_rtl().rtl.value()); }),
+  EXPECT_TRUE(contains(refusal([] { verilate(load_config("matrix48"), sources()); }),
                        "only pack engines have RTL"));
 }
 
-// Runs a small layer on a copy of the RTL in which `from` has become `to`.
-Exit run_edited(const Folder& folder, const std::string& file, const std::string& from,
-                const std::string& to) {
+// Makes a copy of the RTL in which `from` has become `to`.
+void edit(const Folder& folder, const std::string& file, const std::string& from,
+          const std::string& to) {
   std::filesystem::copy(std::filesystem::canonical(data_folder() / "rtl"), folder.path("rtl"));
   std::string text = folder.read("rtl/" + file);
   folder.write("rtl/" + file, text.replace(text.find(from), from.size(), to));
+}
+
+Exit run_edited(const Folder& folder, const std::string& file, const std::string& from,
+                const std::string& to) {
+  edit(folder, file, from, to);
   return folder.packsim(
-      {"run", "article", "-c", "tiny", "--rtl", "--rtl-dir", "rtl", "--json", "report.json"},
-      "export PACKSIM_CACHE=cache");
+      {"run", "article", "-c", "tiny", "--rtl", "--rtl-dir", "rtl", "--json", "report.json"});
+}
+
+TEST(EditedRtl, VerifyShrinksAFailureAndLeavesItsWaveform) {
+  const Folder folder;
+  edit(folder, "tile_gather.sv", "top + dy < p.y.inputs", "top + dy < p.y.inputs && dy != 2");
+  const std::vector<std::string> words{"verify",  "-c", test_config("single"), "--rtl-dir", "rtl",
+                                       "--seeds", "1"};
+  const Exit exit = folder.packsim(words);
+  EXPECT_EQ(exit.status, 1);
+  for (const char* part : {"FAILED seed 1, layer conv0, [0,0,0,0]: expected",
+                           "--rtl-dir rtl --first-seed 1 --seeds 1\n"})
+    EXPECT_TRUE(contains(exit.err, part));
+  EXPECT_GT(folder.read("packsim-failures/single-seed1.fst").size(), 1000U);
+  const std::string small = folder.path("packsim-failures/single-seed1.yaml");
+  EXPECT_LE(timed(load_workload(small), tiny()).total.macs, 100) << read_text(small);
+  std::vector<std::string> replay = words;
+  replay.insert(replay.end(), {"--workload", small, "--fail-fast"});
+  EXPECT_EQ(folder.packsim(replay).status, 1);
+}
+
+TEST(Verilation, TwoRunsThatBuildAtOnceLeaveOneWholeLibrary) {
+  const Folder folder;
+  const Exit exit =
+      folder.packsim({"run", "article", "-c", test_config("single"), "--rtl", "--timing-only"},
+                     R"(export PACKSIM_CACHE=cache; "$@" & "$@" && wait $! || exit)");
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(folder.names().size(), 2U);
 }
 
 TEST(EditedRtl, AFaultInAMultiplierIsExit1AndNamesTheFirstWrongElement) {
@@ -121,7 +195,8 @@ TEST(EditedRtl, ALongerPipelineChangesTheCyclesButNotTheModels) {
 }
 
 TEST(EditedRtl, AHangIsExit1) {
-  const Exit exit = run_edited(Folder(), "pack_engine.sv", ".data_i(last_step)", ".data_i(1'b0)");
+  const Exit exit =
+      run_edited(Folder(), "pack_engine.sv", ".data_i(step && input_beat_i.last)", ".data_i(1'b0)");
   EXPECT_EQ(exit.status, 1);
   EXPECT_TRUE(contains(exit.err, "the RTL hangs"));
 }
@@ -147,9 +222,9 @@ TEST(Verilation, AMissingVerilatorIsExit3WithThePackageToInstall) {
 }
 
 TEST(Verilation, TheSameSourcesAreBuiltOnce) {
-  const std::filesystem::path library = verilate(tiny(), with_rtl().rtl.value());
+  const std::filesystem::path library = verilate(tiny(), sources());
   const auto built = std::filesystem::last_write_time(library);
-  EXPECT_EQ(verilate(tiny({"buffers.input_kib=64"}), with_rtl().rtl.value()), library);
+  EXPECT_EQ(verilate(tiny({"buffers.input_kib=8"}), sources()), library);
   EXPECT_TRUE(std::filesystem::last_write_time(library) == built);
 }
 

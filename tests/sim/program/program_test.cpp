@@ -23,9 +23,10 @@ EngineTime time_of(const Product& product) {
 }
 
 TEST(Schedule, OnePackOperationIssuesIn4Cycles) {
-  // 8 columns of weights load first; then 8 rows, 8 columns, 4 adder levels and 1 to report.
+  // 8 columns of weights load first. The pipeline is 2 stages to gather, 8 rows, 8 columns, 4 adder
+  // levels and 1 to report.
   EXPECT_TRUE(time_of(square(4, 3, 8, 8, false)) ==
-              (EngineTime{.compute = 4, .weight_load = 8, .fill_drain = 21}));
+              (EngineTime{.compute = 4, .weight_load = 8, .fill_drain = 23}));
 }
 
 TEST(Schedule, LanesOnPositionsFillTheInputPortExactlyAt3x3AndOverflowItAt1x1) {
@@ -49,8 +50,20 @@ TEST(Schedule, DepthwiseLayersUseTheDiagonal) {
 
 TEST(VectorTime, IsTheSlowerOfWidthAndPort) {
   const Requantise block{.rows = 100, .columns = 32};
-  EXPECT_EQ(vector_time(pack2304(), block), 100 + kVectorLatency);
-  EXPECT_EQ(vector_time(pack2304({"vector.elements_per_cycle=8"}), block), 400 + kVectorLatency);
+  EXPECT_EQ(vector_time(pack2304(), block), 100 + kRequantiseLatency);
+  EXPECT_EQ(vector_time(pack2304({"vector.elements_per_cycle=8"}), block),
+            400 + kRequantiseLatency);
+  // A strip of 32 columns and one of 8, four rows to a beat; each reads its biases first.
+  EXPECT_EQ(vector_time(pack2304(), Requantise{.rows = 100, .columns = 40, .bias = 0}),
+            101 + 26 + kRequantiseLatency);
+}
+
+TEST(TransposerTime, OneBankFillsWhileTheOtherDrains) {
+  TransposerClock banks(pack2304());
+  EXPECT_EQ(banks.turn(0, 640), 2 + 10 + 10 + 1);
+  EXPECT_EQ(banks.turn(0, 64), 24);
+  // The first bank is free only from cycle 22 on.
+  EXPECT_EQ(banks.turn(0, 640), 22 + 10 + 10 + 1);
 }
 
 // The far address of each near byte.

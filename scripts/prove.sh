@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# The formal proofs of rtl/formal, with Yosys. Each must hold, and must fail on a planted bug.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+install_packages yosys
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# holds TOP METHOD FILE...: in the working copy. Anything but a verdict ends the script.
+holds() {
+  local top=$1 method=$2 log
+  log=$(cd "$work/rtl" && yosys -p "read_verilog -sv -formal -DNO_CHECKS -DINDEX_BITS=6 -DPIECE_BYTES=2 pack_pkg.sv ${*:3}
+    prep -flatten -top $top; memory_map; opt -fast -keepdc; sat $method -prove-asserts -set-assumes" 2>&1) || true
+  if grep -q 'SUCCESS!' <<<"$log"; then return 0; fi
+  if grep -q 'FAIL!' <<<"$log"; then return 1; fi
+  tail <<<"$log" >&2
+  exit 3
+}
+
+# prove CLAIM BUGGY_FILE SED_SCRIPT TOP METHOD FILE...
+prove() {
+  rm -rf "$work/rtl"
+  cp -r "$root/rtl" "$work/rtl"
+  if ! holds "${@:4}"; then
+    echo "FAILED: $1" >&2
+    exit 1
+  fi
+  sed -i "$3" "$work/rtl/$2"
+  if holds "${@:4}"; then
+    echo "FAILED: the proof that $1 misses the bug $3" >&2
+    exit 1
+  fi
+  echo "proved, and fails on its planted bug: $1"
+}
+
+prove "a bank is never read and written at once" \
+  ping_pong.sv 's/write_ready_o = !full_q\[write_bank_q\]/write_ready_o = !full_q[0]/' \
+  ping_pong "-tempinduct -maxsteps 4" ping_pong.sv formal/bank_access.sv
+prove "no block is lost or reordered, for 14 cycles" \
+  ping_pong.sv 's/data_bank_q <= read_bank_q/data_bank_q <= write_bank_q/' \
+  block_order "-seq 14" ping_pong.sv piece_bank.sv formal/block_order.sv
+prove "the walker visits each pack of a triangle once, up to 7 x 7" \
+  triangle_rows.sv 's/end_column_i - 1/end_column_i - 2/' \
+  triangle_walk "-seq 9" pack_walker.sv triangle_rows.sv formal/triangle_walk.sv

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# The full tier of the RTL regression, which takes most of an hour on two cores. The quick tier is
+# part of test.sh. Reports go to build/verify.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+install_packages jq python3
+cd "$root"
+export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
+reports=$build/verify
+mkdir -p "$reports"
+small=(-c tiny)
+for config in tests/rtl/*.yaml; do small+=(-c "$config"); done
+
+scripts/prove.sh
+scripts/run.sh verify "${small[@]}" -c pack2304 -c pack576w --seeds 100 \
+  --failures "$reports" --junit "$reports/junit.xml" --json "$reports/regression.json"
+scripts/run.sh verify "${small[@]}" --coverage --json "$reports/coverage.json"
+jq --exit-status '.coverage | .plan.percent == 100 and .line.percent == 100 and .toggle.percent >= 95' \
+  "$reports/coverage.json"
+scripts/mutate.py
+PACKSIM_SEEDS=200 scripts/test.sh -V -R WholeLayers
+scripts/run.sh run resnet18 --rtl --json "$reports/resnet18.json"
+scripts/run.sh run encoder --param lengths=mnli --rtl --json "$reports/encoder.json"
+scripts/synthesise.sh pack2304
