@@ -70,8 +70,8 @@ packsim_folder(sim/datapath USES program NEEDS PkgConfig::Highway)
 packsim_folder(sim/hardware USES datapath NEEDS PkgConfig::SystemC)
 packsim_folder(sim/cosim USES hardware NEEDS ${CMAKE_DL_LIBS})
 packsim_folder(sim/run USES compiler hardware cosim golden)
-packsim_folder(sim/explore USES run)
 packsim_folder(sim/formats USES workload arch NEEDS yaml-cpp)
+packsim_folder(sim/explore USES run formats)
 packsim_folder(sim/verify USES run formats)
 packsim_folder(sim/report USES explore verify NEEDS nlohmann_json::nlohmann_json)
 packsim_folder(sim/cli USES formats report NEEDS Threads::Threads)
@@ -82,12 +82,16 @@ foreach(name workload golden datapath)
 endforeach()
 target_compile_definitions(packsim_report PUBLIC PACKSIM_VERSION="${PROJECT_VERSION}")
 
+set(PACKSIM_CHART_JS /usr/share/javascript/chart.js/chart.min.js
+    CACHE FILEPATH "Chart.js 3, which is copied into HTML reports")
+set_property(SOURCE sim/report/html.cpp PROPERTY COMPILE_DEFINITIONS PACKSIM_CHART_JS="${PACKSIM_CHART_JS}")
+
 add_executable(packsim sim/cli/main.cpp)
 target_link_libraries(packsim PRIVATE packsim_cli CLI11::CLI11)
 
 # The program finds its data in ../share/packsim. In a build tree those are links to the sources.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/packsim)
-foreach(data configs workloads rtl sim/cosim/shim)
+foreach(data configs workloads rtl sim/cosim/shim sim/report/web)
   cmake_path(GET data FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/packsim/${name} SYMBOLIC)
 endforeach()

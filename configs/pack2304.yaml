@@ -30,3 +30,5 @@ dram:
   # For `model: fixed`.
   bytes_per_cycle: 32
   latency_cycles: 100
+# For the estimates of energy and area.
+technology: 45nm

@@ -15,6 +15,8 @@ module tile_transform #(
   function automatic logic [47:0] row(input logic [7:0] a, input logic [7:0] b,
                                       input logic [7:0] c, input logic [7:0] d,
                                       input logic [7:0] e, input logic [7:0] f);
+    // It runs only while the design is elaborated, so no simulation can cover it.
+    // verilator coverage_block_off
     row = {a, b, c, d, e, f};
   endfunction
 

@@ -9,11 +9,11 @@ configure -DPACKSIM_TESTS=ON
 cd "$root"
 
 echo "clang-format"
-find models sim tests \( -name '*.h' -o -name '*.cpp' \) -print0 |
+find models sim tests \( -name '*.h' -o -name '*.cpp' -o -name '*.js' \) -print0 |
   xargs -0 clang-format --dry-run --Werror
 
 echo "shellcheck"
-shellcheck --external-sources scripts/*.sh .ci/run
+shellcheck --external-sources scripts/*.sh tests/support/*.sh .ci/run
 
 echo "ruff and mypy"
 python_tools ruff==0.6.9 mypy==1.11.2

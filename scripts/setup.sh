@@ -6,7 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
-  libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev)
+  libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
+  libjs-chart.js)
 
 # install_packages [PACKAGE...]: those of the build, and these.
 install_packages() {

@@ -1,6 +1,7 @@
 # One 64-bit channel of DDR4-3200, one rank: 25.6 GB/s.
 # Timings are in device clocks, from DRAMsim3's device file. controller_ns is an assumption.
 version: 1
+kind: ddr
 clock_ns: 0.625
 bus_bits: 64
 burst_length: 8

@@ -1,6 +1,7 @@
 # One 128-bit channel of HBM2: 32 GB/s. A stack has eight.
 # Timings are in device clocks, from DRAMsim3's HBM2_8Gb_x128.ini. controller_ns is an assumption.
 version: 1
+kind: hbm
 clock_ns: 1
 bus_bits: 128
 burst_length: 4

@@ -1,6 +1,7 @@
 # One 16-bit channel of LPDDR4-3200: 6.4 GB/s. It has no bank groups.
 # Timings are in device clocks, from Ramulator's LPDDR4 tables. controller_ns is an assumption.
 version: 1
+kind: ddr
 clock_ns: 0.625
 bus_bits: 16
 burst_length: 16

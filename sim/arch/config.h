@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include "sim/arch/dram_device.h"
+#include "sim/arch/technology.h"
 
 namespace packsim {
 
@@ -95,6 +96,8 @@ struct Config {
   Index vector_elements = 0;
   Index staging_kib = 0;
   DramConfig dram;
+  std::string technology_name;  // or path
+  Technology technology;
 
   Index mac_units() const { return engines * engine.mac_units(); }
   // The sums that the vector unit requantises at once: as many as the accumulators' port brings.

@@ -1,11 +1,13 @@
 // One channel of a DRAM device: its organisation, and its timings in its own clocks.
 #pragma once
 
+#include <string>
 #include "models/tensor/units.h"
 
 namespace packsim {
 
 struct DramDevice {
+  std::string kind;  // which of a technology's DRAM energies it has
   double clock_ns = 0;
   Index bus_bits = 0;
   Index burst_length = 0;  // transfers, two to a clock

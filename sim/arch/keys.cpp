@@ -37,34 +37,41 @@ std::vector<Key> keys_of(Config& c) {
       {"dram.latency_cycles", &c.dram.latency_cycles, 0, kMega},
       {"dram.layout", &c.dram.layout, 0, 0, {"blocked", "planar"}},
       {"dram.block", std::span<Index>(c.dram.block), 1, 4096},
+      {"technology", &c.technology_name},
   };
 }
 
 std::vector<Key> keys_of(DramDevice& d) {
   return {
-      {"clock_ns", &d.clock_ns, 0.01, 100},
-      {"bus_bits", &d.bus_bits, 8, 1024},
-      {"burst_length", &d.burst_length, 2, 64},
-      {"bank_groups", &d.bank_groups, 1, 16},
-      {"banks_per_group", &d.banks_per_group, 1, 64},
-      {"row_bytes", &d.row_bytes, 64, kMega},
-      {"controller_ns", &d.controller_ns, 0, 10000},
-      {"timings.cl", &d.cl, 1, 1000},
-      {"timings.cwl", &d.cwl, 1, 1000},
-      {"timings.rcd", &d.rcd, 1, 1000},
-      {"timings.rp", &d.rp, 1, 1000},
-      {"timings.ras", &d.ras, 1, 1000},
-      {"timings.rtp", &d.rtp, 1, 1000},
-      {"timings.wr", &d.wr, 1, 1000},
-      {"timings.ccd_s", &d.ccd_s, 1, 1000},
-      {"timings.ccd_l", &d.ccd_l, 1, 1000},
-      {"timings.rrd_s", &d.rrd_s, 1, 1000},
-      {"timings.rrd_l", &d.rrd_l, 1, 1000},
-      {"timings.faw", &d.faw, 1, 1000},
-      {"timings.wtr_s", &d.wtr_s, 1, 1000},
-      {"timings.wtr_l", &d.wtr_l, 1, 1000},
-      {"timings.rfc", &d.rfc, 1, 100000},
-      {"timings.refi", &d.refi, 1, 1e9},
+      {"kind", &d.kind, 0, 0, {"ddr", "hbm"}}, {"clock_ns", &d.clock_ns, 0.01, 100},
+      {"bus_bits", &d.bus_bits, 8, 1024},      {"burst_length", &d.burst_length, 2, 64},
+      {"bank_groups", &d.bank_groups, 1, 16},  {"banks_per_group", &d.banks_per_group, 1, 64},
+      {"row_bytes", &d.row_bytes, 64, kMega},  {"controller_ns", &d.controller_ns, 0, 10000},
+      {"timings.cl", &d.cl, 1, 1000},          {"timings.cwl", &d.cwl, 1, 1000},
+      {"timings.rcd", &d.rcd, 1, 1000},        {"timings.rp", &d.rp, 1, 1000},
+      {"timings.ras", &d.ras, 1, 1000},        {"timings.rtp", &d.rtp, 1, 1000},
+      {"timings.wr", &d.wr, 1, 1000},          {"timings.ccd_s", &d.ccd_s, 1, 1000},
+      {"timings.ccd_l", &d.ccd_l, 1, 1000},    {"timings.rrd_s", &d.rrd_s, 1, 1000},
+      {"timings.rrd_l", &d.rrd_l, 1, 1000},    {"timings.faw", &d.faw, 1, 1000},
+      {"timings.wtr_s", &d.wtr_s, 1, 1000},    {"timings.wtr_l", &d.wtr_l, 1, 1000},
+      {"timings.rfc", &d.rfc, 1, 100000},      {"timings.refi", &d.refi, 1, 1e9},
+  };
+}
+
+std::vector<Key> keys_of(Technology& t) {
+  return {
+      {"energy_pj.int8_multiply", &t.int8_multiply, 0, kMega},
+      {"energy_pj.int32_add", &t.int32_add, 0, kMega},
+      {"energy_pj.int32_multiply", &t.int32_multiply, 0, kMega},
+      {"energy_pj.sram_8kib", &t.sram_8kib, 1e-9, kMega},
+      {"energy_pj.sram_32kib", &t.sram_32kib, 1e-9, kMega},
+      {"energy_pj.sram_1mib", &t.sram_1mib, 1e-9, kMega},
+      {"energy_pj.ddr", &t.ddr, 0, kMega},
+      {"energy_pj.hbm", &t.hbm, 0, kMega},
+      {"area_um2.gate", &t.gate_um2, 0, kMega},
+      {"area_um2.sram_bit", &t.sram_bit_um2, 0, kMega},
+      {"leakage_nw.gate", &t.gate_nw, 0, kMega},
+      {"leakage_nw.sram_bit", &t.sram_bit_nw, 0, kMega},
   };
 }
 

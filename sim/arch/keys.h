@@ -22,5 +22,6 @@ struct Key {
 // The keys point into their argument.
 std::vector<Key> keys_of(Config& config);
 std::vector<Key> keys_of(DramDevice& device);
+std::vector<Key> keys_of(Technology& technology);
 
 }  // namespace packsim

@@ -26,7 +26,7 @@ std::string summary_of(const fs::path& path) {
 fs::path locate_either(const std::string& name) {
   if (std::error_code error; fs::exists(name, error) && !fs::is_directory(name, error)) return name;
   std::vector<std::string> all;
-  for (const char* folder : {"workloads", "configs", "configs/dram"}) {
+  for (const char* folder : {"workloads", "configs", "configs/dram", "configs/technology"}) {
     for (const std::string& shipped : shipped_names(folder)) {
       if (shipped == lower_case(name)) return data_folder() / folder / (shipped + ".yaml");
       all.push_back(shipped);
@@ -53,7 +53,8 @@ ExitStatus list_command() {
   TextTable table("ll");
   for (const auto& [title, folder] : {std::pair{"Workloads", "workloads"},
                                       {"Configs", "configs"},
-                                      {"DRAM devices", "configs/dram"}}) {
+                                      {"DRAM devices", "configs/dram"},
+                                      {"Technologies", "configs/technology"}}) {
     table.add({std::string(title) + ":"});
     for (const std::string& name : shipped_names(folder)) {
       table.add({"  " + name, summary_of(data_folder() / folder / (name + ".yaml"))});
@@ -68,11 +69,13 @@ ExitStatus show_command(const Arguments& arguments) {
   Node document = read_yaml(path);
   const bool workload = document.find("layers") != nullptr;
   const bool device = document.find("timings") != nullptr;
-  if (!arguments.settings.empty() && (workload || device))
+  const bool technology = document.find("energy_pj") != nullptr;
+  const bool is_config = !workload && !device && !technology;
+  if (!arguments.settings.empty() && !is_config)
     throw InputError("--set changes a config, and this is none; remove it");
   if (!arguments.parameters.empty() && !workload)
     throw InputError("--param changes a workload, and this is none; remove it");
-  if (arguments.rtl && (workload || device))
+  if (arguments.rtl && !is_config)
     throw InputError("--rtl shows a config's parameters, and this is none; remove it");
   if (arguments.rtl) {
     const Config config = load_config(path.string(), arguments.settings);
@@ -88,6 +91,8 @@ ExitStatus show_command(const Arguments& arguments) {
     anchor_paths(document);
   } else if (device) {
     load_device(path);
+  } else if (technology) {
+    load_technology(path);
   } else {
     document = describe(load_config(path.string(), arguments.settings));
   }

@@ -22,11 +22,21 @@ struct Arguments {
   std::string rtl_folder;
   std::string json;
   std::string csv;
+  std::string html;
+  std::string trace;
   std::string program;
   std::string tensor_folder;
   std::string waves;
   std::string vector_folder;
   int jobs = 0;  // 0 for one on each core
+
+  // Of `sweep`.
+  std::string output;
+  bool check_front = false;
+  bool slurm = false;
+  std::vector<std::string> sbatch;
+  long slurm_tasks = 16;
+  std::string task;
 
   // Of `verify`.
   long seeds = 20;
@@ -40,6 +50,7 @@ struct Arguments {
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus count_command(const Arguments& arguments);
 ExitStatus compare_command(const Arguments& arguments);
+ExitStatus sweep_command(const Arguments& arguments);
 ExitStatus verify_command(const Arguments& arguments);
 ExitStatus list_command();
 ExitStatus show_command(const Arguments& arguments);

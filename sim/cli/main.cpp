@@ -17,6 +17,8 @@ constexpr const char* kExamples = R"(Examples:
   packsim run article -c tiny --rtl
   packsim run resnet18 --timing-only --set engine.lanes=8 --set dram.model=hbm2
   packsim compare resnet18 -c pack2304 -c matrix48 -c pack576w
+  packsim sweep study.yaml -o study
+  packsim verify -c tiny --seeds 100
   packsim count my_network.yaml
 
 Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed.)";
@@ -49,9 +51,15 @@ void add_workload_options(CLI::App& command, Arguments& a) {
   option(command, "--csv", "FILE", a.csv, "Write the report as CSV; - is standard output");
 }
 
+void add_html(CLI::App& command, Arguments& a) {
+  option(command, "--html", "FILE", a.html,
+         "Write the report as one HTML page; - is standard output");
+}
+
 // Returns the option --timing-only.
 CLI::Option* add_simulation_options(CLI::App& command, Arguments& a) {
   add_settings(command, a);
+  add_html(command, a);
   command.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
   return command.add_flag("--timing-only", a.timing_only,
                           "Compute no values; the cycles are the same");
@@ -76,6 +84,7 @@ void add_run_options(CLI::App& run, Arguments& a) {
   option(run, "--vectors", "DIR", a.vector_folder,
          "Write the RTL's stimulus and expected results, as hex files")
       ->excludes(timing_only);
+  option(run, "--trace", "FILE", a.trace, "Write the timeline for Perfetto; - is standard output");
   option(run, "--program", "FILE", a.program, "List the commands; - is standard output");
   option(run, "--save-tensors", "DIR", a.tensor_folder,
          "Write each layer's output as DIR/<layer>.npy")
@@ -85,6 +94,26 @@ void add_run_options(CLI::App& run, Arguments& a) {
 void add_jobs(CLI::App& command, Arguments& a) {
   option(command, "-j,--jobs", "N", a.jobs, "Processes at once; by default one for each core")
       ->check(CLI::Range(1, 4096).description(""));
+}
+
+void add_sweep_options(CLI::App& sweep, Arguments& a) {
+  option(sweep, "file", "FILE", a.name, "The design space, in YAML")->required();
+  option(sweep, "-o,--output", "DIR", a.output,
+         "For results.csv and report.html; a sweep goes on from what is there")
+      ->required();
+  add_jobs(sweep, a);
+  add_html(sweep, a);
+  sweep.add_flag("--check-front", a.check_front,
+                 "Also run the Pareto front with values and the golden model");
+  auto* slurm = sweep.add_flag("--slurm", a.slurm, "Run the points as a Slurm job array");
+  option(sweep, "--slurm-tasks", "N", a.slurm_tasks, "The most tasks of the array")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000000).description(""))
+      ->needs(slurm);
+  sweep.add_option("sbatch_options", a.sbatch, "After --: passed on to sbatch")
+      ->type_name("")
+      ->needs(slurm);
+  option(sweep, "--task", "FILE", a.task, "What a task of the array is given")->group("");
 }
 
 void add_verify_options(CLI::App& verify, Arguments& a) {
@@ -123,6 +152,8 @@ int dispatch(int argc, char** argv) {
       app.add_subcommand("count", "Shapes, MACs and bytes of each layer, with no hardware");
   CLI::App* compare =
       app.add_subcommand("compare", "Configs side by side on one workload, and why they differ");
+  CLI::App* sweep =
+      app.add_subcommand("sweep", "Explore a design space, and find its Pareto front");
   CLI::App* verify = app.add_subcommand("verify", "The RTL regression: directed and random tests");
   CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
@@ -137,6 +168,7 @@ int dispatch(int argc, char** argv) {
   add_settings(*show, arguments);
   add_parameters(*show, arguments);
   show->add_flag("--rtl", arguments.rtl, "A config's RTL parameters, as options of Verilator");
+  add_sweep_options(*sweep, arguments);
   add_verify_options(*verify, arguments);
   if (argc > 1) refuse_unknown_command(app, argv[1]);
   try {
@@ -147,6 +179,7 @@ int dispatch(int argc, char** argv) {
   if (run->parsed()) return run_command(arguments);
   if (count->parsed()) return count_command(arguments);
   if (compare->parsed()) return compare_command(arguments);
+  if (sweep->parsed()) return sweep_command(arguments);
   if (verify->parsed()) return verify_command(arguments);
   if (list->parsed()) return list_command();
   if (show->parsed()) return show_command(arguments);

@@ -15,8 +15,10 @@
 #include "sim/formats/npy.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
+#include "sim/report/html.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/report/trace.h"
 #include "sim/run/run.h"
 
 namespace packsim {
@@ -51,7 +53,9 @@ Workload workload_of(const Arguments& arguments) {
 }
 
 void claim_reports(const Arguments& arguments, Outputs& outputs) {
-  for (const std::string& path : {arguments.json, arguments.csv, arguments.program}) {
+  if (!arguments.html.empty()) check_html_files();
+  for (const std::string& path :
+       {arguments.json, arguments.csv, arguments.html, arguments.trace, arguments.program}) {
     if (!path.empty()) outputs.claim(path);
   }
 }
@@ -97,6 +101,21 @@ Result run_keeping_waves(const Plan& plan, const RunOptions& options, Outputs& o
   }
 }
 
+Result run_with_trace(const Plan& plan, RunOptions options, const std::string& path,
+                      Outputs& outputs) {
+  Result result;
+  outputs.write(path, [&](std::ostream& out) {
+    TraceWriter trace(out, plan.workload(), plan.config());
+    options.on_span = [&, also = options.on_span](const Span& span) {
+      trace.add(span);
+      if (also) also(span);
+    };
+    result = run_keeping_waves(plan, options, outputs);
+    trace.finish();
+  });
+  return result;
+}
+
 ExitStatus status_of(const Result& result) {
   if (!result.mismatch) return kDone;
   std::cerr << printable(fmt::format("packsim: {} differs from the golden model: {}",
@@ -133,10 +152,16 @@ ExitStatus run_command(const Arguments& arguments) {
                                        waves ? RtlProbes::waves : RtlProbes::none),
                    .waves = waves ? outputs.stage(arguments.waves) : ""};
   }
-  const Result result = run_keeping_waves(plan, options, outputs);
+  TimelineExcerpt excerpt(workload.steps.size());
+  if (!arguments.html.empty()) options.on_span = [&](const Span& span) { excerpt.add(span); };
+  const Result result = arguments.trace.empty()
+                            ? run_keeping_waves(plan, options, outputs)
+                            : run_with_trace(plan, options, arguments.trace, outputs);
   bar.reset();
   if (vectors) vectors->finish();
 
+  if (!arguments.html.empty())
+    outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, result, excerpt); });
   if (!arguments.program.empty())
     outputs.write(arguments.program, [&](std::ostream& out) { write_program(out, plan); });
   write_reports(arguments, result, outputs);
@@ -164,6 +189,8 @@ ExitStatus compare_command(const Arguments& arguments) {
         run(compile(workload, config), {.mode = mode_of(arguments), .on_progress = progress}));
   }
   const Comparison comparison(std::move(runs));
+  if (!arguments.html.empty())
+    outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, comparison); });
   write_reports(arguments, comparison, outputs);
   ExitStatus status = kDone;
   for (const Result& result : comparison.runs()) status = std::max(status, status_of(result));

@@ -130,27 +130,13 @@ void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain) {
   }
 }
 
-void resolve_dram(DramConfig& dram, const Where& where) {
-  if (const std::string word = lower_case(dram.model); word == "ideal" || word == "fixed") {
-    dram.model = word;
-    return;
-  }
-  const fs::path path =
-      locate_at(where, dram.model, "configs/dram", "DRAM device, nor 'ideal' or 'fixed'");
-  dram.model =
-      path.parent_path() == data_folder() / "configs/dram" ? path.stem().string() : path.string();
-  dram.device = load_device(path);
-}
-
-Node scalar(std::string text) { return {.kind = Node::Kind::scalar, .scalar = std::move(text)}; }
-
-}  // namespace
-
-DramDevice load_device(const fs::path& path) {
+// A table all of whose keys are required.
+template <class Table>
+Table load_table(const fs::path& path) {
   const Node document = read_yaml(path);
   document.check_version();
-  DramDevice device;
-  Form form(keys_of(device));
+  Table table;
+  Form form(keys_of(table));
   for (const Node& item : document.items) {
     if (item.key != "version") form.set(item);
   }
@@ -159,23 +145,50 @@ DramDevice load_device(const fs::path& path) {
       document.fail(fmt::format("the key '{}' is missing; add it", key.path));
   }
   try {
-    check(device);
+    if constexpr (std::is_same_v<Table, DramDevice>) check(table);
   } catch (const KeyError& error) {
     form.place_of(error.key()).fail(error.what());
   }
-  return device;
+  return table;
 }
+
+// Also makes `name` the shipped name, or else a path from the current folder.
+fs::path resolve(std::string& name, const Where& where, const std::string& folder,
+                 const std::string& kind) {
+  fs::path path = locate_at(where, name, folder, kind);
+  name = path.parent_path() == data_folder() / folder ? path.stem().string() : path.string();
+  return path;
+}
+
+void resolve_dram(DramConfig& dram, const Where& where) {
+  if (const std::string word = lower_case(dram.model); word == "ideal" || word == "fixed") {
+    dram.model = word;
+    return;
+  }
+  dram.device = load_device(
+      resolve(dram.model, where, "configs/dram", "DRAM device, nor 'ideal' or 'fixed'"));
+}
+
+Node scalar(std::string text) { return {.kind = Node::Kind::scalar, .scalar = std::move(text)}; }
+
+}  // namespace
+
+DramDevice load_device(const fs::path& path) { return load_table<DramDevice>(path); }
+Technology load_technology(const fs::path& path) { return load_table<Technology>(path); }
 
 Config load_config(const std::string& name, const std::vector<std::string>& settings) {
   Config config;
   Form form(keys_of(config));
   apply_file(form, data_folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {});
-  const Where default_dram = form.place_of("dram.model");
+  const Where defaults = form.place_of("dram.model");
   form.forget_places();
   apply_file(form, locate(name, "configs", "config"), {});
   for (const std::string& setting : settings) form.set(parse_assignment("--set", setting));
 
-  resolve_dram(config.dram, form.has("dram.model") ? form.place_of("dram.model") : default_dram);
+  const auto place = [&](const char* key) { return form.has(key) ? form.place_of(key) : defaults; };
+  resolve_dram(config.dram, place("dram.model"));
+  config.technology = load_technology(
+      resolve(config.technology_name, place("technology"), "configs/technology", "technology"));
   try {
     complete(config);
   } catch (const KeyError& error) {
@@ -186,9 +199,13 @@ Config load_config(const std::string& name, const std::vector<std::string>& sett
 
 Node describe(const Config& config) {
   Config copy = config;
+  return describe(keys_of(copy));
+}
+
+Node describe(const std::vector<Key>& keys) {
   Node document{.kind = Node::Kind::map, .items = {scalar("1")}};
   document.items[0].key = "version";
-  for (const Key& key : keys_of(copy)) {
+  for (const Key& key : keys) {
     Node value =
         std::visit(Overloaded{[](const auto* field) { return scalar(fmt::format("{}", *field)); },
                               [](std::span<Index> field) {

@@ -1,7 +1,7 @@
 // Configs from YAML.
 #pragma once
 
-#include "sim/arch/config.h"
+#include "sim/arch/keys.h"
 #include "sim/formats/node.h"
 
 namespace packsim {
@@ -11,7 +11,9 @@ inline constexpr const char* kDefaultConfig = "pack2304";
 // `name` is a path or a shipped name, and each setting is KEY=VALUE.
 Config load_config(const std::string& name, const std::vector<std::string>& settings = {});
 DramDevice load_device(const std::filesystem::path& path);
+Technology load_technology(const std::filesystem::path& path);
 // Every key with its value, as a document that loads to the same config.
 Node describe(const Config& config);
+Node describe(const std::vector<Key>& keys);
 
 }  // namespace packsim

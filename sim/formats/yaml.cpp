@@ -226,4 +226,10 @@ std::string to_yaml(const Node& document) {
   return std::string(out.c_str()) + "\n";
 }
 
+std::string to_inline_yaml(const Node& value) {
+  YAML::Emitter out;
+  emit(out, value, 3);
+  return out.c_str();
+}
+
 }  // namespace packsim

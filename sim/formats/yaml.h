@@ -16,4 +16,7 @@ Node parse_assignment(const std::string& option, const std::string& assignment);
 // The top map a key to a line, a list of maps an item to a line, and all else inline.
 std::string to_yaml(const Node& document);
 
+// On one line.
+std::string to_inline_yaml(const Node& value);
+
 }  // namespace packsim

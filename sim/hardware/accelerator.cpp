@@ -5,7 +5,7 @@ namespace packsim {
 Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& config,
                          Program& program, const MachineOptions& options)
     : sc_module(name),
-      ledger_(config, program.stages()),
+      ledger_(config, program.stages(), options.timeline),
       sequencer_("sequencer", config, program, ledger_,
                  options.observer != nullptr ? *options.observer : nobody_, options.jitter) {
   Observer& observer = options.observer != nullptr ? *options.observer : nobody_;

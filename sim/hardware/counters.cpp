@@ -9,6 +9,8 @@ Counters& Counters::operator+=(const Counters& other) {
   for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
     breakdown.cycles[i] += other.breakdown.cycles[i];
   }
+  for (std::size_t i = 0; i < busy.size(); ++i) busy[i] += other.busy[i];
+  events += other.events;
   issued_macs += other.issued_macs;
   token_padding_macs += other.token_padding_macs;
   dram.read_bytes += other.dram.read_bytes;

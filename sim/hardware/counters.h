@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "sim/arch/config.h"
+#include "sim/program/events.h"
 
 namespace packsim {
 
@@ -37,11 +37,17 @@ struct DramCounters {
   bool operator==(const DramCounters&) const = default;
 };
 
+// The units that are busy or idle. Their order is that of the first tracks of a timeline.
+enum class Busy { engine, vector, transposer };
+inline constexpr std::array<const char*, 3> kBusyNames{"engine", "vector", "transposer"};
+
 struct Counters {
   Cycles cycles = 0;
   Breakdown breakdown;
   Macs issued_macs = 0;
   Macs token_padding_macs = 0;
+  std::array<Cycles, kBusyNames.size()> busy{};  // of all engines together
+  Events events;
   DramCounters dram;
   PerBuffer<BufferCounters> buffers;
 

@@ -52,6 +52,7 @@ void Dma::fill_staging() {
       shipment.dma = this;
       shipment.flight = &flight;
       shipment.transfer = flight.transfer;
+      shipment.stage = flight.ticket->command.stage;
       shipment.piece = flight.pieces.current();
       shipment.serial = shipped_++;
       if (load) {
@@ -129,7 +130,7 @@ void Dma::responded(Transaction& transaction, const sc_core::sc_time& delay) {
                            ": " + transaction.get_response_string());
   }
   Shipment& shipment = *transaction.shipment;
-  DramCounters& counters = ledger_.dram(shipment.flight->ticket->command.stage);
+  DramCounters& counters = ledger_.dram(shipment.stage);
   (transaction.is_read() ? counters.read_bytes : counters.write_bytes) +=
       transaction.service->bytes;
   counters.bursts += transaction.service->bursts;

@@ -7,8 +7,12 @@
 
 namespace packsim {
 
-Ledger::Ledger(const Config& config, std::size_t stages)
-    : config_(config), stages_(stages), occupancy_(stages), engines_(config.engines) {}
+Ledger::Ledger(const Config& config, std::size_t stages, Timeline* timeline)
+    : config_(config),
+      timeline_(timeline),
+      stages_(stages),
+      occupancy_(stages),
+      engines_(config.engines) {}
 
 void Ledger::count_accesses(const Command& command) {
   const auto* transfer = std::get_if<Transfer>(&command.action);
@@ -37,6 +41,20 @@ void Ledger::count_work(const Command& command, const EngineWork& work) {
   breakdown[Cause::fill_drain] += time.fill_drain;
   stages_[command.stage].issued_macs += work.issued_macs;
   stages_[command.stage].token_padding_macs += work.token_padding_macs;
+}
+
+void Ledger::count_command(const Command& command, Range cycles) {
+  Counters& counters = stages_[command.stage];
+  const Queue queue = queue_of(command.action);
+  counters.events += events_of(config_, command.action);
+  if (queue == Queue::compute) counters.busy[static_cast<int>(Busy::engine)] += cycles.count;
+  if (queue == Queue::vector) counters.busy[static_cast<int>(Busy::vector)] += cycles.count;
+  if (timeline_ != nullptr) timeline_->add_command(command, cycles);
+}
+
+void Ledger::count_piece(int engine, std::size_t stage, Range cycles) {
+  stages_[stage].busy[static_cast<int>(Busy::transposer)] += cycles.count;
+  if (timeline_ != nullptr) timeline_->add_piece(engine, stage, cycles);
 }
 
 void Ledger::settle(Engine& engine, Cycles now) {

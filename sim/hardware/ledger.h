@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/hardware/counters.h"
+#include "sim/hardware/timeline.h"
 #include "sim/program/program.h"
 #include "sim/program/walk.h"
 
@@ -21,10 +22,13 @@ struct Wait {
 
 class Ledger {
  public:
-  Ledger(const Config& config, std::size_t stages);
+  Ledger(const Config& config, std::size_t stages, Timeline* timeline);
 
   void count_accesses(const Command& command);
   void count_work(const Command& command, const EngineWork& work);
+  void count_command(const Command& command, Range cycles);
+  // `cycles` are those in which it was the transposer's oldest.
+  void count_piece(int engine, std::size_t stage, Range cycles);
   DramCounters& dram(std::size_t stage) { return stages_[stage].dram; }
 
   // From now on.
@@ -65,6 +69,7 @@ class Ledger {
   Path& path_at(int engine, Cycles now);
 
   const Config& config_;
+  Timeline* timeline_;
   std::vector<Counters> stages_;
   std::vector<Occupancy> occupancy_;
   std::vector<Engine> engines_;

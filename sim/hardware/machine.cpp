@@ -12,6 +12,7 @@ std::vector<Counters> simulate(const Config& config, Program& program,
   Dram dram("dram", config, options.contents);
   for (const auto& dma : accelerator.dmas()) dma->socket.bind(dram.socket);
   kernel.run();
+  if (options.timeline != nullptr) options.timeline->finish();
   return accelerator.counters();
 }
 

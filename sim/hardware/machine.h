@@ -9,6 +9,7 @@
 #include "sim/datapath/dram_contents.h"
 #include "sim/hardware/counters.h"
 #include "sim/hardware/substitute.h"
+#include "sim/hardware/timeline.h"
 #include "sim/program/program.h"
 
 namespace packsim {
@@ -29,6 +30,7 @@ struct MachineOptions {
   Observer* observer = nullptr;
   std::function<std::unique_ptr<Substitute>(int engine, Buffers* buffers)> make_substitute;
   Witness* witness = nullptr;
+  Timeline* timeline = nullptr;
   // If not 0, seeds random delays before commands. A program whose tokens are complete gives the
   // same values under any of them.
   std::uint64_t jitter = 0;

@@ -32,7 +32,7 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, const Config& config, 
 void Sequencer::step() {
   guarded([this] {
     const Cycles now = clock_.now();
-    retire();
+    retire(now);
     deal(now);
     end_stages(now);
     for (Line& line : lines_) start(line, now);
@@ -41,10 +41,12 @@ void Sequencer::step() {
   });
 }
 
-void Sequencer::retire() {
+void Sequencer::retire(Cycles now) {
   for (Line& line : lines_) {
     for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
-      --queued_of_stage_[line.tickets.front().command.stage];
+      const Ticket& ticket = line.tickets.front();
+      ledger_.count_command(ticket.command, Range::between(ticket.started, now));
+      --queued_of_stage_[ticket.command.stage];
       --queued_;
       --line.running;
       ++line.retired;
@@ -92,6 +94,7 @@ void Sequencer::start(Line& line, Cycles now) {
     }
     if (now < ticket.not_before) return changed_.notify(clock_.time_of(ticket.not_before - now));
     ++line.running;
+    ticket.started = now;
     observer_.command_started(command);
     line.unit->start(ticket);
   }

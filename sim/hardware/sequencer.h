@@ -39,7 +39,7 @@ class Sequencer : public sc_core::sc_module {
   }
 
   void step();
-  void retire();
+  void retire(Cycles now);
   void deal(Cycles now);
   void begin_stages(std::size_t end);
   void end_stages(Cycles now);

@@ -1,4 +1,5 @@
 #include "sim/hardware/transposer.h"
+#include <utility>
 
 namespace packsim {
 namespace {
@@ -25,7 +26,9 @@ void Transposer::push(Parcel& parcel) {
   parcels_.push_back({&parcel, banks_.turn(now, parcel.piece.bytes())});
   if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn_of(parcel), now);
   ledger_.set_transposer_load(engine_, parcels_.size(), now);
-  if (parcels_.size() == 1) sleep();
+  if (parcels_.size() > 1) return;
+  since_ = now;
+  sleep();
 }
 
 void Transposer::sleep() {
@@ -41,7 +44,9 @@ void Transposer::wake() {
     if (substitute == nullptr && buffers != nullptr) apply(turn_of(parcel), *buffers);
     if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
     parcels_.pop_front();
-    ledger_.set_transposer_load(engine_, parcels_.size(), clock_.now());
+    const Cycles now = clock_.now();
+    ledger_.count_piece(engine_, parcel.stage, Range::between(std::exchange(since_, now), now));
+    ledger_.set_transposer_load(engine_, parcels_.size(), now);
     if (!parcels_.empty()) sleep();
     parcel.turned();
   });

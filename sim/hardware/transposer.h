@@ -18,6 +18,7 @@ class Parcel {
   virtual void turned() = 0;
 
   const Transfer* transfer = nullptr;
+  std::size_t stage = 0;
   Piece piece;
   std::array<Byte, kPieceBytes> staging{};
 };
@@ -45,6 +46,7 @@ class Transposer : public sc_core::sc_module {
   Fittings fittings_;
   Ledger& ledger_;
   std::deque<Queued> parcels_;
+  Cycles since_ = 0;  // when the first of them became so
   sc_core::sc_event due_;
 };
 

@@ -12,6 +12,7 @@ struct Ticket {
   Command command;
   Index serial = 0;  // its place in the program
   Cycles not_before = 0;
+  Cycles started = 0;
   bool finished = false;
   sc_core::sc_event* on_finish = nullptr;
 

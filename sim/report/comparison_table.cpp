@@ -3,6 +3,7 @@
 
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/run/energy.h"
 
 namespace packsim {
 namespace {
@@ -70,6 +71,12 @@ void write_table(std::ostream& out, const Comparison& comparison) {
   });
   add_texts("utilisation", "", [&](std::size_t run) {
     return fmt::format("{:.1f}%", 100 * runs[run].total.utilization(runs[run].config));
+  });
+  add_texts("energy, mJ (estimate)", "", [&](std::size_t run) {
+    return fmt::format("{:.4g}", sum_of(energy_pj(runs[run].total, runs[run].config)) / 1e9);
+  });
+  add_texts("area, mm2 (estimate)", "", [&](std::size_t run) {
+    return fmt::format("{:.3g}", sum_of(area_mm2(runs[run].config)));
   });
   add_texts("check", "", [&](std::size_t run) { return runs[run].verdict(); });
   table.print(out);

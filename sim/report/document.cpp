@@ -3,6 +3,8 @@
 #include "models/tensor/overloaded.h"
 #include "models/workload/count.h"
 #include "sim/arch/keys.h"
+#include "sim/report/escapes.h"
+#include "sim/run/energy.h"
 #include "sim/run/limit.h"
 
 namespace packsim {
@@ -51,6 +53,12 @@ Json fields_of(const Mapping& m, bool pool) {
   return all;
 }
 
+Json fields_of(const Shares& shares) {
+  Json all;
+  for (const Share& share : shares) all[share.part] = share.value;
+  return all;
+}
+
 Json fields_of(const Figures& f, Index tokens, const Result& result) {
   const Config& config = result.config;
   Json all{{"macs", f.macs}};
@@ -68,6 +76,7 @@ Json fields_of(const Figures& f, Index tokens, const Result& result) {
   all["peak_activation_bytes"] = f.peak_activation_bytes;
   for (std::size_t i = 0; i < kCauseNames.size(); ++i)
     all["breakdown"][kCauseNames[i]] = f.breakdown.cycles[i];
+  for (std::size_t i = 0; i < kBusyNames.size(); ++i) all["busy_cycles"][kBusyNames[i]] = f.busy[i];
   all["bounds"] = {{"compute_cycles", f.compute_bound(config)},
                    {"dram_bytes", f.compulsory_bytes},
                    {"dram_cycles", f.dram_bound(config)}};
@@ -84,6 +93,10 @@ Json fields_of(const Figures& f, Index tokens, const Result& result) {
     all["buffers"][kBufferNames[static_cast<int>(buffer)]] = {
         {"read_bytes", b.read_bytes}, {"write_bytes", b.write_bytes}, {"peak_bytes", b.peak_bytes}};
   }
+  const Shares energy = energy_pj(f, config);
+  all["energy_pj"] = sum_of(energy);
+  all["energy_breakdown_pj"] = fields_of(energy);
+  all["tops_per_watt"] = tops_per_watt(f.macs, sum_of(energy));
   return all;
 }
 
@@ -120,6 +133,7 @@ Json side_by_side(const Comparison& comparison, std::optional<std::size_t> layer
                                    {"utilization", figures(run).utilization(run.config)},
                                    {"dram_bytes", dram_bytes(figures(run))},
                                    {"buffer_bytes", buffer_bytes(figures(run))},
+                                   {"energy_pj", sum_of(energy_pj(figures(run), run.config))},
                                    {"limit", limit_of(figures(run), run.config)}};
   }
   return all;
@@ -142,7 +156,11 @@ Json document_of(const Result& result) {
   Json all = heading_of(result.workload);
   all["config"] = result.config.name;
   all["resolved_config"] = resolved(result.config);
-  all["hardware"] = {{"mac_units", result.config.mac_units()}};
+  const Shares area = area_mm2(result.config);
+  all["hardware"] = {{"mac_units", result.config.mac_units()},
+                     {"area_mm2", sum_of(area)},
+                     {"area_breakdown_mm2", fields_of(area)}};
+  all["estimates"] = {"area_mm2", "energy_pj", "tops_per_watt"};
   all["check"] = result.verdict();
   if (const auto& m = result.mismatch) {
     all["mismatch"] = {{"layer", m->tensor},
@@ -152,6 +170,9 @@ Json document_of(const Result& result) {
                        {"differing", m->differing}};
   }
   all["total"] = fields_of(result.total, result.tokens(), result);
+  if (result.frames > 0 && result.total.cycles > 0)
+    all["total"]["frames_per_second"] =
+        static_cast<double>(result.frames) / result.total.seconds(result.config);
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
   return all;
 }
@@ -196,5 +217,11 @@ Json heading() { return {{"version", kReportVersion}, {"packsim_version", PACKSI
 void print_json(std::ostream& out, const Json& document) {
   out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
+
+std::string compact(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string json_text(const std::string& text) { return compact(text); }
 
 }  // namespace packsim

@@ -17,4 +17,6 @@ Json document_of(const Comparison& comparison);
 Json heading();
 void print_json(std::ostream& out, const Json& document);
 
+std::string compact(const Json& value);
+
 }  // namespace packsim

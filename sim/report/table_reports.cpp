@@ -7,6 +7,7 @@
 #include "models/workload/count.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/run/energy.h"
 #include "sim/run/limit.h"
 
 namespace packsim {
@@ -40,11 +41,36 @@ std::string dram_name(const DramConfig& dram) {
   return fmt::format("{} x {}", dram.channels, printable(dram.model));
 }
 
+// Those of a twentieth or more, largest first.
+std::string main_parts(Shares shares) {
+  const double sum = sum_of(shares);
+  std::ranges::stable_sort(shares, std::greater(), &Share::value);
+  std::string text;
+  for (const Share& share : shares) {
+    if (share.value > sum / 20)
+      text += fmt::format("{} {} {:.0f}%", text.empty() ? ";" : ",", share.part,
+                          100 * share.value / sum);
+  }
+  return text;
+}
+
+void write_estimates(std::ostream& out, const Result& result) {
+  const Shares energy = energy_pj(result.total, result.config);
+  const Shares area = area_mm2(result.config);
+  out << fmt::format("\nenergy: {:.4g} mJ (an estimate), {:.3g} TOPS/W{}", sum_of(energy) / 1e9,
+                     tops_per_watt(result.total.macs, sum_of(energy)), main_parts(energy));
+  out << fmt::format("\narea:   {:.3g} mm2 (an estimate, {}){}", sum_of(area),
+                     printable(result.config.technology_name), main_parts(area));
+}
+
 void write_summary(std::ostream& out, const Result& result) {
   const Figures& f = result.total;
   const Config& config = result.config;
-  out << fmt::format("\ntime:   {:.4g} ms;", 1000 * f.seconds(config));
-  const char* separator = " ";
+  out << fmt::format("\ntime:   {:.4g} ms", 1000 * f.seconds(config));
+  if (result.frames > 0 && f.cycles > 0)
+    out << fmt::format(", {:.1f} frames a second",
+                       static_cast<double>(result.frames) / f.seconds(config));
+  const char* separator = "; ";
   for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
     if (f.breakdown.cycles[i] == 0) continue;
     out << fmt::format("{}{} {:.1f}%", std::exchange(separator, ", "), kCauseNames[i],
@@ -55,6 +81,7 @@ void write_summary(std::ostream& out, const Result& result) {
                      f.dram_bytes_per_cycle() * config.clock_mhz / 1000);
   if (f.dram.bursts > 0)
     out << fmt::format(", {:.1f}% row hits", percent(f.dram.row_hits, f.dram.bursts));
+  write_estimates(out, result);
   if (result.ragged()) {
     out << fmt::format("\nragged: padding to the longest would take {} MACs, {:.2f} times as many",
                        grouped(f.padded_macs), percent(f.padded_macs, f.macs) / 100);

@@ -54,6 +54,7 @@ struct Mismatch {
 struct Result {
   std::string workload;
   std::uint64_t seed = 0;
+  Index frames = 0;  // 0 if it has no feature maps
   Config config;
   bool checked = false;
   bool rtl = false;

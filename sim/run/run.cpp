@@ -23,6 +23,13 @@ void check_memory(const Plan& plan, bool check) {
   }
 }
 
+// The batch of the first layer that works on feature maps.
+Index frames_of(const Workload& workload) {
+  const auto first = std::ranges::find_if(
+      workload.steps, [](const Step& step) { return is_any<Conv, Pool>(step.op); });
+  return first != workload.steps.end() ? workload.input(*first).shape[0] : 0;
+}
+
 Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, Bytes activations) {
   const Step& step = plan.workload().steps[stage];
   const Operand& output = plan.workload().output(step);
@@ -97,10 +104,13 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
   const Config& config = plan.config();
   Result result{.workload = plan.workload().name,
                 .seed = plan.workload().seed,
+                .frames = frames_of(plan.workload()),
                 .config = config,
                 .checked = options.mode == RunOptions::Mode::check,
                 .rtl = options.rtl.has_value()};
   MachineOptions machine{.witness = options.witness, .jitter = options.jitter};
+  std::optional<Timeline> timeline;
+  if (options.on_span) machine.timeline = &timeline.emplace(config, options.on_span);
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
     check_memory(plan, result.checked);

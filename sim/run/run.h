@@ -12,7 +12,8 @@ struct RunOptions {
   Mode mode = Mode::check;
   std::optional<RtlBench> rtl;
   Witness* witness = nullptr;  // needs values
-  OutputSink on_output;        // gets what the hardware produced, layer by layer
+  SpanSink on_span;
+  OutputSink on_output;  // gets what the hardware produced, layer by layer
   // Gets what is being worked on, and the share of the run that is done.
   std::function<void(const std::string&, double)> on_progress;
   std::uint64_t jitter = 0;  // see MachineOptions

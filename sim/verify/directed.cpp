@@ -3,7 +3,8 @@
 namespace packsim {
 
 std::vector<std::string> directed_layers(const EngineConfig& engine) {
-  // DEEP is a reduction of over two passes, and WIDE is more filters than the lanes take.
+  // DEEP is a reduction of over two passes, and WIDE and TAIL are 3 and 1 more filters than the
+  // lanes take.
   const std::string algorithm = engine.winograd_tile() != 0 ? "winograd" : "direct";
   std::vector<std::string> all{
       // Every product is +255 x -255, and then -255 x -255.
@@ -38,7 +39,8 @@ std::vector<std::string> directed_layers(const EngineConfig& engine) {
       "{op: trmm, triangle: upper, offset: -5, input: [{shape: [DEEP,19]}, {shape: [19,5]}], "
       "mapping: {lanes: positions}}",
       "{op: attention, lengths: [WIDE,1,0,5,2,13,3], heads: 3, hidden: 21, mask: causal},"
-      "{op: attention, lengths: [3,7,1,2], heads: 5, hidden: 10}",
+      "{op: attention, lengths: [3,7,1,2], heads: 5, hidden: 10},"
+      "{op: attention, lengths: [TAIL], heads: 6, hidden: 6, mask: causal}",
       // Full pieces, and pieces of many axes.
       "{op: transpose, input: {shape: [64,96]}},"
       "{op: transpose, input: {shape: [3,4,5,6]}, axes: [3,1,0,2]},"
@@ -51,6 +53,7 @@ std::vector<std::string> directed_layers(const EngineConfig& engine) {
     for (const auto& [word, value] :
          {std::pair{std::string("DEEP"), std::to_string(2 * engine.depth() + 3)},
           {"WIDE", std::to_string(engine.lanes * engine.columns() + 3)},
+          {"TAIL", std::to_string(engine.lanes * engine.columns() + 1)},
           {"ALGORITHM", algorithm}}) {
       for (std::size_t at = 0; (at = layers.find(word)) != std::string::npos;)
         layers.replace(at, word.size(), value);

@@ -1,0 +1,17 @@
+# Energy, area and leakage at 45 nm. docs/energy.md says how each figure is used.
+version: 1
+# Jouppi et al., "Ten Lessons From Three Generations Shaped Google's TPUv4i", ISCA 2021, Table 2,
+# whose 45 nm column is after Horowitz, ISSCC 2014. Memories are for 64 bits.
+energy_pj:
+  int8_multiply: 0.2
+  int32_add: 0.1
+  int32_multiply: 3.1
+  sram_8kib: 10
+  sram_32kib: 20
+  sram_1mib: 100
+  ddr: 1300 # DDR4's; the table has no LPDDR4
+  hbm: 350 # the middle of the table's 250 to 450 for HBM2
+# A gate is NAND2_X1 of the Nangate 45 nm Open Cell Library, typical corner. A bit is 1/79,872 of
+# fakeram45_2048x39, a macro model of OpenROAD's nangate45 platform (45,479 um2, 1.877 mW).
+area_um2: {gate: 0.798, sram_bit: 0.569}
+leakage_nw: {gate: 17.4, sram_bit: 23.5}

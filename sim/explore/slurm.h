@@ -1,0 +1,25 @@
+// Points of a sweep as a Slurm job array. The nodes must see the sweep's files, its folder and this
+// program at the same paths.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "models/tensor/units.h"
+
+namespace packsim {
+
+struct SlurmOptions {
+  std::filesystem::path sweep_file;
+  std::vector<std::string> sbatch;  // passed on, after packsim's own
+  Index most_tasks = 16;
+};
+
+// Returns when all its tasks have ended, however they did.
+void run_job_array(const SlurmOptions& options, const std::filesystem::path& folder,
+                   const std::vector<Index>& points);
+// The points in the file that a task is given.
+std::vector<Index> read_task(const std::filesystem::path& file);
+
+}  // namespace packsim

@@ -1,0 +1,60 @@
+#include "sim/explore/sweep.h"
+
+#include "sim/cosim/process.h"
+
+namespace packsim {
+
+Shape Sweep::grid() const {
+  Shape sizes;
+  for (const SweepAxis& axis : axes) sizes.push_back(std::ssize(axis.values));
+  return sizes;
+}
+
+std::vector<std::string> Sweep::values(Index point) const {
+  std::vector<std::string> all;
+  for (const Index i : coordinates(grid(), point)) all.push_back(axes[all.size()].values[i]);
+  return all;
+}
+
+std::vector<std::string> Sweep::settings(Index point) const {
+  const Shape at = coordinates(grid(), point);
+  std::vector<std::string> all;
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    if (!axes[a].is_parameter()) all.push_back(axes[a].key + "=" + axes[a].arguments[at[a]]);
+  }
+  return all;
+}
+
+std::vector<std::string> Sweep::parameters(Index point, std::size_t workload) const {
+  const Shape at = coordinates(grid(), point);
+  const Node* declared = workloads[workload].document.find("params");
+  std::vector<std::string> all;
+  for (std::size_t a = 0; a < axes.size() && declared != nullptr; ++a) {
+    const std::string key = axes[a].key.substr(axes[a].key.find('.') + 1);
+    if (axes[a].is_parameter() && declared->find(key) != nullptr)
+      all.push_back(key + "=" + axes[a].arguments[at[a]]);
+  }
+  return all;
+}
+
+std::string Sweep::command(Index point, std::size_t workload) const {
+  std::string text =
+      "packsim run " + shell_word(workloads[workload].argument) + " -c " + shell_word(config);
+  for (const std::string& setting : settings(point)) text += " --set " + shell_word(setting);
+  for (const std::string& parameter : parameters(point, workload))
+    text += " --param " + shell_word(parameter);
+  return text;
+}
+
+std::vector<const Metric*> Sweep::columns() const {
+  std::vector<const Metric*> all;
+  for (const Metric& metric : metrics()) {
+    const bool limited =
+        std::ranges::any_of(limits, [&](const auto& limit) { return limit.first == &metric; });
+    if (all.size() < kUsualMetrics || limited || std::ranges::count(objectives, &metric) > 0)
+      all.push_back(&metric);
+  }
+  return all;
+}
+
+}  // namespace packsim

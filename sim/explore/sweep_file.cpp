@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include "models/tensor/errors.h"
+#include "sim/arch/keys.h"
+#include "sim/explore/sweep.h"
+#include "sim/formats/config_file.h"
+#include "sim/formats/files.h"
+#include "sim/formats/spelling.h"
+#include "sim/formats/workload_file.h"
+#include "sim/formats/yaml.h"
+
+namespace packsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index kMostPoints = Index{1} << 60;
+constexpr Index kMostGridPoints = 10'000'000;
+
+// One value stands for a list of it.
+std::span<const Node> items_of(const Node& node) {
+  if (node.kind == Node::Kind::null || (node.is_list() && node.items.empty()))
+    node.expected("a list of one or more values");
+  return node.is_list() ? std::span(node.items) : std::span(&node, 1);
+}
+
+// So that the value means the same in any folder.
+void anchor(Node& node) {
+  for (Node& item : node.items) anchor(item);
+  if (std::error_code error; node.is_scalar() && !parse_number(node.scalar) &&
+                             fs::is_regular_file(node.where.folder() / node.scalar, error))
+    node.scalar = fs::absolute(node.path()).lexically_normal().string();
+}
+
+std::string text_of(const Node& value) {
+  return value.is_scalar() ? value.scalar : to_inline_yaml(value);
+}
+
+std::string argument_of(Node value) {
+  anchor(value);
+  return text_of(value);
+}
+
+// With the place in the sweep's file, if the other file has none to give.
+fs::path locate_from(const Node& node, const std::string& kind) {
+  const std::string& name = node.text();
+  try {
+    return locate(name, kind + "s", kind, node.where.folder());
+  } catch (const InputError& error) {
+    node.fail(error.what());
+  }
+}
+
+void read_workloads(const Node& list, Sweep& sweep) {
+  for (const Node& item : items_of(list)) {
+    const bool twice = std::ranges::count(sweep.workloads, item.text(), &SweepWorkload::name) > 0;
+    if (twice || (item.text() == "all" && list.items.size() > 1))
+      item.fail(fmt::format(
+          "the results have other rows named '{}'; remove or rename this workload", item.text()));
+    sweep.workloads.push_back(
+        {item.text(), argument_of(item), read_yaml(locate_from(item, "workload"))});
+    resolve_parameters(sweep.workloads.back().document, {});
+  }
+}
+
+std::vector<std::string> variable_keys(const Sweep& sweep) {
+  Config config;
+  std::vector<std::string> all;
+  for (const Key& key : keys_of(config)) {
+    all.emplace_back(key.path);
+    all.emplace_back(key.path.substr(0, key.path.find('.')));
+  }
+  for (const SweepWorkload& workload : sweep.workloads) {
+    if (const Node* declared = workload.document.find("params")) {
+      for (const Node& parameter : declared->items) all.push_back("params." + parameter.key);
+    }
+  }
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+// A nested map is the same as dotted keys.
+void read_axes(const Node& vary, const std::string& prefix, Sweep& sweep) {
+  if (!vary.is_map()) vary.expected("a map of keys to lists, such as {engines: [1, 2]}");
+  const std::vector<std::string> known = variable_keys(sweep);
+  for (const Node& list : vary.items) {
+    SweepAxis axis{prefix + list.key};
+    if (list.is_map()) {
+      read_axes(list, axis.key + ".", sweep);
+      continue;
+    }
+    if (!std::ranges::binary_search(known, axis.key))
+      list.key_where.fail(fmt::format("'{}' is no config key, and no parameter of a workload; {}",
+                                      axis.key, suggest(axis.key, {known.begin(), known.end()})));
+    if (std::ranges::count(sweep.axes, axis.key, &SweepAxis::key) > 0)
+      list.key_where.fail(fmt::format("'{}' is varied twice; remove one", axis.key));
+    for (const Node& value : items_of(list)) {
+      if (std::ranges::count(axis.values, text_of(value)) > 0)
+        value.fail("this value is in the list twice; remove one");
+      axis.values.push_back(text_of(value));
+      axis.arguments.push_back(argument_of(value));
+    }
+    if (sweep.points() > kMostPoints / std::ssize(axis.values))
+      list.fail("the space has over 2^60 points; vary less");
+    sweep.axes.push_back(std::move(axis));
+  }
+}
+
+void read_goals(const Node& document, Sweep& sweep) {
+  std::vector<std::string_view> names;
+  for (const Metric& metric : metrics()) names.emplace_back(metric.name);
+  const auto named = [&](std::string_view name) {
+    return &metrics()[std::ranges::find(names, name) - names.begin()];
+  };
+  if (const Node* objectives = document.find("objectives")) {
+    for (const Node& item : items_of(*objectives))
+      sweep.objectives.push_back(&metrics()[item.choice(names)]);
+  } else {
+    sweep.objectives = {named("cycles"), named("energy_pj"), named("area_mm2")};
+  }
+  if (const Node* limits = document.find("limits")) {
+    limits->allow(names);
+    for (const Node& item : limits->items)
+      sweep.limits.emplace_back(named(item.key), item.number(0, 1e300));
+  }
+}
+
+}  // namespace
+
+Sweep load_sweep(const fs::path& path) {
+  const Node document = read_yaml(path);
+  document.check_version();
+  if (document.find("layers") != nullptr)
+    document.fail("this is a workload; give a sweep, which names it under 'workloads'");
+  document.allow(
+      {"version", "name", "workloads", "config", "vary", "objectives", "limits", "search"});
+  const Node* name = document.find("name");
+  Sweep sweep{.name = name != nullptr ? name->text() : path.stem().string(),
+              .config = kDefaultConfig};
+  read_workloads(document.require("workloads"), sweep);
+  if (const Node* config = document.find("config")) {
+    load_config(locate_from(*config, "config"));
+    sweep.config = argument_of(*config);
+  }
+  const Node& vary = document.require("vary");
+  read_axes(vary, "", sweep);
+  read_goals(document, sweep);
+  if (const Node* search = document.find("search")) {
+    search->allow({"budget", "seed"});
+    const Node* seed = search->find("seed");
+    const Sweep::Search wanted{
+        search->require("budget").integer(1, kMostGridPoints),
+        static_cast<std::uint64_t>(seed != nullptr ? seed->integer(0, INT64_MAX) : 1)};
+    if (wanted.budget < sweep.points()) sweep.search = wanted;
+  } else if (sweep.points() > kMostGridPoints) {
+    vary.key_where.fail(fmt::format(
+        "the grid has {} points; vary less, or add search: {{budget: 1000}}", sweep.points()));
+  }
+  return sweep;
+}
+
+}  // namespace packsim

@@ -1,0 +1,120 @@
+#include "sim/explore/sweep_results.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "models/tensor/errors.h"
+#include "sim/cosim/temporary_folder.h"
+
+namespace packsim {
+namespace {
+
+std::string status_of(const Sweep& sweep, const Measures& measures) {
+  for (const auto& [metric, most] : sweep.limits) {
+    if (metric->of(measures) > most)
+      return fmt::format("over the limit: {} is above {}", metric->name, most);
+  }
+  return "ok";
+}
+
+}  // namespace
+
+SweepResults::SweepResults(const Sweep& sweep, const PointStore& store)
+    : sweep_(sweep), store_(store) {
+  for (const SweepWorkload& workload : sweep.workloads) groups_.push_back(workload.name);
+  if (groups_.size() > 1) groups_.emplace_back("all");
+  list_.open(TemporaryFolder().path() / "points", std::ios::in | std::ios::out | std::ios::trunc);
+}
+
+SweepRow SweepResults::row_of(Index point, const Keys& keys, std::size_t group) const {
+  SweepRow row{.point = point, .workload = groups_[group]};
+  if (group < keys.size()) {
+    const std::optional<PointResult> result = store_.find(keys[group]);
+    if (!result)
+      throw EnvironmentError("a result has gone from " + store_.folder().string() +
+                             "; run the sweep again");
+    row.measures = result->measures;
+    row.status = row.measures ? status_of(sweep_, *row.measures) : result->problem;
+    return row;
+  }
+  Measures sum;
+  for (std::size_t workload = 0; workload < keys.size(); ++workload) {
+    const SweepRow part = row_of(point, keys, workload);
+    if (!part.measures) return {.point = point, .workload = row.workload, .status = part.status};
+    if (part.status != "ok") row.status = part.status;
+    sum += *part.measures;
+  }
+  row.measures = sum;
+  if (row.status.empty()) row.status = status_of(sweep_, sum);
+  return row;
+}
+
+void SweepResults::rank(Index point, const Keys& keys, std::size_t group,
+                        ParetoFront& front) const {
+  const SweepRow row = row_of(point, keys, group);
+  if (row.status != "ok") return;
+  ParetoFront::Costs costs;
+  for (const Metric* metric : sweep_.objectives)
+    costs.push_back((metric->maximised ? -1 : 1) * metric->of(row.measures.value()));
+  front.add(point, costs);
+}
+
+void SweepResults::list(Index point, const Keys& keys) {
+  list_ << point;
+  for (const PointKey key : keys) list_ << ' ' << key;
+  list_ << '\n';
+}
+
+void SweepResults::close() {
+  if (!list_.flush())
+    throw EnvironmentError(std::string("cannot write a temporary file: ") + std::strerror(errno) +
+                           "; the finished points are kept");
+  fronts_.resize(groups_.size());
+  for_each_point([&](Index point, const Keys& keys) {
+    for (std::size_t group = 0; group < groups_.size(); ++group)
+      rank(point, keys, group, fronts_[group]);
+  });
+}
+
+void SweepResults::for_each_point(const std::function<void(Index, const Keys&)>& visit) const {
+  list_.clear();
+  list_.seekg(0);
+  Keys keys(sweep_.workloads.size());
+  for (Index point = 0; list_ >> point;) {
+    for (PointKey& key : keys) list_ >> key;
+    visit(point, keys);
+  }
+}
+
+std::string SweepResults::check_of(Index point, std::size_t workload) const {
+  const auto key = checks_.find({point, workload});
+  if (key == checks_.end()) return "";
+  const PointResult result = store_.find(key->second).value();
+  return result.problem.empty() ? "passed" : "failed: " + result.problem;
+}
+
+bool SweepResults::a_check_failed() const {
+  return std::ranges::any_of(checks_, [&](const auto& check) {
+    return check_of(check.first.first, check.first.second) != "passed";
+  });
+}
+
+void SweepResults::for_each_row(const std::function<void(const SweepRow&)>& visit) const {
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
+    for_each_point([&](Index point, const Keys& keys) {
+      SweepRow row = row_of(point, keys, group);
+      row.values = sweep_.values(point);
+      row.pareto = fronts_[group].members().contains(point);
+      for (std::size_t workload = 0; workload < keys.size(); ++workload) {
+        if (group < keys.size() && group != workload) continue;
+        row.command += (row.command.empty() ? "" : "\n") + sweep_.command(point, workload);
+        const bool counts = group == workload || row.pareto;
+        if (counts && !row.check.starts_with("failed")) row.check = check_of(point, workload);
+      }
+      visit(row);
+    });
+  }
+}
+
+}  // namespace packsim

@@ -1,0 +1,106 @@
+#include "sim/report/html.h"
+
+#include "models/tensor/errors.h"
+#include "sim/formats/files.h"
+#include "sim/report/document.h"
+#include "sim/report/escapes.h"
+
+namespace packsim {
+namespace {
+
+constexpr std::size_t kMostSpans = 60000;
+constexpr std::size_t kMostSpansOfAStage = 1500;
+
+// With no "<", so that no text can end its script element.
+std::string embedded(const Json& value) {
+  std::string safe;
+  for (const char c : compact(value)) safe += c == '<' ? "\\u003c" : std::string(1, c);
+  return safe;
+}
+
+// `script` names one of the pages, and `write_data` writes its JSON.
+void write_page(std::ostream& out, const std::string& title, const std::string& script,
+                const std::function<void()>& write_data) {
+  const std::filesystem::path web = data_folder() / "web";
+  out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>"
+      << markup_text(title) << " - packsim</title>\n<style>\n"
+      << read_bytes(web / "report.css")
+      << "</style>\n</head>\n<body>\n<main><noscript>This report is drawn by "
+         "JavaScript.</noscript></main>\n"
+         "<script id=\"data\" type=\"application/json\">";
+  write_data();
+  out << "</script>\n<script>\n"
+      << read_bytes(PACKSIM_CHART_JS) << "\n</script>\n<script>\n"
+      << read_bytes(web / "page.js") << read_bytes(web / (script + ".js"))
+      << "</script>\n</body>\n</html>\n";
+}
+
+}  // namespace
+
+void TimelineExcerpt::add(const Span& span) {
+  std::vector<Span>& spans = stages_[span.stage];
+  if (span.engine == 0 && spans.size() < std::min(kMostSpans / stages_.size(), kMostSpansOfAStage))
+    spans.push_back(span);
+}
+
+void check_html_files() {
+  if (std::error_code error; !std::filesystem::exists(PACKSIM_CHART_JS, error))
+    throw EnvironmentError("an HTML report needs " PACKSIM_CHART_JS
+                           "; install the package 'libjs-chart.js'");
+}
+
+void write_html(std::ostream& out, const Result& result, const TimelineExcerpt& timeline) {
+  Json data{{"report", document_of(result)},
+            {"tracks", kTrackNames},
+            {"activities", kActivityNames},
+            {"dram_bytes_per_cycle", result.config.peak_dram_bytes_per_cycle()}};
+  for (const std::vector<Span>& spans : timeline.stages()) {
+    Json& stage = data["spans"].emplace_back(Json::array());
+    for (const Span& s : spans)
+      stage.push_back({s.track, static_cast<int>(s.activity), s.cycles.first, s.cycles.end()});
+  }
+  data["batches"] = Json::array();
+  std::vector<const Ragged*> seen{nullptr};
+  for (const Entry& layer : result.layers) {
+    if (std::ranges::find(seen, layer.sequences.get()) != seen.end()) continue;
+    seen.push_back(layer.sequences.get());
+    Shape lengths(layer.sequences->sequences());
+    for (Index s = 0; s < std::ssize(lengths); ++s) lengths[s] = layer.sequences->length(s);
+    data["batches"].push_back({{"layer", layer.name}, {"lengths", lengths}});
+  }
+  write_page(out, result.workload + " on " + result.config.name, "run",
+             [&] { out << embedded(data); });
+}
+
+void write_html(std::ostream& out, const Comparison& comparison) {
+  write_page(out, comparison.runs()[0].workload + " compared", "compare",
+             [&] { out << embedded(document_of(comparison)); });
+}
+
+void write_html(std::ostream& out, const SweepResults& results) {
+  const Sweep& sweep = results.sweep();
+  Json head{{"name", sweep.name},
+            {"config", sweep.config},
+            {"workloads", results.groups()},
+            {"keys", Json::array()}};
+  for (const SweepAxis& axis : sweep.axes) head["keys"].push_back(axis.key);
+  for (const Metric* metric : sweep.objectives)
+    head["objectives"].push_back({{"name", metric->name}, {"maximised", metric->maximised}});
+  for (const Metric* metric : sweep.columns()) head["metrics"].push_back(metric->name);
+  write_page(out, sweep.name, "sweep", [&] {
+    out << "{\"sweep\":" << embedded(head) << ",\"rows\":[";
+    const char* separator = "\n";
+    results.for_each_row([&](const SweepRow& row) {
+      Json fields{{"workload", row.workload}, {"values", row.values}, {"status", row.status},
+                  {"pareto", row.pareto},     {"check", row.check},   {"command", row.command}};
+      for (const Metric* metric : sweep.columns()) {
+        if (row.measures) fields[metric->name] = metric->of(*row.measures);
+      }
+      out << std::exchange(separator, ",\n") << embedded(fields);
+    });
+    out << "]}";
+  });
+}
+
+}  // namespace packsim

@@ -1,0 +1,179 @@
+// Sweeps, through the real program.
+#include <nlohmann/json.hpp>
+
+#include "sim/cosim/process.h"
+#include "sim/run/workers.h"
+#include "tests/support/csv.h"
+#include "tests/support/folder.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+constexpr const char* kSpace = R"(workloads: [net.yaml, article]
+config: tiny
+vary:
+  engine.array: [[2, 2], [4, 4], [0, 1]]
+  dram: {model: [fixed, hbm2]}
+  params.batch: [1, 3]
+limits: {cycles: 40000}
+)";
+
+class Sweeps : public testing::Test, protected Folder {
+ protected:
+  Sweeps() {
+    write("net.yaml",
+          "params: {batch: 1}\nlayers: [{op: conv, input: {shape: [$batch,8,12,12]}, filters: 9, "
+          "kernel: 3}]");
+    write("s.yaml", kSpace);
+  }
+  Exit sweep(const std::string& folder, std::vector<std::string> more = {},
+             const std::string& prelude = "") const {
+    more.insert(more.begin(), {"sweep", "s.yaml", "-o", folder});
+    return packsim(more, prelude);
+  }
+  std::string results(const std::string& folder, const std::vector<std::string>& more = {}) const {
+    const Exit exit = sweep(folder, more);
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    return read(folder + "/results.csv");
+  }
+};
+
+bool dominates(const Record& a, const Record& b) {
+  int better = 0;
+  for (const char* objective : {"cycles", "energy_pj", "area_mm2"}) {
+    if (std::stod(a.at(objective)) > std::stod(b.at(objective))) return false;
+    better += a.at(objective) != b.at(objective) ? 1 : 0;
+  }
+  return better > 0;
+}
+
+TEST_F(Sweeps, EachRowEqualsASingleRunAndTheFrontIsWhatNothingDominates) {
+  const std::string text = results("out", {"--check-front"});
+  EXPECT_TRUE(
+      text.starts_with("workload,engine.array,dram.model,params.batch,status,cycles,macs,"
+                       "utilization,energy_pj,area_mm2,pareto,check\n"));
+  const std::vector<Record> rows = read_csv(text);
+  ASSERT_EQ(rows.size(), 36U);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Record& row = rows[i];
+    SCOPED_TRACE(i);
+    const bool beaten =
+        row.at("status") != "ok" || std::ranges::any_of(rows, [&](const Record& other) {
+          return other.at("workload") == row.at("workload") && other.at("status") == "ok" &&
+                 dominates(other, row);
+        });
+    EXPECT_EQ(row.at("pareto"), beaten ? "false" : "true");
+    EXPECT_TRUE(beaten || row.at("check") == "passed");
+    EXPECT_EQ(row.at("status").starts_with("illegal: "), i % 12 >= 8);
+    if (i % 12 >= 8) continue;
+    const Cycles cycles = std::stoll(row.at("cycles"));
+    EXPECT_EQ(row.at("status") == "ok", cycles <= 40000);
+    if (row.at("workload") == "all") {
+      EXPECT_EQ(cycles,
+                std::stoll(rows[i - 12].at("cycles")) + std::stoll(rows[i - 24].at("cycles")));
+      continue;
+    }
+    const auto run = nlohmann::json::parse(
+        packsim({"run", row.at("workload"), "-c", "tiny", "--timing-only", "--json", "-", "--set",
+                 "engine.array=" + row.at("engine.array"), "--set",
+                 "dram.model=" + row.at("dram.model"), "--param",
+                 "batch=" + row.at("params.batch")})
+            .out);
+    EXPECT_EQ(run["total"]["cycles"], cycles);
+    EXPECT_EQ(run["total"]["energy_pj"], std::stod(row.at("energy_pj")));
+    EXPECT_EQ(run["hardware"]["area_mm2"], std::stod(row.at("area_mm2")));
+  }
+}
+
+TEST_F(Sweeps, KilledHalfwayItResumesToTheSameResults) {
+  const Exit killed = sweep(
+      "b", {"-j", "1"},
+      R"sh("$@" & until [ "$(find b/points/?/ -type f 2>/dev/null | wc -l)" -ge 6 ]; do sleep 0.01; done; kill -9 $!; wait $!; exit)sh");
+  EXPECT_EQ(killed.status, 137);
+  const Exit resumed = sweep("b");
+  EXPECT_LT(std::stoi(resumed.err), 16);
+  EXPECT_EQ(read("b/results.csv"), results("a"));
+}
+
+TEST_F(Sweeps, AResultIsReusedOnlyWhileItsInputsStayTheSame) {
+  write("lengths.txt", "5\n9\n");
+  write("process.yaml", packsim({"show", "45nm"}).out);
+  write("s.yaml",
+        "workloads: [encoder]\nvary: {technology: [process.yaml], params: {lengths: [lengths.txt], "
+        "batch: [1, 2]}}");
+  const auto runs = [&] { return std::stoi(sweep("out").err); };
+  EXPECT_EQ(runs(), 2);
+  EXPECT_EQ(runs(), 0);
+  write("lengths.txt", "5\n8\n");
+  EXPECT_EQ(runs(), 1);
+  std::string process = read("process.yaml");
+  write("process.yaml", process.replace(process.find("1300"), 4, "1400"));
+  EXPECT_EQ(runs(), 2);
+}
+
+TEST_F(Sweeps, AFullDiskIsExit3AndKeepsTheFinishedPoints) {
+  const Exit exit = sweep("out", {}, "ulimit -f 1");
+  EXPECT_EQ(exit.status, 3);
+  EXPECT_TRUE(contains(exit.err, "cannot write"));
+  EXPECT_FALSE(std::filesystem::exists(path("out/results.csv")));
+  EXPECT_TRUE(sweep("out").err.starts_with("0 simulations"));
+}
+
+TEST_F(Sweeps, ASearchSpendsItsBudgetOnTheSamePointsWithAnyNumberOfProcesses) {
+  write("s.yaml",
+        "workloads: [net.yaml]\nconfig: tiny\nsearch: {budget: 14, seed: 5}\nvary: {engine.lanes: "
+        "[1,2,3,4,5,6], engine.taps: [1,2,3,4,5,6], engines: [1,2,3]}");
+  const std::string text = results("a", {"-j", "1"});
+  EXPECT_EQ(read_csv(text).size(), 14U);
+  EXPECT_EQ(results("b", {"-j", "3"}), text);
+}
+
+TEST_F(Sweeps, AFileThatNoPointCouldMendIsRefusedWithItsLine) {
+  for (const auto& [text, message] :
+       {std::pair{"workloads: [article]\nvary: {engine.lane: [1]}",
+                  "s.yaml:2:8: 'engine.lane' is no config key, and no parameter of a workload; did "
+                  "you mean 'engine.lanes'?"},
+        {"workloads: [article]\nvary: {engines: []}", "s.yaml:2:17"},
+        {"workloads: [artikle]\nvary: {engines: [1]}", "s.yaml:1:13"},
+        {"workloads: [article]\nvary: {engines: [1]}\nobjectives: [speed]", "s.yaml:3:14"}}) {
+    write("s.yaml", text);
+    const Exit exit = sweep("out");
+    EXPECT_EQ(exit.status, 2);
+    EXPECT_TRUE(contains(exit.err, message));
+    EXPECT_FALSE(std::filesystem::exists(path("out")));
+  }
+}
+
+TEST(Workers, ACrashEndsOnlyItsOwnTask) {
+  std::vector<Answer> answers;
+  Workers workers(1);
+  const auto keep = [&](const Answer& answer) { answers.push_back(answer); };
+  workers.submit([]() -> std::string { std::abort(); }, keep);
+  workers.submit([] { return std::string(100000, 'x'); }, keep);
+  workers.wait_for_all();
+  EXPECT_EQ(answers.at(0).death, "Aborted");
+  EXPECT_EQ(answers.at(1).text.size(), 100000U);
+}
+
+TEST_F(Sweeps, OnSlurmGivesTheLocalResultsAlsoAfterACancelledTask) {
+  const std::string odd = R"x(it's a "$(dir)" 100%a)x";
+  const Outcome outcome =
+      run_process({PACKSIM_SOURCE "/tests/support/with_slurm.sh", "bash", "-c", R"sh(
+      "$0" sweep s.yaml -o "$1" --slurm --slurm-tasks 3 -- --hold &
+      until job=$(squeue --noheader --format=%F | head -1) && [ -n "$job" ]; do sleep 0.1; done
+      scancel "${job}_1" && scontrol release "$job"
+      wait $!; echo "first: $?"
+      "$0" sweep s.yaml -o "$1" --slurm --slurm-tasks 1; echo "second: $?")sh",
+                   PACKSIM_PROGRAM, odd},
+                  path())
+          .value();
+  if (outcome.output.starts_with("skipped")) GTEST_SKIP() << outcome.output;
+  for (const char* part :
+       {"ended without 3 of its points", "first: 3", "0 simulations ran here", "second: 0"})
+    ASSERT_TRUE(contains(outcome.output, part));
+  EXPECT_EQ(read(odd + "/results.csv"), results("local"));
+}
+
+}  // namespace
+}  // namespace packsim
