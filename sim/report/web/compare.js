@@ -27,7 +27,7 @@ table(
 const row = add(main, 'div', '', 'row');
 for (const [title, unit, of] of [
          ['Cycles by cause', 'cycles', r => r.total.breakdown],
-         ['Energy by part (estimate)', 'pJ', r => r.total.energy_breakdown_pj],
+         ['Energy by part (estimate)', '\u00b5J', r => Object.fromEntries(Object.entries(r.total.energy_breakdown_pj).map(([part, pj]) => [part, pj / 1e6]))],
          ['Area by part (estimate)', 'mm\u00b2', r => r.hardware.area_breakdown_mm2]]) {
   stackedBars(section(row, title), 340, data.configs, runs.map(of), unit);
 }
