@@ -7,7 +7,7 @@ build=$root/build
 
 build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
   libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-  libjs-chart.js)
+  libjs-chart.js libonnx-dev libprotobuf-dev)
 
 # install_packages [PACKAGE...]: those of the build, and these.
 install_packages() {

@@ -21,7 +21,11 @@ Generator stand_in(const Operand& operand, std::uint64_t seed) {
 }  // namespace
 
 Workload select_layers(const Workload& workload, const std::vector<std::size_t>& layers) {
-  Workload part{.name = workload.name, .seed = workload.seed, .operands = workload.operands};
+  Workload part{.name = workload.name,
+                .seed = workload.seed,
+                .operands = workload.operands,
+                .notes = workload.notes,
+                .skipped = workload.skipped};
   std::set<OperandId> made;
   for (const std::size_t index : std::set(layers.begin(), layers.end())) {
     Layer layer = workload.layers[index];

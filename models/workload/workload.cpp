@@ -1,5 +1,6 @@
 #include "models/workload/workload.h"
 
+#include <map>
 #include "models/tensor/overloaded.h"
 
 namespace packsim {
@@ -42,6 +43,17 @@ std::optional<Triangle> triangle_of(const Operation& op, const Shape& input) {
         return std::nullopt;
       },
       op);
+}
+
+std::vector<std::string> notes_of(const Workload& workload) {
+  std::vector<std::string> notes = workload.notes;
+  std::map<std::string, int> counts;
+  for (const Skipped& skipped : workload.skipped) ++counts[skipped.op];
+  std::string list;
+  for (const auto& [op, count] : counts)
+    list += (list.empty() ? "" : ", ") + std::to_string(count) + " " + op;
+  if (!list.empty()) notes.push_back("left out, and so not counted: " + list);
+  return notes;
 }
 
 }  // namespace packsim

@@ -79,12 +79,20 @@ struct Layer {
   std::size_t end_step = 0;
 };
 
+// An operator that an importer left out.
+struct Skipped {
+  std::string name;
+  std::string op;
+};
+
 struct Workload {
   std::string name;
   std::uint64_t seed = 1;
   std::vector<Operand> operands;
   std::vector<Step> steps;
   std::vector<Layer> layers;
+  std::vector<std::string> notes;  // that its reports must carry
+  std::vector<Skipped> skipped;
 
   const Operand& input(const Step& step, std::size_t i = 0) const {
     return operands[step.inputs[i]];
@@ -95,5 +103,8 @@ struct Workload {
 
 // The operation's name in a workload file.
 std::string_view name_of(const Operation& op);
+
+// With a last one for what was skipped.
+std::vector<std::string> notes_of(const Workload& workload);
 
 }  // namespace packsim

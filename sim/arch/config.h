@@ -6,6 +6,7 @@
 #include <string>
 
 #include <algorithm>
+#include <vector>
 #include "sim/arch/dram_device.h"
 #include "sim/arch/technology.h"
 
@@ -98,6 +99,7 @@ struct Config {
   DramConfig dram;
   std::string technology_name;  // or path
   Technology technology;
+  std::vector<std::string> notes;  // of an importer
 
   Index mac_units() const { return engines * engine.mac_units(); }
   // The sums that the vector unit requantises at once: as many as the accumulators' port brings.

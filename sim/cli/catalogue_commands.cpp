@@ -1,15 +1,17 @@
-// `list` and `show`.
+// `list`, `show` and `schema`.
 #include <fmt/core.h>
 
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cosim/encoding.h"
+#include "sim/formats/compose.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/files.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
 #include "sim/formats/yaml.h"
+#include "sim/report/schemas.h"
 #include "sim/report/text_table.h"
 
 namespace packsim {
@@ -36,17 +38,6 @@ fs::path locate_either(const std::string& name) {
                                suggest(name, {all.begin(), all.end()})));
 }
 
-// So that the printed workload runs from wherever it is saved.
-void anchor_paths(Node& node) {
-  for (Node& item : node.items) anchor_paths(item);
-  std::error_code error;
-  if ((node.key == "file" || node.key == "from") && node.is_scalar() &&
-      fs::is_regular_file(node.path(), error)) {
-    node.scalar = fs::absolute(node.path()).lexically_normal().string();
-  }
-  if (node.scalar.starts_with('$')) node.scalar.insert(0, "$");
-}
-
 }  // namespace
 
 ExitStatus list_command() {
@@ -66,7 +57,9 @@ ExitStatus list_command() {
 
 ExitStatus show_command(const Arguments& arguments) {
   const fs::path path = locate_either(arguments.name);
-  Node document = read_yaml(path);
+  if (format_of(path) == Format::onnx || format_of(path) == Format::topology)
+    throw InputError(path.string() + " is no YAML; `packsim import` writes it as that");
+  Node document = read_config_document(path);
   const bool workload = document.find("layers") != nullptr;
   const bool device = document.find("timings") != nullptr;
   const bool technology = document.find("energy_pj") != nullptr;
@@ -88,7 +81,7 @@ ExitStatus show_command(const Arguments& arguments) {
   if (workload) {
     document = resolve_parameters(std::move(document), arguments.parameters);
     build_workload(document);
-    anchor_paths(document);
+
   } else if (device) {
     load_device(path);
   } else if (technology) {
@@ -96,7 +89,14 @@ ExitStatus show_command(const Arguments& arguments) {
   } else {
     document = describe(load_config(path.string(), arguments.settings));
   }
-  Outputs().write("-", [&](std::ostream& out) { out << to_yaml(document); });
+  Outputs().write("-", [&](std::ostream& out) {
+    out << (workload ? workload_text(document) : to_yaml(document));
+  });
+  return kDone;
+}
+
+ExitStatus schema_command(const Arguments& arguments) {
+  Outputs().write("-", [&](std::ostream& out) { write_schema(out, arguments.name); });
   return kDone;
 }
 

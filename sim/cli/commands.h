@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+#include "sim/formats/workload_file.h"
 
 namespace packsim {
 
@@ -15,6 +16,8 @@ struct Arguments {
   std::vector<std::string> configs;  // to compare
   std::vector<std::string> settings;
   std::vector<std::string> parameters;
+  std::vector<std::string> inputs;
+  bool skip_unsupported = false;
   std::vector<std::string> layers;
   bool no_check = false;
   bool timing_only = false;
@@ -45,8 +48,15 @@ struct Arguments {
   bool fail_fast = false;
   std::string junit;
   std::string failure_folder = "packsim-failures";
+
+  WorkloadRequest request() const { return {name, parameters, inputs, skip_unsupported}; }
 };
 
+// On standard error.
+void tell_notes(const std::vector<std::string>& notes);
+
+ExitStatus import_command(const Arguments& arguments);
+ExitStatus schema_command(const Arguments& arguments);
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus count_command(const Arguments& arguments);
 ExitStatus compare_command(const Arguments& arguments);

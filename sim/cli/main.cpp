@@ -19,6 +19,8 @@ constexpr const char* kExamples = R"(Examples:
   packsim compare resnet18 -c pack2304 -c matrix48 -c pack576w
   packsim sweep study.yaml -o study
   packsim verify -c tiny --seeds 100
+  packsim run model.onnx --param batch=1
+  packsim run topology.csv -c scale.cfg --timing-only
   packsim count my_network.yaml
 
 Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed.)";
@@ -43,9 +45,19 @@ void add_parameters(CLI::App& command, Arguments& a) {
          "Set a parameter of the workload; repeatable");
 }
 
-void add_workload_options(CLI::App& command, Arguments& a) {
-  option(command, "workload", "WORKLOAD", a.name, "A YAML file, or a shipped name")->required();
+void add_import_options(CLI::App& command, Arguments& a) {
   add_parameters(command, a);
+  option(command, "--input", "NAME=FILE", a.inputs,
+         "Give an input of an ONNX model, from .npy or .pb; repeatable");
+  command.add_flag("--skip-unsupported", a.skip_unsupported,
+                   "Leave out the ONNX operators that packsim cannot run");
+}
+
+void add_workload_options(CLI::App& command, Arguments& a) {
+  option(command, "workload", "WORKLOAD", a.name,
+         "A shipped name, or a YAML, ONNX or SCALE-Sim file")
+      ->required();
+  add_import_options(command, a);
   option(command, "--layers", "A,B", a.layers, "Only these layers, on generated inputs");
   option(command, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
   option(command, "--csv", "FILE", a.csv, "Write the report as CSV; - is standard output");
@@ -155,6 +167,9 @@ int dispatch(int argc, char** argv) {
   CLI::App* sweep =
       app.add_subcommand("sweep", "Explore a design space, and find its Pareto front");
   CLI::App* verify = app.add_subcommand("verify", "The RTL regression: directed and random tests");
+  CLI::App* import =
+      app.add_subcommand("import", "An ONNX model or a SCALE-Sim file as YAML to edit");
+  CLI::App* schema = app.add_subcommand("schema", "The JSON Schema of a kind of file, for editors");
   CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
   app.footer(kExamples);
@@ -168,6 +183,14 @@ int dispatch(int argc, char** argv) {
   add_settings(*show, arguments);
   add_parameters(*show, arguments);
   show->add_flag("--rtl", arguments.rtl, "A config's RTL parameters, as options of Verilator");
+  option(*import, "file", "FILE", arguments.name, "A .onnx, .csv or .cfg file")->required();
+  option(*import, "-o,--output", "OUT.yaml", arguments.output,
+         "The workload or config; - is standard output")
+      ->required();
+  add_import_options(*import, arguments);
+  option(*schema, "kind", "KIND", arguments.name, "Of file")
+      ->required()
+      ->check(CLI::IsMember({"workload", "config", "sweep"}));
   add_sweep_options(*sweep, arguments);
   add_verify_options(*verify, arguments);
   if (argc > 1) refuse_unknown_command(app, argv[1]);
@@ -181,6 +204,8 @@ int dispatch(int argc, char** argv) {
   if (compare->parsed()) return compare_command(arguments);
   if (sweep->parsed()) return sweep_command(arguments);
   if (verify->parsed()) return verify_command(arguments);
+  if (import->parsed()) return import_command(arguments);
+  if (schema->parsed()) return schema_command(arguments);
   if (list->parsed()) return list_command();
   if (show->parsed()) return show_command(arguments);
   std::cerr << app.help();

@@ -69,10 +69,11 @@ void Outputs::claim(const std::string& path) {
 }
 
 void Outputs::claim_folder(const fs::path& folder) {
+  int added = 0;
   std::error_code error;
   for (fs::path p = target_of(folder); p.has_relative_path() && !fs::exists(p, error);
        p = p.parent_path()) {
-    new_folders_.push_back(p);
+    new_folders_.insert(new_folders_.begin() + added++, p);
   }
   if (fs::create_directories(folder, error); error) {
     throw InputError(fmt::format("cannot create the folder {}: {}; choose another place",

@@ -10,9 +10,10 @@
 #include "sim/cli/outputs.h"
 #include "sim/cli/progress_bar.h"
 #include "sim/cli/rtl_options.h"
+#include "sim/cli/tensor_files.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/files.h"
-#include "sim/formats/npy.h"
+#include "sim/formats/snapshot.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
 #include "sim/report/html.h"
@@ -47,9 +48,25 @@ Workload only_layers(const Workload& workload, const std::vector<std::string>& l
   return select_layers(workload, chosen);
 }
 
-Workload workload_of(const Arguments& arguments) {
-  Workload workload = load_workload(arguments.name, arguments.parameters);
-  return arguments.layers.empty() ? std::move(workload) : only_layers(workload, arguments.layers);
+// What a command works on, and where that came from.
+struct Subject {
+  Node document;
+  Workload whole;
+  std::optional<Workload> part;
+
+  explicit Subject(const Arguments& arguments)
+      : document(read_workload(arguments.request())), whole(build_workload(document)) {
+    if (!arguments.layers.empty()) part = only_layers(whole, arguments.layers);
+    if (arguments.tensor_folder.empty()) document = {};
+    tell_notes(notes_of(whole));
+  }
+  const Workload& workload() const { return part ? *part : whole; }
+};
+
+Config config_of(const std::string& name, const Arguments& arguments) {
+  Config config = load_config(name, arguments.settings);
+  tell_notes(config.notes);
+  return config;
 }
 
 void claim_reports(const Arguments& arguments, Outputs& outputs) {
@@ -60,8 +77,8 @@ void claim_reports(const Arguments& arguments, Outputs& outputs) {
   }
 }
 
-template <class Subject>
-void write_reports(const Arguments& arguments, const Subject& subject, Outputs& outputs) {
+template <class Found>
+void write_reports(const Arguments& arguments, const Found& subject, Outputs& outputs) {
   if (!arguments.json.empty())
     outputs.write(arguments.json, [&](std::ostream& out) { write_json(out, subject); });
   if (!arguments.csv.empty())
@@ -71,18 +88,21 @@ void write_reports(const Arguments& arguments, const Subject& subject, Outputs& 
     outputs.write("-", [&](std::ostream& out) { write_table(out, subject); });
 }
 
-OutputSink tensor_saver(const std::filesystem::path& folder, const Workload& workload,
+// Writes the operands and their workload at once, and returns what writes the layers' outputs.
+OutputSink tensor_saver(const std::filesystem::path& folder, const Subject& subject,
                         Outputs& outputs) {
   const auto path_of = [folder](const Layer& layer) {
     return (folder / (file_name_of(layer.name) + ".npy")).string();
   };
   outputs.claim_folder(folder);
-  for (const Layer& layer : workload.layers) outputs.claim(path_of(layer));
+  for (const Layer& layer : subject.workload().layers) outputs.claim(path_of(layer));
+  outputs.claim(folder / "workload.yaml");
+  const Node snapshot = snapshot_of(subject.document, subject.whole, subject.workload(),
+                                    tensor_sink(outputs, folder, "operands"));
+  outputs.write(folder / "workload.yaml",
+                [&](std::ostream& out) { out << workload_text(snapshot); });
   return [path_of, &outputs](const Layer& layer, const Tensor& tensor) {
-    outputs.write(path_of(layer), [&](std::ostream& out) {
-      (out << npy_header(tensor))
-          .write(reinterpret_cast<const char*>(tensor.data()), tensor.byte_count());
-    });
+    write_tensor(outputs, path_of(layer), tensor);
   };
 }
 
@@ -126,9 +146,15 @@ ExitStatus status_of(const Result& result) {
 
 }  // namespace
 
+void tell_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes)
+    std::cerr << "packsim: warning: " << printable(note) << '\n';
+}
+
 ExitStatus run_command(const Arguments& arguments) {
-  const Workload workload = workload_of(arguments);
-  const Config config = load_config(arguments.config, arguments.settings);
+  const Subject subject(arguments);
+  const Workload& workload = subject.workload();
+  const Config config = config_of(arguments.config, arguments);
   Outputs outputs;
   RunOptions options{.mode = mode_of(arguments)};
   std::optional<VectorFolder> vectors;
@@ -136,7 +162,7 @@ ExitStatus run_command(const Arguments& arguments) {
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
   claim_waves(arguments.waves, outputs);
   if (!arguments.tensor_folder.empty())
-    options.on_output = tensor_saver(arguments.tensor_folder, workload, outputs);
+    options.on_output = tensor_saver(arguments.tensor_folder, subject, outputs);
   claim_reports(arguments, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);
@@ -171,11 +197,11 @@ ExitStatus run_command(const Arguments& arguments) {
 ExitStatus compare_command(const Arguments& arguments) {
   if (arguments.configs.size() < 2)
     throw InputError("there is nothing to compare; give -c CONFIG twice or more");
-  const Workload workload = workload_of(arguments);
+  const Subject subject(arguments);
+  const Workload& workload = subject.workload();
   std::vector<Config> configs;
   configs.reserve(arguments.configs.size());
-  for (const std::string& name : arguments.configs)
-    configs.push_back(load_config(name, arguments.settings));
+  for (const std::string& name : arguments.configs) configs.push_back(config_of(name, arguments));
   Outputs outputs;
   claim_reports(arguments, outputs);
 
@@ -198,7 +224,8 @@ ExitStatus compare_command(const Arguments& arguments) {
 }
 
 ExitStatus count_command(const Arguments& arguments) {
-  const Workload workload = workload_of(arguments);
+  const Subject subject(arguments);
+  const Workload& workload = subject.workload();
   Outputs outputs;
   claim_reports(arguments, outputs);
   write_reports(arguments, workload, outputs);

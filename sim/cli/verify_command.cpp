@@ -7,7 +7,7 @@
 #include "sim/cli/rtl_options.h"
 #include "sim/cosim/process.h"
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
+
 #include "sim/formats/workload_file.h"
 #include "sim/formats/yaml.h"
 #include "sim/report/regression_reports.h"
@@ -60,8 +60,7 @@ ExitStatus verify_command(const Arguments& a) {
                             .jobs = a.jobs > 0 ? a.jobs : host_cores(),
                             .code_coverage = a.coverage,
                             .stop_at_failure = a.fail_fast};
-  if (!a.name.empty())
-    options.workload = resolve_parameters(read_yaml(locate(a.name, "workloads", "workload")), {});
+  if (!a.name.empty()) options.workload = read_workload({a.name});
   Outputs outputs;
   for (const std::string& path : {a.json, a.junit}) {
     if (!path.empty()) outputs.claim(path);

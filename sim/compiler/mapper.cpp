@@ -69,8 +69,10 @@ class Audition {
     if (!heard_.insert(finalist.mapping).second) return;
     spent_ += finalist.estimate.effort + kRehearsalSetup;
     task_.mapping = finalist.mapping;
-    Config used = config_;  // idle engines would only slow the simulation
-    used.engines = finalist.mapping.position_engines * finalist.mapping.filter_engines;
+    // Idle engines quicken the sequencer a little, but many of them would only slow the simulation.
+    Config used = config_;
+    used.engines = std::max(finalist.mapping.position_engines * finalist.mapping.filter_engines,
+                            std::min<Index>(config_.engines, 16));
     Stream program(used, 1, [&](std::size_t, Emitter& e) { return lower_windows(task_, e); });
     const auto cycles = static_cast<double>(rehearsal_(used, program));
     unexplored_.emplace(cycles, finalist.mapping);

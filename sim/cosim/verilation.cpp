@@ -33,8 +33,9 @@ void add_files(const fs::path& folder, Files& files) {
 }
 
 std::vector<std::string> verilator_command(const Config& config, RtlProbes probes) {
-  std::vector<std::string> words{"-CFLAGS", "-fPIC -fno-gnu-unique -include ../shim.h", "-LDFLAGS",
-                                 "-shared -Wl,-Bsymbolic"};
+  std::vector<std::string> words{"-CFLAGS",
+                                 R"(-fPIC -fno-gnu-unique -DVL_VERILATED_INCLUDE='"../shim.h"')",
+                                 "-LDFLAGS", "-shared -Wl,-Bsymbolic"};
   // With its loop rerolling, Verilator 5.006 writes C++ that does not compile for the large
   // engines.
   std::istringstream plain(

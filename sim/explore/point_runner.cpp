@@ -61,7 +61,7 @@ const PointRunner::Loaded& PointRunner::load(Index point, std::size_t workload) 
   const std::pair name(workload, sweep_.parameters(point, workload));
   if (const auto found = recent_.find(name); found != recent_.end()) return found->second;
   if (recent_.size() == kMostRecentWorkloads) recent_.clear();
-  const Node document = resolve_parameters(sweep_.workloads[workload].document, name.second);
+  const Node document = read_workload({sweep_.workloads[workload].argument, name.second});
   Loaded loaded{build_workload(document), 0};
   loaded.digest = digest_of(document, loaded.workload);
   return recent_[name] = std::move(loaded);

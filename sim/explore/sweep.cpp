@@ -27,11 +27,11 @@ std::vector<std::string> Sweep::settings(Index point) const {
 
 std::vector<std::string> Sweep::parameters(Index point, std::size_t workload) const {
   const Shape at = coordinates(grid(), point);
-  const Node* declared = workloads[workload].document.find("params");
+
   std::vector<std::string> all;
-  for (std::size_t a = 0; a < axes.size() && declared != nullptr; ++a) {
+  for (std::size_t a = 0; a < axes.size(); ++a) {
     const std::string key = axes[a].key.substr(axes[a].key.find('.') + 1);
-    if (axes[a].is_parameter() && declared->find(key) != nullptr)
+    if (axes[a].is_parameter() && std::ranges::count(workloads[workload].parameters, key) > 0)
       all.push_back(key + "=" + axes[a].arguments[at[a]]);
   }
   return all;

@@ -2,8 +2,8 @@
 // fastest.
 #pragma once
 
+#include <filesystem>
 #include "sim/explore/measures.h"
-#include "sim/formats/node.h"
 
 namespace packsim {
 
@@ -16,9 +16,9 @@ struct SweepAxis {
 };
 
 struct SweepWorkload {
-  std::string name;      // as it was written
-  std::string argument;  // for `run`
-  Node document;
+  std::string name;                     // as it was written
+  std::string argument;                 // for `run`
+  std::vector<std::string> parameters;  // that it has
 };
 
 struct Sweep {

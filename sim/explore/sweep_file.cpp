@@ -58,8 +58,7 @@ void read_workloads(const Node& list, Sweep& sweep) {
       item.fail(fmt::format(
           "the results have other rows named '{}'; remove or rename this workload", item.text()));
     sweep.workloads.push_back(
-        {item.text(), argument_of(item), read_yaml(locate_from(item, "workload"))});
-    resolve_parameters(sweep.workloads.back().document, {});
+        {item.text(), argument_of(item), parameter_names(locate_from(item, "workload"))});
   }
 }
 
@@ -71,9 +70,7 @@ std::vector<std::string> variable_keys(const Sweep& sweep) {
     all.emplace_back(key.path.substr(0, key.path.find('.')));
   }
   for (const SweepWorkload& workload : sweep.workloads) {
-    if (const Node* declared = workload.document.find("params")) {
-      for (const Node& parameter : declared->items) all.push_back("params." + parameter.key);
-    }
+    for (const std::string& parameter : workload.parameters) all.push_back("params." + parameter);
   }
   std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());

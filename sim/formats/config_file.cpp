@@ -8,7 +8,9 @@
 #include "models/tensor/errors.h"
 #include "models/tensor/overloaded.h"
 #include "sim/arch/keys.h"
+#include "sim/formats/compose.h"
 #include "sim/formats/files.h"
+#include "sim/formats/scalesim.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/yaml.h"
 
@@ -107,8 +109,9 @@ fs::path locate_at(const Where& where, const std::string& name, const std::strin
 }
 
 // The file's base first, then its own keys.
-void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain) {
-  const Node document = read_yaml(path);
+void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain,
+                std::vector<std::string>& notes) {
+  const Node document = read_config_document(path);
   document.check_version();
   if (const Node* layers = document.find("layers")) {
     layers->key_where.fail("this is a workload; give a config here");
@@ -119,14 +122,18 @@ void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain) {
     if (std::find(chain.begin(), chain.end(), fs::weakly_canonical(found)) != chain.end()) {
       base->fail("this config is its own base; name another");
     }
-    apply_file(form, found, chain);
+    apply_file(form, found, chain, notes);
   }
   form.set({.kind = Node::Kind::scalar,
             .scalar = path.stem().string(),
             .key = "name",
             .where = document.where});
   for (const Node& item : document.items) {
-    if (item.key != "version" && item.key != "base") form.set(item);
+    if (item.key == "notes") {
+      notes = item.texts();
+    } else if (item.key != "version" && item.key != "base") {
+      form.set(item);
+    }
   }
 }
 
@@ -169,9 +176,14 @@ void resolve_dram(DramConfig& dram, const Where& where) {
       resolve(dram.model, where, "configs/dram", "DRAM device, nor 'ideal' or 'fixed'"));
 }
 
-Node scalar(std::string text) { return {.kind = Node::Kind::scalar, .scalar = std::move(text)}; }
-
 }  // namespace
+
+Node read_config_document(const fs::path& path) {
+  const Format format = format_of(path);
+  if (format == Format::onnx || format == Format::topology)
+    throw InputError(path.string() + " is a workload; give a config here");
+  return format == Format::yaml ? read_yaml(path) : read_scalesim_config(path);
+}
 
 DramDevice load_device(const fs::path& path) { return load_table<DramDevice>(path); }
 Technology load_technology(const fs::path& path) { return load_table<Technology>(path); }
@@ -179,10 +191,11 @@ Technology load_technology(const fs::path& path) { return load_table<Technology>
 Config load_config(const std::string& name, const std::vector<std::string>& settings) {
   Config config;
   Form form(keys_of(config));
-  apply_file(form, data_folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {});
+  apply_file(form, data_folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {},
+             config.notes);
   const Where defaults = form.place_of("dram.model");
   form.forget_places();
-  apply_file(form, locate(name, "configs", "config"), {});
+  apply_file(form, locate(name, "configs", "config"), {}, config.notes);
   for (const std::string& setting : settings) form.set(parse_assignment("--set", setting));
 
   const auto place = [&](const char* key) { return form.has(key) ? form.place_of(key) : defaults; };
@@ -203,18 +216,12 @@ Node describe(const Config& config) {
 }
 
 Node describe(const std::vector<Key>& keys) {
-  Node document{.kind = Node::Kind::map, .items = {scalar("1")}};
-  document.items[0].key = "version";
+  Node document;
+  set(document, "version", 1);
   for (const Key& key : keys) {
-    Node value =
-        std::visit(Overloaded{[](const auto* field) { return scalar(fmt::format("{}", *field)); },
-                              [](std::span<Index> field) {
-                                Node list{.kind = Node::Kind::list};
-                                for (const Index n : field)
-                                  list.items.push_back(scalar(std::to_string(n)));
-                                return list;
-                              }},
-                   key.field);
+    Node value = std::visit(Overloaded{[](const auto* field) { return node_of(*field); },
+                                       [](std::span<Index> field) { return node_of(field); }},
+                            key.field);
     const std::size_t dot = key.path.find('.');
     value.key = key.path.substr(dot + 1);
     if (dot != std::string_view::npos && document.items.back().key != key.path.substr(0, dot)) {

@@ -17,7 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::uintmax_t kLargestText = 64 << 20;
+
 std::set<fs::path> files_read;  // canonical
+fs::path given_data_folder;
 
 void append_utf8(std::string& text, std::uint32_t code) {
   const int more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
@@ -47,7 +50,7 @@ std::string from_utf16(const std::string& bytes, bool little_endian) {
 
 }  // namespace
 
-std::string read_bytes(const fs::path& path) {
+std::string read_bytes(const fs::path& path, Range part) {
   std::error_code error;
   if (fs::is_directory(path, error)) {
     throw InputError(fmt::format("{} is a folder; name a file", path.string()));
@@ -58,15 +61,40 @@ std::string read_bytes(const fs::path& path) {
         fmt::format("cannot read {}: {}; check the path", path.string(), std::strerror(errno)));
   }
   if (fs::path real = fs::canonical(path, error); !error) files_read.insert(std::move(real));
+  const bool whole = part.count == kLargestFile;
+  const auto size = static_cast<Bytes>(fs::file_size(path, error));
+  const auto refuse_size = [&] {
+    return InputError(
+        fmt::format("{} is over 2 GiB, which is the most that packsim reads; give a smaller file",
+                    path.string()));
+  };
+  if (!error && whole && size >= kLargestFile) throw refuse_size();
+  if (!whole && (error || part.first < 0 || part.first > size || part.count > size - part.first)) {
+    throw InputError(fmt::format("{} does not have {} bytes from byte {} on; copy it again",
+                                 path.string(), part.count, part.first));
+  }
+  if (!whole) file.seekg(part.first);
   std::string bytes;
-  if (const auto size = fs::file_size(path, error); !error) bytes.reserve(size);
+  if (!error) bytes.reserve(std::min(size, part.count));
   std::array<char, 1 << 16> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0)
+  while (file.read(chunk.data(), std::min(std::ssize(chunk), part.count - std::ssize(bytes)))
+             .gcount() > 0)
     bytes.append(chunk.data(), file.gcount());
+  if (std::ssize(bytes) == kLargestFile) throw refuse_size();
   return bytes;
 }
 
+Format format_of(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".onnx") return Format::onnx;
+  if (extension == ".csv" || extension == ".tsv") return Format::topology;
+  return extension == ".cfg" ? Format::scalesim_config : Format::yaml;
+}
+
 std::string read_text(const fs::path& path) {
+  if (std::error_code error; fs::file_size(path, error) > kLargestText && !error)
+    throw InputError(path.string() +
+                     " is over 64 MiB, which is the most for a text file; give a smaller one");
   std::string bytes = read_bytes(path);
   if (bytes.size() >= 2) {
     if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) {
@@ -91,13 +119,19 @@ bool was_read(const fs::path& path) {
   return files_read.contains(fs::canonical(path, error));
 }
 
+void set_data_folder(const fs::path& folder) { given_data_folder = folder; }
+
 fs::path data_folder() {
   std::error_code error;
   fs::path folder =
-      fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "share/packsim";
+      !given_data_folder.empty()
+          ? given_data_folder
+          : fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "share/packsim";
   if (!fs::is_directory(folder / "configs", error)) {
-    throw EnvironmentError(fmt::format(
-        "the shipped files are not in {}; run packsim where it was built", folder.string()));
+    throw EnvironmentError(
+        fmt::format("the shipped files are not in {}; keep the program in the bin folder that it "
+                    "was built or installed in",
+                    folder.string()));
   }
   return folder;
 }

@@ -18,7 +18,7 @@ std::vector<double> read_scales(const Node& node) {
     node.allow({"file"});
     const Node& file = node.require("file");
     try {
-      scales = read_npy_reals(file.path());
+      scales = read_npy_numbers(file.path()).numbers;
     } catch (const InputError& error) {
       file.fail(error.what());
     }
@@ -80,7 +80,10 @@ TensorSpec read_tensor(const Node& node, bool weights) {
       spec.scale = only_scale(*scale, std::exchange(spec.filter_scales, {}));
     }
   }
-  if (const Node* file = node.find("file")) {
+  if (const Node* held = node.find("file"); held != nullptr && held->tensor) {
+    spec.file_name = held->scalar;
+    spec.file = held->tensor;
+  } else if (const Node* file = node.find("file")) {
     spec.file_name = file->path().string();
     try {
       spec.file = std::make_shared<const Tensor>(read_npy(file->path()));

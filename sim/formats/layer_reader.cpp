@@ -104,6 +104,10 @@ const std::vector<Syntax>& syntaxes() {
        kAnyNumber,
        {"axis", "activation", "output"},
        [](const Node& layer) -> Operation { return Concat{axis(layer)}; }},
+      {"rescale",
+       1,
+       {"activation", "output"},
+       [](const Node& /*layer*/) -> Operation { return Concat{-1}; }},
       {"flatten", 1, {"axis"}, [](const Node& layer) -> Operation { return Flatten{axis(layer)}; }},
       {"reshape",
        1,
@@ -137,16 +141,20 @@ const std::vector<Syntax>& syntaxes() {
   return kAll;
 }
 
+Words keys_of(const Syntax& syntax) {
+  Words keys{"name", "op"};
+  if (syntax.inputs != 0) keys.emplace_back("input");
+  keys.insert(keys.end(), syntax.keys.begin(), syntax.keys.end());
+  return keys;
+}
+
 const Syntax& syntax_of(const Node& layer) {
   if (!layer.is_map())
     layer.fail("a layer must be a map, such as {op: conv, filters: 8, kernel: 3}");
   Words ops;
   for (const Syntax& syntax : syntaxes()) ops.push_back(syntax.op);
   const Syntax& syntax = syntaxes()[layer.require("op").choice(ops)];
-  Words keys{"name", "op"};
-  if (syntax.inputs != 0) keys.emplace_back("input");
-  keys.insert(keys.end(), syntax.keys.begin(), syntax.keys.end());
-  layer.allow(keys);
+  layer.allow(keys_of(syntax));
   return syntax;
 }
 
@@ -183,6 +191,12 @@ void check_hidden(const Shape& found, const std::vector<Shape>& wanted) {
 }
 
 }  // namespace
+
+std::map<std::string_view, Words> layer_keys() {
+  std::map<std::string_view, Words> all;
+  for (const Syntax& syntax : syntaxes()) all[syntax.op] = keys_of(syntax);
+  return all;
+}
 
 void LayerReader::read(const Node& layer) {
   const Syntax& syntax = syntax_of(layer);

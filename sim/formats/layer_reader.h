@@ -8,6 +8,9 @@
 
 namespace packsim {
 
+// Each operation, with all the keys of its layers.
+std::map<std::string_view, std::vector<std::string_view>> layer_keys();
+
 class LayerReader {
  public:
   explicit LayerReader(WorkloadBuilder& builder) : builder_(builder) {}

@@ -103,4 +103,12 @@ void Node::check_version() const {
   }
 }
 
+std::vector<std::string> Node::texts() const {
+  if (!is_list()) return {text()};
+  std::vector<std::string> all;
+  all.reserve(items.size());
+  for (const Node& item : items) all.push_back(item.text());
+  return all;
+}
+
 }  // namespace packsim

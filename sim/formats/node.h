@@ -12,6 +12,8 @@
 
 namespace packsim {
 
+class Tensor;
+
 struct Where {
   std::shared_ptr<const std::string> source;  // a file's path, or an option as it was typed
   int line = 0;                               // from 1; 0 for an option
@@ -32,6 +34,7 @@ struct Node {
   std::string key;          // that it, or its list, stands under; in lower case
   Where where;
   Where key_where;
+  std::shared_ptr<const Tensor> tensor;  // of a `file` that an importer holds in memory
 
   bool is_list() const { return kind == Kind::list; }
   bool is_map() const { return kind == Kind::map; }
@@ -46,6 +49,8 @@ struct Node {
   bool boolean() const;
   // The index of this word among the choices, in any letter case.
   std::size_t choice(std::span<const std::string_view> choices) const;
+  // Of a list, or of one text.
+  std::vector<std::string> texts() const;
   std::vector<Index> integers(Index min, Index max) const;
   std::filesystem::path path() const { return where.folder() / text(); }
 

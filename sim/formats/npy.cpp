@@ -154,22 +154,27 @@ Tensor read_npy(const std::filesystem::path& path) {
   return tensor;
 }
 
-std::vector<double> read_npy_reals(const std::filesystem::path& path) {
+NpyNumbers read_npy_numbers(const std::filesystem::path& path) {
   const NpyFile file(path);
-  const std::string_view kind = file.header().kind();
-  if (kind != "f4" && kind != "f8") {
-    throw InputError(
-        fmt::format("{} holds no scales; save it as float32 or float64", path.string()));
+  NpyNumbers array{.kind = std::string(file.header().kind())};
+  const auto read = [&]<class T>(T /*type*/) {
+    array.shape = file.shape(sizeof(T));
+    std::vector<T> elements(element_count(array.shape));
+    file.copy(array.shape, sizeof(T), reinterpret_cast<Byte*>(elements.data()));
+    array.numbers.assign(elements.begin(), elements.end());
+  };
+  if (array.kind == "f4") {
+    read(float{});
+  } else if (array.kind == "f8") {
+    read(double{});
+  } else if (array.kind == "i8") {
+    read(std::int64_t{});
+  } else {
+    const Tensor tensor = read_npy(path);
+    array.shape = tensor.shape();
+    for (Index i = 0; i < tensor.size(); ++i) array.numbers.push_back(tensor.at(i));
   }
-  const Bytes element = kind == "f4" ? 4 : 8;
-  const Shape shape = file.shape(element);
-  std::vector<double> reals(element_count(shape));
-  std::vector<Byte> bytes(reals.size() * element);
-  file.copy(shape, element, bytes.data());
-  for (Index i = 0; i < std::ssize(reals); ++i) {
-    reals[i] = element == 4 ? read_as<float>(bytes.data(), i) : read_as<double>(bytes.data(), i);
-  }
-  return reals;
+  return array;
 }
 
 std::string npy_header(const Tensor& tensor) {

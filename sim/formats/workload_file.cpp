@@ -2,13 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "models/tensor/errors.h"
 #include "sim/formats/files.h"
 #include "sim/formats/layer_reader.h"
+#include "sim/formats/onnx/import.h"
+#include "sim/formats/scalesim.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/yaml.h"
 
 namespace packsim {
 namespace {
+
+constexpr std::size_t kMostLayers = 100000;
 
 Node& parameter(Node& parameters, const std::string& name, const Where& where) {
   std::vector<std::string_view> known;
@@ -40,7 +45,7 @@ Node resolve_parameters(Node document, const std::vector<std::string>& assignmen
   if (document.find("layers") == nullptr && document.find("engine") != nullptr) {
     document.fail("this is a config; give a workload here, and the config after -c");
   }
-  document.allow({"version", "name", "seed", "params", "layers"});
+  document.allow({"version", "name", "seed", "params", "notes", "skipped", "layers"});
   Node parameters{.kind = Node::Kind::map};
   if (const Node* declared = document.find("params");
       declared != nullptr && declared->kind != Node::Kind::null) {
@@ -65,14 +70,49 @@ Workload build_workload(const Node& document) {
                           seed != nullptr ? seed->integer(0, INT64_MAX) : 1);
   const Node& layers = document.require("layers");
   if (!layers.is_list() || layers.items.empty()) layers.expected("a list of one or more layers");
+  if (layers.items.size() > kMostLayers)
+    layers.key_where.fail(fmt::format("there are over {} layers; split the workload", kMostLayers));
   LayerReader reader(builder);
   for (const Node& layer : layers.items) reader.read(layer);
-  return std::move(builder).finish();
+  Workload workload = std::move(builder).finish();
+  if (const Node* notes = document.find("notes")) workload.notes = notes->texts();
+  if (const Node* skipped = document.find("skipped")) {
+    for (const Node& entry : skipped->items) {
+      entry.allow({"name", "op"});
+      workload.skipped.push_back({entry.require("name").scalar, entry.require("op").scalar});
+    }
+  }
+  return workload;
+}
+
+Node read_workload(const WorkloadRequest& request) {
+  const std::filesystem::path path = locate(request.name, "workloads", "workload");
+  const Format format = format_of(path);
+  if (format == Format::onnx) return onnx_import::import_model(path, request);
+  if (format == Format::scalesim_config)
+    throw InputError(path.string() + " is a config; give a workload here, and the config after -c");
+  if (!request.inputs.empty())
+    throw InputError("--input is for ONNX models; name a tensor's file in the workload");
+  if (format == Format::yaml) return resolve_parameters(read_yaml(path), request.parameters);
+  if (!request.parameters.empty())
+    throw InputError("a SCALE-Sim topology has no parameters; remove --param");
+  return read_scalesim_topology(path);
+}
+
+std::vector<std::string> parameter_names(const std::filesystem::path& path) {
+  if (format_of(path) == Format::onnx) return onnx_import::parameters_of(path);
+  std::vector<std::string> names;
+  if (format_of(path) != Format::yaml) return names;
+  const Node document = read_yaml(path);
+  resolve_parameters(document, {});
+  if (const Node* declared = document.find("params")) {
+    for (const Node& parameter : declared->items) names.push_back(parameter.key);
+  }
+  return names;
 }
 
 Workload load_workload(const std::string& name, const std::vector<std::string>& assignments) {
-  return build_workload(
-      resolve_parameters(read_yaml(locate(name, "workloads", "workload")), assignments));
+  return build_workload(read_workload({name, assignments}));
 }
 
 }  // namespace packsim

@@ -33,6 +33,12 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
   }
 }
 
+bool Accelerator::clock_substitutes() {
+  bool any = false;
+  for (const auto& transposer : transposers_) any = transposer->clock_substitute() || any;
+  return any;
+}
+
 const std::vector<Counters>& Accelerator::counters() const {
   sequencer_.expect_finished();
   return ledger_.stages();

@@ -14,6 +14,8 @@ class Accelerator : public sc_core::sc_module {
               const MachineOptions& options);
 
   const std::vector<std::unique_ptr<Dma>>& dmas() const { return dmas_; }
+  // Before each cycle but the first. Returns whether any has work.
+  bool clock_substitutes();
   // Once the simulation is over. Throws if the program did not finish.
   const std::vector<Counters>& counters() const;
 

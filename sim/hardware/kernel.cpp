@@ -32,6 +32,15 @@ void Kernel::run() const {
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): as above
+void Kernel::run_in_steps(const sc_core::sc_time& cycle,
+                          const std::function<bool()>& between) const {
+  do {
+    sc_core::sc_start(cycle);
+    if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  } while (between() || sc_core::sc_pending_activity());
+}
+
 void Kernel::fail() {
   if (!failure) failure = std::current_exception();
   sc_core::sc_pause();

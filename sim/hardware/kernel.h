@@ -4,6 +4,7 @@
 
 #include <systemc>
 
+#include <functional>
 #include "models/tensor/units.h"
 
 namespace packsim {
@@ -18,6 +19,9 @@ class Kernel {
 
   // Until nothing is left to happen. Rethrows what `guarded` caught.
   void run() const;
+  // The same a cycle at a time, until `between` too has nothing left to do. It runs outside the
+  // event queue, whose order of simultaneous events any further event would change.
+  void run_in_steps(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
   // Stops the simulation with the exception being handled.
   static void fail();
 

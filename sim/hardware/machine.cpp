@@ -11,7 +11,12 @@ std::vector<Counters> simulate(const Config& config, Program& program,
   Accelerator accelerator("accelerator", config, program, options);
   Dram dram("dram", config, options.contents);
   for (const auto& dma : accelerator.dmas()) dma->socket.bind(dram.socket);
-  kernel.run();
+  if (options.make_substitute) {
+    kernel.run_in_steps(Clock(config.clock_mhz).time_of(1),
+                        [&] { return accelerator.clock_substitutes(); });
+  } else {
+    kernel.run();
+  }
   if (options.timeline != nullptr) options.timeline->finish();
   return accelerator.counters();
 }

@@ -31,16 +31,26 @@ void Transposer::push(Parcel& parcel) {
   sleep();
 }
 
+// A substitute alone decides when a piece is done. If that is the model's time, the model's event
+// reports it, so that simultaneous events come in the same order with and without it.
 void Transposer::sleep() {
-  due_.notify(
-      clock_.time_of(fittings_.substitute != nullptr ? 1 : parcels_.front().done - clock_.now()));
+  if (const Cycles wait = parcels_.front().done - clock_.now(); wait > 0)
+    due_.notify(clock_.time_of(wait));
+}
+
+bool Transposer::clock_substitute() {
+  if (parcels_.empty()) return false;
+  const Cycles now = clock_.now();
+  substitute_done_ = fittings_.substitute->transpose(now - 1);
+  if (substitute_done_ && now != parcels_.front().done) due_.notify(sc_core::SC_ZERO_TIME);
+  return true;
 }
 
 void Transposer::wake() {
   guarded([this] {
     const auto [buffers, substitute, witness] = fittings_;
     Parcel& parcel = *parcels_.front().parcel;
-    if (substitute != nullptr && !substitute->transpose(clock_.now() - 1)) return sleep();
+    if (substitute != nullptr && !std::exchange(substitute_done_, false)) return;
     if (substitute == nullptr && buffers != nullptr) apply(turn_of(parcel), *buffers);
     if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
     parcels_.pop_front();

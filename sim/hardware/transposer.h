@@ -30,6 +30,9 @@ class Transposer : public sc_core::sc_module {
              const Fittings& fittings, Ledger& ledger);
 
   void push(Parcel& parcel);
+  // Runs the cycle that has just ended on the substitute, if there is a piece. Returns whether
+  // there was.
+  bool clock_substitute();
 
  private:
   struct Queued {
@@ -46,7 +49,8 @@ class Transposer : public sc_core::sc_module {
   Fittings fittings_;
   Ledger& ledger_;
   std::deque<Queued> parcels_;
-  Cycles since_ = 0;  // when the first of them became so
+  Cycles since_ = 0;              // when the first of them became so
+  bool substitute_done_ = false;  // with it
   sc_core::sc_event due_;
 };
 

@@ -12,9 +12,12 @@ namespace {
 
 constexpr int kReportVersion = 1;
 
-Json heading_of(const std::string& workload) {
+Json heading_of(const std::string& workload, const std::vector<std::string>& notes,
+                const std::vector<Skipped>& skipped) {
   Json all = heading();
   all["workload"] = workload;
+  if (!notes.empty()) all["notes"] = notes;
+  for (const auto& [name, op] : skipped) all["skipped"].push_back({{"name", name}, {"op", op}});
   return all;
 }
 
@@ -153,7 +156,7 @@ Json fields_of(const Difference& d) {
 }  // namespace
 
 Json document_of(const Result& result) {
-  Json all = heading_of(result.workload);
+  Json all = heading_of(result.workload, result.notes, result.skipped);
   all["config"] = result.config.name;
   all["resolved_config"] = resolved(result.config);
   const Shares area = area_mm2(result.config);
@@ -179,7 +182,7 @@ Json document_of(const Result& result) {
 
 Json document_of(const Comparison& comparison) {
   const Result& first = comparison.runs()[0];
-  Json all = heading_of(first.workload);
+  Json all = heading_of(first.workload, first.notes, first.skipped);
   all["configs"] = comparison.labels();
   all["total"]["on"] = side_by_side(comparison, std::nullopt);
   for (std::size_t i = 0; i < first.layers.size(); ++i) {
@@ -206,7 +209,7 @@ Json document_of(const Workload& workload) {
     layers.push_back(identity(layer.name, layer.op, output.shape, output.quantization));
     layers.back().update(fields_of(size));
   }
-  Json all = heading_of(workload.name);
+  Json all = heading_of(workload.name, notes_of(workload), workload.skipped);
   all["total"] = fields_of(total);
   all["layers"] = std::move(layers);
   return all;

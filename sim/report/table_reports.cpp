@@ -98,6 +98,7 @@ void write_summary(std::ostream& out, const Result& result) {
     out << fmt::format("\nRTL:    {} cycles; the model alone predicts {}", grouped(f.cycles),
                        grouped(f.model_cycles));
   }
+  for (const std::string& note : result.notes) out << "\nnote:   " << printable(note);
   out << "\ncheck:  ";
   if (result.mismatch) {
     out << "FAILED: " << printable(describe_mismatch(result)) << '\n';

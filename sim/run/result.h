@@ -55,6 +55,8 @@ struct Result {
   std::string workload;
   std::uint64_t seed = 0;
   Index frames = 0;  // 0 if it has no feature maps
+  std::vector<std::string> notes;
+  std::vector<Skipped> skipped;
   Config config;
   bool checked = false;
   bool rtl = false;

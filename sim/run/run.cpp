@@ -105,6 +105,8 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
   Result result{.workload = plan.workload().name,
                 .seed = plan.workload().seed,
                 .frames = frames_of(plan.workload()),
+                .notes = notes_of(plan.workload()),
+                .skipped = plan.workload().skipped,
                 .config = config,
                 .checked = options.mode == RunOptions::Mode::check,
                 .rtl = options.rtl.has_value()};

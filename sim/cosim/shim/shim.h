@@ -1,5 +1,5 @@
 // The C interface of a Verilated model that is built at run time and loaded as a shared library.
-// Every file of that build includes this first.
+// Verilator's own header includes this first.
 #pragma once
 
 // What Verilator prints is kept, to become the message of a failure.

@@ -17,6 +17,7 @@ function drawAnswer() {
           `The slowest layer is ${slowest.name}, and ${words(part)} takes ${
               percent(energy / total.energy_pj || 0)} of the energy.`,
       'answer');
+  for (const note of report.notes ?? []) add(main, 'p', `Note: ${note}.`);
   if (report.mismatch) {
     const {layer, element, expected, got} = report.mismatch;
     add(main, 'p',

@@ -1,0 +1,44 @@
+// `import`.
+#include "models/tensor/errors.h"
+#include "sim/cli/commands.h"
+#include "sim/cli/tensor_files.h"
+#include "sim/formats/config_file.h"
+#include "sim/formats/files.h"
+#include "sim/formats/workload_file.h"
+#include "sim/formats/yaml.h"
+
+namespace packsim {
+
+ExitStatus import_command(const Arguments& a) {
+  const Format format = format_of(a.name);
+  if (format == Format::yaml)
+    throw InputError(
+        a.name + " is not named .onnx, .csv or .cfg; rename it, or for YAML use `packsim show`");
+  Outputs outputs;
+  std::string text;
+  if (format == Format::scalesim_config) {
+    tell_notes(load_config(a.name).notes);
+    outputs.claim(a.output);
+    text = to_yaml(read_config_document(a.name));
+  } else {
+    Node document = read_workload(a.request());
+    tell_notes(notes_of(build_workload(document)));
+    outputs.claim(a.output);
+    const std::filesystem::path file = a.output;
+    const TensorSink files =
+        tensor_sink(outputs, file.parent_path(), file.stem().string() + "_tensors");
+    for (Node& layer : document.items.back().items) {
+      take_tensors(layer, [&](const std::string& role, const Tensor& tensor) {
+        if (a.output == "-")
+          throw InputError("the model's tensors go into a folder beside the YAML; give -o a file");
+        return files(role, tensor);
+      });
+    }
+    text = workload_text(std::move(document));
+  }
+  outputs.write(a.output, [&](std::ostream& out) { out << text; });
+  outputs.commit();
+  return kDone;
+}
+
+}  // namespace packsim

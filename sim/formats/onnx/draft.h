@@ -1,0 +1,66 @@
+// The layers that a graph is turning into, and where each of its values is among them.
+#pragma once
+
+#include <set>
+
+#include "sim/formats/compose.h"
+#include "sim/formats/onnx/graph.h"
+
+namespace packsim::onnx_import {
+
+// A value is a layer's output, or else a leaf: an input or a constant of the graph. A reshape costs
+// nothing, so it is written only when a layer needs another shape than the one that is stored.
+struct Source {
+  std::optional<std::size_t> layer;
+  std::string leaf;
+  Shape stored;
+  bool sole = true;  // on the way here, nothing else has read it
+  std::optional<Quantization> quantization;
+  Numbers scales;  // if there are several, along `axis`
+  Numbers zero_points;
+  std::size_t axis = 0;
+};
+
+class Draft {
+ public:
+  Draft(const Graph& graph, bool quantised);
+
+  bool quantised() const { return quantised_; }
+  std::vector<Node> finish() &&;
+  Source source(const std::string& value) const;
+  bool is_constant(const std::string& value) const;
+  // The output is the input, or `source`, in another shape or under another name.
+  void alias(const Op& op, std::size_t input = 0) { alias(op, source(op.inputs.at(input))); }
+  void alias(const Op& op, Source source);
+  // The output is generated.
+  void stand_in(const std::string& value);
+
+  // A layer's `input`: a name, or a tensor.
+  Node operand(const Op& op, const std::string& value, const Shape& shape);
+  // Of a leaf, as [filters, ...]. With `transposed` it is a matrix, whose columns are the filters.
+  Node weights(const std::string& value, const Shape& shape, bool transposed) const;
+  // In steps of `unit`, which has one number or one for each filter.
+  Node bias(const std::string& value, Index filters, const Numbers& unit) const;
+  // Gives the operator's output. `keys` has all but the name.
+  Source& add(const Op& op, const Node& keys, const Shape& shape);
+  // The layer that gave the value, if it is one of these and can still be changed; otherwise null.
+  Node* open_layer(const std::string& value, std::initializer_list<std::string_view> ops);
+
+ private:
+  std::size_t append(const Op& op, const std::string& name, const Node& keys);
+  Node tensor(const Source& source, const Shape& shape, bool transposed, bool by_filter) const;
+
+  const Graph& graph_;
+  bool quantised_;
+  std::vector<Node> layers_;
+  std::vector<Where> places_;
+  std::map<std::string, Source> sources_;
+  std::map<std::string, int> readers_;
+  std::map<std::string, Source> shared_;  // inputs of the graph with several readers
+  std::map<std::string, int> copies_;
+  std::set<std::string> names_;
+};
+
+Type type_of(Element element);
+
+}  // namespace packsim::onnx_import

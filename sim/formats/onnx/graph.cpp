@@ -1,0 +1,85 @@
+#include "sim/formats/onnx/graph.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "models/tensor/errors.h"
+
+namespace packsim::onnx_import {
+namespace {
+
+Shape to_shape(const Numbers& numbers) {
+  Shape shape;
+  for (const double number : numbers) shape.push_back(to_index(number));
+  return shape;
+}
+
+}  // namespace
+
+double Op::number(const std::string& key, double usual) const {
+  return attributes.contains(key) ? attributes.at(key).numbers.at(0) : usual;
+}
+Index Op::integer(const std::string& key, Index usual) const {
+  return to_index(number(key, static_cast<double>(usual)));
+}
+Shape Op::integers(const std::string& key, const Shape& usual) const {
+  return attributes.contains(key) ? to_shape(attributes.at(key).numbers) : usual;
+}
+std::string Op::text(const std::string& key) const {
+  return attributes.contains(key) ? attributes.at(key).text : "";
+}
+
+std::optional<Numbers> Graph::setting(const Op& op, const std::string& key, std::size_t i) const {
+  if (op.attributes.contains(key)) return op.attributes.at(key).numbers;
+  if (!op.has_input(i)) return std::nullopt;
+  if (!input(op, i).numbers)
+    throw Unsupported(fmt::format(
+        "its {} '{}' is not known before the run; if it is an input, give it with --input", key,
+        op.inputs[i]));
+  return input(op, i).numbers();
+}
+
+std::optional<Shape> Graph::integers(const Op& op, const std::string& key, std::size_t i) const {
+  const std::optional<Numbers> numbers = setting(op, key, i);
+  return numbers ? std::optional(to_shape(*numbers)) : std::nullopt;
+}
+
+Where Graph::where(const Op& op) const {
+  return {std::make_shared<std::string>(fmt::format("{}: {} node '{}'", file, op.type, op.name))};
+}
+
+void Graph::guard(const Op& op, const std::function<void()>& body) const {
+  try {
+    body();
+  } catch (const KeyError& error) {
+    where(op).fail(error.what());
+  } catch (const std::out_of_range&) {
+    where(op).fail(
+        "its inputs or attributes do not fit the operator; check the model with onnx.checker, and "
+        "the sizes given by --param");
+  } catch (const std::bad_optional_access&) {
+    where(op).fail("it lacks an input or an attribute; check the model with onnx.checker");
+  }
+}
+
+// Sums of a few of these still fit.
+Index to_index(double number) {
+  return std::isnan(number) ? 0 : static_cast<Index>(std::clamp(number, -0x1p53, 0x1p53));
+}
+
+std::size_t axis_in(Index axis, std::size_t rank) {
+  const auto size = static_cast<Index>(rank);
+  if (axis < -size || axis >= size) throw std::out_of_range("axis");
+  return axis < 0 ? axis + size : axis;
+}
+
+Index checked_count(const Shape& shape) {
+  double count = 1;
+  for (const Index size : shape)
+    count *= size < 0 ? INFINITY : static_cast<double>(std::max<Index>(size, 1));
+  if (count > 0x1p40 || shape.size() > 16) throw std::out_of_range("shape");
+  return element_count(shape);
+}
+
+}  // namespace packsim::onnx_import
