@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(packsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(PACKSIM_TESTS "Build the tests" OFF)
+option(PACKSIM_FUZZ "Build the fuzzer of the readers; scripts/fuzz.sh sets its flags" OFF)
 option(PACKSIM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,18 +28,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)
 endif()
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(yaml-cpp REQUIRED)
+include(scripts/dependencies.cmake)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
-pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
-# Debian builds SystemC as C++17, and its headers check that at link time.
-target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
 
 # A folder is one library, packsim_<name>. It may include the folders that it USES, and all that
 # those use; tests/folder_order.cmake holds it to that.
@@ -48,7 +40,8 @@ function(packsim_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|shim)\\.cpp$")
   add_library(packsim_${name} STATIC ${sources})
-  target_include_directories(packsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(packsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  set_property(GLOBAL APPEND PROPERTY PACKSIM_LIBRARIES packsim_${name})
   set(allowed ${folder})
   foreach(used ${ARG_USES})
     target_link_libraries(packsim_${name} PUBLIC packsim_${used})
@@ -75,7 +68,8 @@ packsim_folder(sim/run USES compiler hardware cosim golden)
 packsim_folder(sim/formats USES workload arch NEEDS yaml-cpp onnx_proto)
 packsim_folder(sim/explore USES run formats)
 packsim_folder(sim/verify USES run formats)
-packsim_folder(sim/report USES explore verify NEEDS nlohmann_json::nlohmann_json)
+packsim_folder(sim/report USES explore verify NEEDS $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+packsim_folder(sim/embed USES report NEEDS PkgConfig::SystemC)
 packsim_folder(sim/cli USES formats report NEEDS Threads::Threads)
 
 # These folders' plain loops are meant to be vectorised, and their sums to wrap.
@@ -93,10 +87,18 @@ target_link_libraries(packsim PRIVATE packsim_cli CLI11::CLI11)
 
 # The program finds its data in ../share/packsim. In a build tree those are links to the sources.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/packsim)
-foreach(data configs workloads rtl sim/cosim/shim sim/report/web)
+set(data_folders configs workloads rtl sim/cosim/shim sim/report/web)
+foreach(data ${data_folders})
   cmake_path(GET data FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/packsim/${name} SYMBOLIC)
 endforeach()
+
+include(scripts/install.cmake)
+
+if(PACKSIM_FUZZ)
+  add_executable(packsim_fuzz tests/fuzz/readers.cpp)
+  target_link_libraries(packsim_fuzz PRIVATE packsim_formats -fsanitize=fuzzer)
+endif()
 
 if(PACKSIM_TESTS)
   enable_testing()

@@ -56,7 +56,7 @@ def exports(work: Path) -> list[bool]:
     for opset in [14, 17, 21]:
         layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=opset != 14)
         tokens = torch.zeros((20, 3, 512) if opset == 14 else (3, 20, 512))
-        path = export(layer, tokens, work / f"encoder_{opset}.onnx", opset)
+        path = export(torch.nn.Sequential(layer), tokens, work / f"encoder_{opset}.onnx", opset)
         for lengths in ["[20,20,20]", "[5,41,17]"]:
             option = f"--param=lengths={lengths}"
             macs = packsim("count", "encoder", option, "--param=batch=3")["total"]["macs"]

@@ -9,7 +9,7 @@ configure -DPACKSIM_TESTS=ON
 cd "$root"
 
 echo "clang-format"
-find models sim tests \( -name '*.h' -o -name '*.cpp' -o -name '*.js' \) -print0 |
+find models sim tests docs \( -name '*.h' -o -name '*.cpp' -o -name '*.js' \) -print0 |
   xargs -0 clang-format --dry-run --Werror
 
 echo "shellcheck"
@@ -17,9 +17,9 @@ shellcheck --external-sources scripts/*.sh tests/support/*.sh .ci/run
 
 echo "ruff and mypy"
 python_tools ruff==0.6.9 mypy==1.11.2
-ruff format --quiet --no-cache --check scripts
-ruff check --quiet --no-cache scripts
-mypy --strict --cache-dir "$build/mypy" --no-error-summary scripts
+ruff format --quiet --no-cache --check scripts tests
+ruff check --quiet --no-cache scripts tests
+mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" --no-error-summary scripts
 
 echo "verilator and yosys"
 for config in pack2304 pack576w tiny tests/rtl/*.yaml; do
@@ -38,7 +38,7 @@ verilator --cc --coverage-user -y rtl rtl/pack_pkg.sv rtl/pack_top.sv "${words[@
 echo 'PORT(path_clk_i, 1)' >"$build/lint/ports.h"
 clang-tidy --quiet sim/cosim/shim/shim.cpp -- -std=c++17 -isystem "$build/lint" \
   -isystem "$(verilator --getenv VERILATOR_ROOT)/include" 2>&1 | sed '/ generated\.$/d'
-find tests sim models -name '*.cpp' -not -path '*/shim/*' -print0 |
+find tests sim models docs -name '*.cpp' -not -path '*/shim/*' -print0 |
   xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy --quiet -p "$build" --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/ generated\.$/d'

@@ -1,5 +1,5 @@
 # Fails on an include that runs against the order of the folders, or on SystemC outside the
-# hardware. RULES has, for each folder, "folder+used+used", separated by commas.
+# hardware and its wrapper. RULES has, for each folder, "folder+used+used", separated by commas.
 cmake_minimum_required(VERSION 3.25)
 
 string(REPLACE "," ";" rules ${RULES})
@@ -21,7 +21,7 @@ foreach(file ${files})
       if(NOT CMAKE_MATCH_1 IN_LIST allowed_in_${folder})
         message(SEND_ERROR "${folder} may not use ${CMAKE_MATCH_1}, but ${file} does")
       endif()
-    elseif(line MATCHES "<(systemc|tlm)" AND NOT folder STREQUAL "sim/hardware")
+    elseif(line MATCHES "<(systemc|tlm)" AND NOT folder MATCHES "^sim/(hardware|embed)$")
       message(SEND_ERROR "${folder} may not use SystemC, but ${file} does")
     endif()
   endforeach()

@@ -1,10 +1,16 @@
 #include "sim/compiler/plan.h"
 
+#include "models/tensor/errors.h"
 #include "sim/compiler/chain.h"
 #include "sim/compiler/lowerings.h"
 #include "sim/compiler/stream.h"
 
 namespace packsim {
+namespace {
+
+constexpr double kMostBlocks = 0x1p32;
+
+}  // namespace
 
 Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehearsal)
     : workload_(workload),
@@ -33,6 +39,13 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     if (!task) continue;
     const Step& step = workload.steps[i];
     const Job& job = task->job;
+    const BlockCounts counts(job, task->mapping);
+    if (static_cast<double>(counts.positions()) * static_cast<double>(counts.filters()) *
+            static_cast<double>(counts.reductions()) >
+        kMostBlocks)
+      throw InputError(step.origin +
+                       ": it needs over 2^32 commands, which would take days to simulate; make it "
+                       "smaller, or the buffers larger");
     if (job.packed_weights && !uses_transformed_weights(job, task->mapping))
       layout_.block_weights(step.weights.value(), weight_block(job, task->mapping));
     stages_[i].output_in_dram = job.result_to_dram && !job.residual;

@@ -14,4 +14,11 @@ Byte* DramContents::find(Address address, Bytes bytes) {
                                                         : nullptr;
 }
 
+std::vector<Range> DramContents::allocations() const {
+  std::vector<Range> all;
+  all.reserve(allocations_.size());
+  for (const auto& [address, bytes] : allocations_) all.push_back({address, std::ssize(bytes)});
+  return all;
+}
+
 }  // namespace packsim

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "models/tensor/units.h"
+#include "models/tensor/range.h"
 
 namespace packsim {
 
@@ -15,6 +15,7 @@ class DramContents {
   void release(Address address);
   // Null unless the whole range lies in one allocation.
   Byte* find(Address address, Bytes bytes);
+  std::vector<Range> allocations() const;
 
  private:
   std::map<Address, std::vector<Byte>> allocations_;

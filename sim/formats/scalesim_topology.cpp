@@ -199,6 +199,11 @@ Node read_scalesim_topology(const std::filesystem::path& path) {
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     ++where.line;
+    // Tabs may indent a row, even where they separate its cells.
+    const std::size_t indent = std::min(line.find_first_not_of('\t'), line.size());
+    const bool named =
+        indent < line.size() && std::isalpha(static_cast<unsigned char>(line[indent])) != 0;
+    if (named) line.replace(0, indent, indent, ' ');
     topology.read(cells_of(line, separator, where));
   }
   where.line = 1;

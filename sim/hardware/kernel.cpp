@@ -29,7 +29,7 @@ Kernel::~Kernel() {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): a kernel must be alive
 void Kernel::run() const {
   sc_core::sc_start();
-  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  rethrow_failure();
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as above
@@ -37,13 +37,17 @@ void Kernel::run_in_steps(const sc_core::sc_time& cycle,
                           const std::function<bool()>& between) const {
   do {
     sc_core::sc_start(cycle);
-    if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+    rethrow_failure();
   } while (between() || sc_core::sc_pending_activity());
 }
 
 void Kernel::fail() {
   if (!failure) failure = std::current_exception();
   sc_core::sc_pause();
+}
+
+void Kernel::rethrow_failure() {
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
 
 }  // namespace packsim

@@ -24,6 +24,7 @@ class Kernel {
   void run_in_steps(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
   // Stops the simulation with the exception being handled.
   static void fail();
+  static void rethrow_failure();
 
  private:
   sc_core::sc_simcontext* context_;

@@ -60,9 +60,18 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
   return entry;
 }
 
-// `model` is empty unless `stages` came from the RTL.
-void gather(const Plan& plan, const std::vector<Counters>& stages,
-            const std::vector<Counters>& model, Result& result) {
+}  // namespace
+
+Result result_of(const Plan& plan, const std::vector<Counters>& stages,
+                 const std::vector<Counters>& model) {
+  const Workload& workload = plan.workload();
+  Result result{.workload = workload.name,
+                .seed = workload.seed,
+                .frames = frames_of(workload),
+                .notes = notes_of(workload),
+                .skipped = workload.skipped,
+                .config = plan.config(),
+                .rtl = !model.empty()};
   const std::vector<Bytes> activations = activation_bytes(plan);
   for (const Layer& layer : plan.workload().layers) {
     std::vector<Entry> steps;
@@ -84,9 +93,8 @@ void gather(const Plan& plan, const std::vector<Counters>& stages,
     }
     result.total += sum;
   }
+  return result;
 }
-
-}  // namespace
 
 Plan compile(const Workload& workload, const Config& config) {
   return {workload, config, [](const Config& hardware, Program& program) {
@@ -102,21 +110,14 @@ Result run(const Plan& plan, const RunOptions& options) {
 
 Result run(const Plan& plan, Program& program, const RunOptions& options) {
   const Config& config = plan.config();
-  Result result{.workload = plan.workload().name,
-                .seed = plan.workload().seed,
-                .frames = frames_of(plan.workload()),
-                .notes = notes_of(plan.workload()),
-                .skipped = plan.workload().skipped,
-                .config = config,
-                .checked = options.mode == RunOptions::Mode::check,
-                .rtl = options.rtl.has_value()};
+  const bool check = options.mode == RunOptions::Mode::check;
   MachineOptions machine{.witness = options.witness, .jitter = options.jitter};
   std::optional<Timeline> timeline;
   if (options.on_span) machine.timeline = &timeline.emplace(config, options.on_span);
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
-    check_memory(plan, result.checked);
-    host.emplace(plan, result.checked, options.on_output);
+    check_memory(plan, check);
+    host.emplace(plan, check, options.on_output);
     machine.contents = &host->contents();
   }
   Observer nobody;
@@ -130,7 +131,8 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
     };
     model = simulate(config, *plan.program(), {.jitter = options.jitter});
   }
-  gather(plan, simulate(config, program, machine), model, result);
+  Result result = result_of(plan, simulate(config, program, machine), model);
+  result.checked = check;
   if (host) result.mismatch = host->mismatch();
   return result;
 }

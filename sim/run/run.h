@@ -22,6 +22,10 @@ struct RunOptions {
 // With the mapper's rehearsals on the SystemC machine. Both arguments must outlive the plan.
 Plan compile(const Workload& workload, const Config& config);
 
+// From the counters of each stage. `model` is empty unless `stages` came from the RTL.
+Result result_of(const Plan& plan, const std::vector<Counters>& stages,
+                 const std::vector<Counters>& model = {});
+
 // Throws an InputError, before it starts, if the values would not fit the host's memory.
 Result run(const Plan& plan, const RunOptions& options = {});
 // The same with another program in the place of the plan's own.

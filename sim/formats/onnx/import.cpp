@@ -127,7 +127,7 @@ class Binding {
         symbols_.try_emplace(symbol, shape.empty()
                                          ? std::ssize(*lengths)
                                          : std::max<Index>(std::ranges::max(*lengths), 2));
-      if (size == 0 && !symbols_.contains(symbol)) missing_.insert(" --param " + given + "=N");
+      if (size == 0 && !symbols_.contains(symbol)) missing_.insert(" --param " + given + "=SIZE");
       shape.push_back(size != 0 ? size : symbols_.contains(symbol) ? symbols_.at(symbol) : 1);
     }
     graph_.guard({"input", input.name}, [&] { checked_count(shape); });

@@ -128,8 +128,11 @@ TEST_F(Cli, NamesStayTextInCsvAndInFileNames) {
   EXPECT_TRUE(exit.out.starts_with("name,op,output.shape,"));
   for (const char* row : {"\n'=1+1,conv,\"[1,16,12,12]\",", "\n\"a,\"\"b\"\"\",add,", "\ntotal,,"})
     EXPECT_TRUE(contains(exit.out, row));
-  EXPECT_EQ(names(), (Words{"net.yaml", "out", "out/t", "out/t/%2E.%2Fx.npy", "out/t/%3D1%2B1.npy",
-                            "out/t/a%2C%22b%22.npy", "out/t/maxpool3.npy"}));
+  EXPECT_EQ(names(),
+            (Words{"net.yaml", "out", "out/t", "out/t/%2E.%2Fx.npy", "out/t/%3D1%2B1.npy",
+                   "out/t/a%2C%22b%22.npy", "out/t/maxpool3.npy", "out/t/operands",
+                   "out/t/operands/%2E.%2Fx.weights.npy", "out/t/operands/%3D1%2B1.input.npy",
+                   "out/t/operands/%3D1%2B1.weights.npy", "out/t/workload.yaml"}));
   EXPECT_TRUE(read_npy(path("out/t/%2E.%2Fx.npy")) ==
               checked(load_workload(path("net.yaml")), tiny()).outputs.at("../x"));
 }
