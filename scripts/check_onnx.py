@@ -52,7 +52,9 @@ def exports(work: Path) -> list[bool]:
         macs = packsim("count", name)["total"]["macs"]
         for opset in [10, 21]:
             model, image = torchvision.models.get_model(name), torch.zeros(1, 3, 224, 224)
-            results.append(matches(export(model, image, work / f"{name}_{opset}.onnx", opset), macs))
+            results.append(
+                matches(export(model, image, work / f"{name}_{opset}.onnx", opset), macs)
+            )
     for opset in [14, 17, 21]:
         layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=opset != 14)
         tokens = torch.zeros((20, 3, 512) if opset == 14 else (3, 20, 512))
@@ -95,8 +97,12 @@ def quantised(work: Path) -> list[bool]:
         path = work / f"trained_{form}_{activations}.onnx"
         if not path.exists():
             quantization.quantize_static(
-                floats, path, Calibration(), quantization.QuantFormat[form],
-                per_channel=True, activation_type=quantization.QuantType[activations],
+                floats,
+                path,
+                Calibration(),
+                quantization.QuantFormat[form],
+                per_channel=True,
+                activation_type=quantization.QuantType[activations],
             )
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

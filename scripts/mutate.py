@@ -142,7 +142,9 @@ def main() -> int:
         folder = Path(scratch) / "rtl"
         write_copy(folder, mutants)
         passes(folder, 0, "", options.seeds)
-        runs = [pool.submit(passes, folder, n, m.file, options.seeds) for n, m in enumerate(mutants, 1)]
+        runs = [
+            pool.submit(passes, folder, n, m.file, options.seeds) for n, m in enumerate(mutants, 1)
+        ]
         for mutant, run in zip(mutants, runs, strict=True):
             verdict = "caught"
             if run.result():

@@ -88,7 +88,6 @@ void write_reports(const Arguments& arguments, const Found& subject, Outputs& ou
     outputs.write("-", [&](std::ostream& out) { write_table(out, subject); });
 }
 
-// Writes the operands and their workload at once, and returns what writes the layers' outputs.
 OutputSink tensor_saver(const std::filesystem::path& folder, const Subject& subject,
                         Outputs& outputs) {
   const auto path_of = [folder](const Layer& layer) {
@@ -97,13 +96,16 @@ OutputSink tensor_saver(const std::filesystem::path& folder, const Subject& subj
   outputs.claim_folder(folder);
   for (const Layer& layer : subject.workload().layers) outputs.claim(path_of(layer));
   outputs.claim(folder / "workload.yaml");
+  return [path_of, &outputs](const Layer& layer, const Tensor& tensor) {
+    write_tensor(outputs, path_of(layer), tensor);
+  };
+}
+
+void save_operands(const std::filesystem::path& folder, const Subject& subject, Outputs& outputs) {
   const Node snapshot = snapshot_of(subject.document, subject.whole, subject.workload(),
                                     tensor_sink(outputs, folder, "operands"));
   outputs.write(folder / "workload.yaml",
                 [&](std::ostream& out) { out << workload_text(snapshot); });
-  return [path_of, &outputs](const Layer& layer, const Tensor& tensor) {
-    write_tensor(outputs, path_of(layer), tensor);
-  };
 }
 
 RunOptions::Mode mode_of(const Arguments& arguments) {
@@ -185,6 +187,7 @@ ExitStatus run_command(const Arguments& arguments) {
                             : run_with_trace(plan, options, arguments.trace, outputs);
   bar.reset();
   if (vectors) vectors->finish();
+  if (!arguments.tensor_folder.empty()) save_operands(arguments.tensor_folder, subject, outputs);
 
   if (!arguments.html.empty())
     outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, result, excerpt); });

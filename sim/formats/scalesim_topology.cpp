@@ -30,6 +30,14 @@ char separator_of(const std::string& text) {
   return best.second;
 }
 
+// A spreadsheet's errors also begin with "#".
+bool begins_comment(std::string_view line, std::size_t at) {
+  const auto is_there = [&](std::string_view error) { return line.substr(at).starts_with(error); };
+  return line[at] == '#' &&
+         std::ranges::none_of(std::array{"#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"},
+                              is_there);
+}
+
 // Up to a comment, and without the empty cells at its end.
 Row cells_of(const std::string& line, char separator, Where where) {
   Row row;
@@ -38,7 +46,7 @@ Row cells_of(const std::string& line, char separator, Where where) {
     std::string text;
     bool quoted = false;
     for (; at < line.size() && (quoted || line[at] != separator); ++at) {
-      if (!quoted && line[at] == '#' && (!row.empty() || trimmed(text).empty())) {
+      if (!quoted && begins_comment(line, at) && (!row.empty() || trimmed(text).empty())) {
         at = line.size();
         break;
       }
@@ -73,7 +81,11 @@ class Topology {
                        row.begin() - 1;
     // The first row decides, so that a later one with a cell too few is an error and no product.
     if (sizes_ == 0) sizes_ = sizes >= 6 || header_.size() >= 8 ? 7 : 3;
-    if (header_.size() > 3 && lower_case(header_[1]).size() == 1) sizes_ = 3;
+    if (header_.size() > 3 &&
+        std::set(header_.begin() + 1, header_.begin() + 4) == std::set<std::string>{"m", "n", "k"})
+      sizes_ = 3;
+    if (lower_case(row[0].scalar) == "total")
+      row[0].fail("this row looks like a sum, not a layer; remove it, or rename it");
     const Where end = row.back().where;
     row.resize(std::max(row.size(), sizes_ + 1), {.where = end});
     Node layer;
@@ -95,7 +107,7 @@ class Topology {
     for (const Node& cell : row) words.push_back(lower_case(cell.scalar));
     if (!layers.empty() && words != header_)
       row[1].fail("this row has no numbers, and is not the header; give its sizes, or remove it");
-    header_ = words;
+    if (words.size() > header_.size()) header_ = words;
   }
 
   std::string unique(const std::string& given) {

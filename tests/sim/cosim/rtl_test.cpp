@@ -2,6 +2,7 @@
 
 #include "models/workload/selection.h"
 #include "sim/cosim/process.h"
+#include "sim/cosim/temporary_folder.h"
 #include "sim/cosim/verilation.h"
 #include "sim/formats/files.h"
 #include "tests/support/dice.h"
@@ -109,15 +110,16 @@ TEST(Vectors, ReplayOnThePlainBenchWhichNoticesAWrongByte) {
   ASSERT_EQ(folder.packsim({"run", "w.yaml", "-c", test_config("single"), "--vectors", "."}).status,
             0);
   const std::string rtl = sources().rtl;
+  const TemporaryFolder objects;
   const Outcome built =
-      run_process(
-          {"verilator", "--binary", "--timing", "-y", rtl, "parameters.svh", rtl + "/pack_pkg.sv",
-           rtl + "/bench/replay.sv", "-o", "replay", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"},
-          folder.path())
+      run_process({"verilator", "--binary", "--timing", "-y", rtl, "parameters.svh",
+                   rtl + "/pack_pkg.sv", rtl + "/bench/replay.sv", "--Mdir", objects.path(), "-o",
+                   "replay", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"},
+                  folder.path())
           .value();
   ASSERT_TRUE(built.succeeded) << built.output;
   const auto replay = [&] {
-    return run_process({folder.path("obj_dir/replay")}, folder.path()).value().output;
+    return run_process({objects.path() / "replay"}, folder.path()).value().output;
   };
   EXPECT_TRUE(contains(replay(), "PASSED"));
   std::string expected = folder.read("expected.hex");

@@ -47,6 +47,7 @@ TEST(Topology, ABatchCountsAndSparsityGetsAWarning) {
 TEST(Topology, ALetterOrAMissingSizeIsRefusedByLineAndColumn) {
   EXPECT_TRUE(
       contains(refusal([] { topology("a, 1, B, 1, 1, H, H, 1,\n"); }), "t.csv:1:7: 'width'"));
+  EXPECT_TRUE(contains(refusal([] { topology("a,#REF!,5,1,1,2,2,1\n"); }), "t.csv:1:3: 'height'"));
   EXPECT_TRUE(contains(refusal([] { topology("a,5,5,1,1,2,2,1\nb,5,5,1,1,2,2\n"); }),
                        "t.csv:2:13: 'stride'"));
 }
