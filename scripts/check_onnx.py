@@ -22,9 +22,9 @@ from onnxruntime import quantization
 PACKSIM = Path(__file__).resolve().parent / "run.sh"
 
 
-def packsim(*arguments: str | Path) -> Any:
+def packsim(*arguments: str | Path) -> dict[str, Any]:
     command = [PACKSIM, *arguments, "--json", "-"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return dict(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
 
 
 def report(claim: str, holds: bool) -> bool:
@@ -32,7 +32,7 @@ def report(claim: str, holds: bool) -> bool:
     return holds
 
 
-def export(model: Any, example: Any, path: Path, opset: int) -> Path:
+def export(model: torch.nn.Module, example: torch.Tensor, path: Path, opset: int) -> Path:
     """Opsets from 18 on go through the new exporter, and the others through TorchScript's."""
     if not path.exists():
         options = {"opset_version": opset, "dynamo": opset >= 18, "verbose": False}
@@ -66,7 +66,7 @@ def exports(work: Path) -> list[bool]:
     return results
 
 
-def picture(seed: int) -> Any:
+def picture(seed: int) -> np.ndarray:
     """Coloured structure at every scale, so that different seeds give different logits."""
     torch.manual_seed(seed)
     sizes = [2, 4, 8, 16, 32, 64]
@@ -80,11 +80,11 @@ class Calibration:
     def __init__(self) -> None:
         self.feeds = iter([{"x": picture(seed)} for seed in range(100, 124)])
 
-    def get_next(self) -> Any:
+    def get_next(self) -> dict[str, np.ndarray] | None:
         return next(self.feeds, None)
 
 
-def cosine(a: Any, b: Any) -> float:
+def cosine(a: np.ndarray, b: np.ndarray) -> float:
     a, b = a.ravel() - a.mean(), b.ravel() - b.mean()
     return float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
 

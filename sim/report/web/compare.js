@@ -25,12 +25,16 @@ table(
     runs);
 
 const row = add(main, 'div', '', 'row');
-for (const [title, unit, of] of [
-         ['Cycles by cause', 'cycles', r => r.total.breakdown],
-         ['Energy by part (estimate)', '\u00b5J', r => Object.fromEntries(Object.entries(r.total.energy_breakdown_pj).map(([part, pj]) => [part, pj / 1e6]))],
-         ['Area by part (estimate)', 'mm\u00b2', r => r.hardware.area_breakdown_mm2]]) {
-  stackedBars(section(row, title), 340, data.configs, runs.map(of), unit);
+function drawParts(title, unit, partsOf) {
+  stackedBars(section(row, title), 340, data.configs, runs.map(partsOf), unit);
 }
+function microjoules(run) {
+  const parts = Object.entries(run.total.energy_breakdown_pj);
+  return Object.fromEntries(parts.map(([part, pj]) => [part, pj / 1e6]));
+}
+drawParts('Cycles by cause', 'cycles', run => run.total.breakdown);
+drawParts('Energy by part (estimate)', '\u00b5J', microjoules);
+drawParts('Area by part (estimate)', 'mm\u00b2', run => run.hardware.area_breakdown_mm2);
 chart(section(main, 'Cycles by layer'), 340, {
   type: 'bar',
   data: {
