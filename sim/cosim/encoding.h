@@ -35,7 +35,7 @@ class Bits {
 
 // Each throws an InputError for a size that `index_bits` cannot hold.
 Bits encode(const Config& config, int index_bits, const Product& product, bool last);
-Bits encode(int index_bits, const Requantise& action);
+Bits encode(int index_bits, const Requantise& r);
 Bits encode(int index_bits, const Turn& turn);
 
 }  // namespace packsim

@@ -102,12 +102,13 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
         fmt::format("the RTL in {} does not compile:\n{:.4000}", rtl.string(), outcome.output));
   }
   write_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vpack_top.h"));
-  // The code for waveforms is large, and is run briefly.
-  const Outcome outcome =
-      run_tool({"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vpack_top.mk",
-                probes == RtlProbes::waves ? "OPT_FAST=-O0" : "OPT_FAST=-O1", "OPT_GLOBAL=-O1",
-                run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
-               folder.path() / "obj");
+  // The code for waveforms is large, and is run briefly. A Verilator may come with a compiler of
+  // its own, whose libraries this process could not load.
+  const Outcome outcome = run_tool(
+      {"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vpack_top.mk",
+       probes == RtlProbes::waves ? "OPT_FAST=-O0" : "OPT_FAST=-O1", "OPT_GLOBAL=-O1", "CXX=g++",
+       "LINK=g++", "AR=ar", run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
+      folder.path() / "obj");
   if (!outcome.succeeded) {
     throw EnvironmentError(
         fmt::format("the Verilated RTL does not build:\n{:.4000}", outcome.output));

@@ -36,7 +36,7 @@ class TransposerClock {
 
 // Requantisation goes in strips of columns, each with a beat of biases and two of multipliers, and
 // then as many whole rows a beat as fit.
-Cycles requantise_time(const Config& config, const Requantise& action);
+Cycles requantise_time(const Config& config, const Requantise& r);
 // For any other action, the slower of the unit's width and the ports of the buffers that it reads
 // and writes.
 Cycles vector_time(const Config& config, const Action& action);

@@ -6,6 +6,7 @@ std::vector<std::string> directed_layers(const EngineConfig& engine) {
   // DEEP is a reduction of over two passes, and WIDE and TAIL are 3 and 1 more filters than the
   // lanes take.
   const std::string algorithm = engine.winograd_tile() != 0 ? "winograd" : "direct";
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a test is several lines
   std::vector<std::string> all{
       // Every product is +255 x -255, and then -255 x -255.
       "{op: conv, algorithm: ALGORITHM, kernel: 3, filters: WIDE, output: {type: int32},"
@@ -49,6 +50,7 @@ std::vector<std::string> directed_layers(const EngineConfig& engine) {
       "input: {shape: [2,3,9,13], zero_point: 40}, mapping: {lanes: positions}},"
       "{op: conv, algorithm: ALGORITHM, kernel: 3, filters: WIDE, activation: relu6, mapping: {w: "
       "2, lanes: filters}}"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (std::string& layers : all) {
     for (const auto& [word, value] :
          {std::pair{std::string("DEEP"), std::to_string(2 * engine.depth() + 3)},

@@ -173,7 +173,7 @@ std::string LayerDice::vgemm_layer() {
 
 std::string LayerDice::triangular_layer() {
   Shape first{between(1, 90), between(1, 90)};
-  const Index offset = pick<Index>({0, 0, between(-5, 5), between(-100, 100)});
+  const auto offset = pick<Index>({0, 0, between(-5, 5), between(-100, 100)});
   const std::string op = pick({"trmm", "trmm", "trmm", "tradd", "trmul"});
   const char* side = pick({"lower", "upper"});
   if (chance(25)) first.insert(first.begin(), 2);
@@ -191,7 +191,7 @@ std::string LayerDice::indices_layer() {
 }
 
 std::string LayerDice::winograd_layer() {
-  const Index groups = pick<Index>({1, 1, 1, 2, 7});
+  const auto groups = pick<Index>({1, 1, 1, 2, 7});
   const Shape input{between(1, 2),
                     groups * pick<Index>({1, between(1, 12), between(1, 70 / groups)}),
                     between(3, 15), between(3, 15)};

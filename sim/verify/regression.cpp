@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "models/tensor/errors.h"
-#include "sim/cosim/encoding.h"
+#include "sim/cosim/rtl_model.h"
 #include "sim/cosim/temporary_folder.h"
 #include "sim/run/workers.h"
 #include "sim/verify/shrink.h"
@@ -59,6 +59,8 @@ void Regression::run_config(std::size_t config) {
   progress("building the RTL");
   libraries_.push_back(verilate(configs_[config], options_.sources,
                                 options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
+  // A library that does not load is the host's failure, and no seed's.
+  const RtlModel loads({.library = libraries_.back()});
   const TemporaryFolder scratch;
   Workers workers(options_.jobs);
   for (Index seed = options_.seeds.first; seed < options_.seeds.end(); ++seed) {

@@ -36,11 +36,11 @@ class Draft {
   void stand_in(const std::string& value);
 
   // A layer's `input`: a name, or a tensor.
-  Node operand(const Op& op, const std::string& value, const Shape& shape);
+  Node operand(const Op& op, const std::string& value, const Shape& wanted);
   // Of a leaf, as [filters, ...]. With `transposed` it is a matrix, whose columns are the filters.
   Node weights(const std::string& value, const Shape& shape, bool transposed) const;
   // In steps of `unit`, which has one number or one for each filter.
-  Node bias(const std::string& value, Index filters, const Numbers& unit) const;
+  Node bias(const std::string& name, Index filters, const Numbers& unit) const;
   // Gives the operator's output. `keys` has all but the name.
   Source& add(const Op& op, const Node& keys, const Shape& shape);
   // The layer that gave the value, if it is one of these and can still be changed; otherwise null.
@@ -48,7 +48,7 @@ class Draft {
 
  private:
   std::size_t append(const Op& op, const std::string& name, const Node& keys);
-  Node tensor(const Source& source, const Shape& shape, bool transposed, bool by_filter) const;
+  Node tensor(const Source& from, const Shape& shape, bool transposed, bool by_filter) const;
 
   const Graph& graph_;
   bool quantised_;

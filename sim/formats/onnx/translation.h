@@ -35,7 +35,7 @@ class Translation {
   void multiply(const Op& op);
   void project(const Op& op);
   void attend(const Op& op);
-  void set_parameters(const Op& op, Node& keys, const Shape& weights, bool transposed, bool bias);
+  void set_parameters(const Op& op, Node& keys, const Shape& shape, bool transposed, bool bias);
 
   // translation.cpp
   void pass(const Op& op);
