@@ -31,7 +31,7 @@ class Memory : public sc_core::sc_module {
   // Transactions take turns, and each is complete when its last byte has moved.
   tlm::tlm_sync_enum transport(int initiator, tlm::tlm_generic_payload& payload,
                                tlm::tlm_phase& /*phase*/, sc_core::sc_time& delay) {
-    const sc_core::sc_time now = sc_core::sc_time_stamp();
+    const sc_core::sc_time& now = sc_core::sc_time_stamp();
     free_at_ = std::max(free_at_, now + delay) +
                sc_core::sc_time(access(initiator, payload) / 16.0, sc_core::SC_NS);
     delay = free_at_ - now;

@@ -19,7 +19,7 @@ std::vector<std::string> Dice::geometry() {
                   sizes[1], sizes[2], sizes[3])};
   const Index kind = between(0, 9);
   if (kind < 3) {
-    const Index tile = pick<Index>({2, 4});
+    const auto tile = pick<Index>({2, 4});
     settings.push_back(
         fmt::format("engine={{winograd: true, tile: [{0}, {0}], weight_transform: {1}}}", tile,
                     pick({"on_chip", "ahead"})));

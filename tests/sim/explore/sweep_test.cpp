@@ -158,16 +158,16 @@ TEST(Workers, ACrashEndsOnlyItsOwnTask) {
 
 TEST_F(Sweeps, OnSlurmGivesTheLocalResultsAlsoAfterACancelledTask) {
   const std::string odd = R"x(it's a "$(dir)" 100%a)x";
-  const Outcome outcome =
-      run_process({PACKSIM_SOURCE "/tests/support/with_slurm.sh", "bash", "-c", R"sh(
+  const std::string with_slurm = PACKSIM_SOURCE "/tests/support/with_slurm.sh";
+  const Outcome outcome = run_process({with_slurm, "bash", "-c", R"sh(
       "$0" sweep s.yaml -o "$1" --slurm --slurm-tasks 3 -- --hold &
       until job=$(squeue --noheader --format=%F | head -1) && [ -n "$job" ]; do sleep 0.1; done
       scancel "${job}_1" && scontrol release "$job"
       wait $!; echo "first: $?"
       "$0" sweep s.yaml -o "$1" --slurm --slurm-tasks 1; echo "second: $?")sh",
-                   PACKSIM_PROGRAM, odd},
-                  path())
-          .value();
+                                       PACKSIM_PROGRAM, odd},
+                                      path())
+                              .value();
   if (outcome.output.starts_with("skipped")) GTEST_SKIP() << outcome.output;
   for (const char* part :
        {"ended without 3 of its points", "first: 3", "0 simulations ran here", "second: 0"})
