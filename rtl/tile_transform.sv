@@ -12,13 +12,14 @@ module tile_transform #(
     input  logic [FROM*FROM*BITS-1:0] data_i,
     output logic [    TO*TO*BITS-1:0] data_o
 );
+  // It runs only while the design is elaborated, so no simulation can cover it.
+  // verilator coverage_off
   function automatic logic [47:0] row(input logic [7:0] a, input logic [7:0] b,
                                       input logic [7:0] c, input logic [7:0] d,
                                       input logic [7:0] e, input logic [7:0] f);
-    // It runs only while the design is elaborated, so no simulation can cover it.
-    // verilator coverage_block_off
     row = {a, b, c, d, e, f};
   endfunction
+  // verilator coverage_on
 
   localparam logic [287:0] INPUTS_4 = {
     row(4,  0, -5,  0, 1, 0),
