@@ -21,6 +21,7 @@ struct Arguments {
   std::vector<std::string> layers;
   bool no_check = false;
   bool timing_only = false;
+  bool exact = false;
   bool rtl = false;
   std::string rtl_folder;
   std::string json;

@@ -73,6 +73,8 @@ CLI::Option* add_simulation_options(CLI::App& command, Arguments& a) {
   add_settings(command, a);
   add_html(command, a);
   command.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
+  command.add_flag("--exact", a.exact,
+                   "With --timing-only: never extrapolate, however large the workload");
   return command.add_flag("--timing-only", a.timing_only,
                           "Compute no values; the cycles are the same");
 }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <limits>
 #include <sstream>
 
 #include "models/tensor/errors.h"
@@ -108,9 +109,12 @@ void save_operands(const std::filesystem::path& folder, const Subject& subject, 
                 [&](std::ostream& out) { out << workload_text(snapshot); });
 }
 
-RunOptions::Mode mode_of(const Arguments& arguments) {
-  if (arguments.timing_only) return RunOptions::Mode::timing_only;
-  return arguments.no_check ? RunOptions::Mode::no_check : RunOptions::Mode::check;
+RunOptions options_of(const Arguments& arguments) {
+  RunOptions options;
+  if (arguments.no_check) options.mode = RunOptions::Mode::no_check;
+  if (arguments.timing_only) options.mode = RunOptions::Mode::timing_only;
+  if (arguments.exact) options.most_effort = std::numeric_limits<double>::infinity();
+  return options;
 }
 
 // After an assertion or a hang there is no report, but the waveform shows why.
@@ -138,7 +142,9 @@ Result run_with_trace(const Plan& plan, RunOptions options, const std::string& p
   return result;
 }
 
-ExitStatus status_of(const Result& result) {
+// Also says on standard error what a script that reads only the figures must not miss.
+ExitStatus conclude(const Result& result) {
+  if (result.extrapolated()) tell_notes({result.config.name + ": " + result.notes.back()});
   if (!result.mismatch) return kDone;
   std::cerr << printable(fmt::format("packsim: {} differs from the golden model: {}",
                                      result.config.name, describe_mismatch(result)))
@@ -158,7 +164,7 @@ ExitStatus run_command(const Arguments& arguments) {
   const Workload& workload = subject.workload();
   const Config config = config_of(arguments.config, arguments);
   Outputs outputs;
-  RunOptions options{.mode = mode_of(arguments)};
+  RunOptions options = options_of(arguments);
   std::optional<VectorFolder> vectors;
   if (!arguments.vector_folder.empty())
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
@@ -194,7 +200,7 @@ ExitStatus run_command(const Arguments& arguments) {
   if (!arguments.program.empty())
     outputs.write(arguments.program, [&](std::ostream& out) { write_program(out, plan); });
   write_reports(arguments, result, outputs);
-  return status_of(result);
+  return conclude(result);
 }
 
 ExitStatus compare_command(const Arguments& arguments) {
@@ -210,19 +216,19 @@ ExitStatus compare_command(const Arguments& arguments) {
 
   std::vector<Result> runs;
   for (ProgressBar bar; const Config& config : configs) {
-    const auto progress = [&](const std::string& what, double share) {
+    RunOptions options = options_of(arguments);
+    options.on_progress = [&](const std::string& what, double share) {
       bar.update(config.name + ": " + what,
                  (static_cast<double>(runs.size()) + share) / static_cast<double>(configs.size()));
     };
-    runs.push_back(
-        run(compile(workload, config), {.mode = mode_of(arguments), .on_progress = progress}));
+    runs.push_back(run(compile(workload, config), options));
   }
   const Comparison comparison(std::move(runs));
   if (!arguments.html.empty())
     outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, comparison); });
   write_reports(arguments, comparison, outputs);
   ExitStatus status = kDone;
-  for (const Result& result : comparison.runs()) status = std::max(status, status_of(result));
+  for (const Result& result : comparison.runs()) status = std::max(status, conclude(result));
   return status;
 }
 

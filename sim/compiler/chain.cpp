@@ -130,6 +130,7 @@ class Chain {
       Mapping& mapping = links_[i].task->mapping;
       mapping = found.mappings[std::min(decisions[i].choice, found.mappings.size() - 1)];
       mapping.result = decisions[i].kept ? Mapping::Result::chip : Mapping::Result::dram;
+      links_[i].task->effort = found.effort;
       effort += found.effort;
     }
     return effort;

@@ -5,22 +5,14 @@
 //       for each block of the reduction:   load what the banks do not hold; multiply
 //       requantise, add the residual, store
 //
-// In a round every engine takes one block. All use the same bank addresses, so a block that
-// several of them need is fetched once.
+// All engines use the same bank addresses, so a block that several of them need is fetched once.
 #include "sim/compiler/arithmetic.h"
 #include "sim/compiler/emitter.h"
+#include "sim/compiler/rounds.h"
 #include "sim/compiler/window_task.h"
 
 namespace packsim {
 namespace {
-
-// One engine's output block in a round.
-struct Share {
-  int engine = 0;
-  bool leads_inputs = false;  // it fetches for the engines that differ from it only in filters
-  bool leads_weights = false;
-  Range batch, y, x, groups, z;
-};
 
 struct Reduction {
   Range w, kernel_y, kernel_x;
@@ -74,34 +66,15 @@ class Nest {
     if (job_.result_to_chip) inputs.hold_still();
   }
 
-  Index position_rounds() const { return ceil_div(counts_.positions(), m_.position_engines); }
-  Index filter_rounds() const { return ceil_div(counts_.filters(), m_.filter_engines); }
   Index reductions() const { return counts_.reductions(); }
 
-  void begin_round(Index position_round, Index filter_round) {
-    const Range positions = block_of(position_round, m_.position_engines, counts_.positions());
-    const Range filters = block_of(filter_round, m_.filter_engines, counts_.filters());
-    input_copies_ = job_.groups == 1 ? static_cast<int>(filters.count) : 1;
-    weight_copies_ = job_.weights_per_image ? 1 : static_cast<int>(positions.count);
-    shares_.clear();
-    for (Index i = 0; i < positions.count; ++i) {
-      for (Index j = 0; j < filters.count; ++j) {
-        const Index p = positions.first + i;
-        const Index f = filters.first + j;
-        shares_.push_back({.engine = static_cast<int>(i * m_.filter_engines + j),
-                           .leads_inputs = j == 0 || input_copies_ == 1,
-                           .leads_weights = i == 0 || weight_copies_ == 1,
-                           .batch = block_of(p / counts_.x / counts_.y, m_.batch, job_.images),
-                           .y = block_of(p / counts_.x % counts_.y, m_.y, job_.rows.output),
-                           .x = block_of(p % counts_.x, m_.x, job_.columns.output),
-                           .groups = block_of(f / counts_.z, m_.groups, job_.groups),
-                           .z = block_of(f % counts_.z, m_.z, job_.filters)});
-      }
-    }
-    const Index group_key = m_.filter_engines == 1 ? shares_[0].groups.first : filter_round;
-    const Index image_key = m_.position_engines == 1 ? shares_[0].batch.first : position_round;
-    input_key_ = {position_round, job_.groups == 1 ? 0 : group_key};
-    weight_key_ = {filter_round, job_.weights_per_image ? image_key : 0};
+  void begin_round(Round round) {
+    round_ = std::move(round);
+    const Share& first = round_.shares[0];
+    const Index group_key = m_.filter_engines == 1 ? first.groups.first : round_.of_filters;
+    const Index image_key = m_.position_engines == 1 ? first.batch.first : round_.of_positions;
+    input_key_ = {round_.of_positions, job_.groups == 1 ? 0 : group_key};
+    weight_key_ = {round_.of_filters, job_.weights_per_image ? image_key : 0};
     sums_ = banks(Buffer::accumulator).turn();
   }
 
@@ -124,10 +97,10 @@ class Nest {
     const auto input =
         job_.input_on_chip ? Banks::Use{inputs.current(), false} : inputs.use(input_key_);
     const auto weights = job_.pool ? Banks::Use{0, false} : banks(Buffer::weight).use(weight_key_);
-    for (const Share& share : shares_) {
+    for (const Share& share : round_.shares) {
       if (weights.fetch && share.leads_weights) load_weights(share, part, weights.address);
     }
-    for (const Share& share : shares_) {
+    for (const Share& share : round_.shares) {
       Reduction own = part;
       if (job_.diagonal) own.w = reached_by(share.x, channels, k == 0);
       if (own.w.count == 0) continue;
@@ -157,7 +130,7 @@ class Nest {
   void end_round() {
     Index& held = parameters_held_[sums_ == 0 ? 0 : 1];
     const bool fetch_parameters = std::exchange(held, weight_key_[0]) != weight_key_[0];
-    for (const Share& share : shares_) {
+    for (const Share& share : round_.shares) {
       const Box box = output_box(share);
       if (fetch_parameters) load_parameters(share.engine, box);
       if (!job_.pool) requantise(share.engine, box);
@@ -211,7 +184,7 @@ class Nest {
   }
   Range reached_by_any(Range channels, bool overwrites) const {
     Range widest;
-    for (const Share& share : shares_) {
+    for (const Share& share : round_.shares) {
       const Range own = reached_by(share.x, channels, overwrites);
       if (own.count > widest.count) widest = own;
     }
@@ -240,7 +213,7 @@ class Nest {
         .box = {.origin = {part.kernel_y.first, part.kernel_x.first, part.w.first, filters.first},
                 .extent = {part.kernel_y.count, part.kernel_x.count, part.w.count, filters.count}},
         .block = {Buffer::weight, bank},
-        .copies = weight_copies_,
+        .copies = round_.weight_copies,
         .engine_interval = static_cast<int>(m_.filter_engines)};
     if (product_.weights_transformed) load.box.extent[0] = load.box.extent[1] = weights_.extent[0];
     if (task_.offsets) load.view.base += task_.offsets(share.batch.first)[1];
@@ -268,7 +241,7 @@ class Nest {
                   .box = {.origin = {share.batch.first, 0, 0, first_channel},
                           .extent = {w.images, 1, 1, w.pitch}},
                   .block = source.place,
-                  .copies = input_copies_};
+                  .copies = round_.input_copies};
     if (task_.offsets) load.view.base += task_.offsets(std::exchange(load.box.origin[0], 0))[0];
     w.rows = crop(w.rows, load.box, 1);
     w.columns = crop(w.columns, load.box, 2);
@@ -330,10 +303,7 @@ class Nest {
   const View weights_;
   const Product product_;
 
-  // The current round.
-  std::vector<Share> shares_;
-  int input_copies_ = 1;
-  int weight_copies_ = 1;
+  Round round_;
   Banks::Key input_key_{};
   Banks::Key weight_key_{};
   Address sums_ = 0;
@@ -342,21 +312,19 @@ class Nest {
 
 }  // namespace
 
-Lowering lower_windows(const WindowTask& task, Emitter& emitter) {
+Lowering lower_windows(const WindowTask& task, Emitter& emitter, std::vector<Range> stretches) {
   Nest nest(task, emitter);
-  const Index positions = nest.position_rounds();
-  const Index filters = nest.filter_rounds();
-  for (Index round = 0; round < positions * filters; ++round) {
-    if (task.mapping.keep == Mapping::Keep::weights) {
-      nest.begin_round(round % positions, round / positions);
-    } else {
-      nest.begin_round(round / filters, round % filters);
+  const Rounds rounds(task.job, task.mapping);
+  if (stretches.empty()) stretches.push_back({0, rounds.size()});
+  for (const Range stretch : stretches) {
+    for (Index round = stretch.first; round < stretch.end(); ++round) {
+      nest.begin_round(rounds[round]);
+      for (Index k = 0; k < nest.reductions(); ++k) {
+        nest.reduce(k);
+        co_yield Pause{};
+      }
+      nest.end_round();
     }
-    for (Index k = 0; k < nest.reductions(); ++k) {
-      nest.reduce(k);
-      co_yield Pause{};
-    }
-    nest.end_round();
   }
 }
 

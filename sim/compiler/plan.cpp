@@ -9,6 +9,7 @@ namespace packsim {
 namespace {
 
 constexpr double kMostBlocks = 0x1p32;
+constexpr double kSampleShare = 1.0 / 16;  // of the effort from which on there is a sample
 
 }  // namespace
 
@@ -85,9 +86,29 @@ Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
   return lower_elements(workload_, step, layout_, emitter);
 }
 
-std::unique_ptr<Program> Plan::program() const {
+Sample Plan::sample(double most_effort) const {
+  double effort = 0;
+  double tasks = 0;
+  for (const Stage& stage : stages_) {
+    effort += stage.task ? stage.task->effort : 0;
+    tasks += stage.task ? 1 : 0;
+  }
+  Sample sample;
+  for (std::size_t i = 0; i < stages_.size() && effort > most_effort; ++i) {
+    const std::optional<WindowTask>& task = stages_[i].task;
+    if (!task) continue;
+    if (auto part = sample_of(*task, most_effort * kSampleShare / tasks)) sample[i] = *part;
+  }
+  return sample;
+}
+
+std::unique_ptr<Program> Plan::program(Sample sample) const {
   return std::make_unique<Stream>(
-      config_, stages_.size(), [this](std::size_t stage, Emitter& e) { return lower(stage, e); });
+      config_, stages_.size(), [this, parts = std::move(sample)](std::size_t stage, Emitter& e) {
+        const auto part = parts.find(stage);
+        if (part == parts.end()) return lower(stage, e);
+        return lower_windows(stages_[stage].task.value(), e, part->second.stretches);
+      });
 }
 
 }  // namespace packsim

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "sim/compiler/mapper.h"
+#include "sim/compiler/sample.h"
 
 namespace packsim {
 
@@ -25,8 +26,10 @@ class Plan {
   const Layout& layout() const { return layout_; }
   const std::vector<Stage>& stages() const { return stages_; }
 
-  // The plan must outlive it.
-  std::unique_ptr<Program> program() const;
+  // Empty unless the products and pools would take more than this effort to simulate whole.
+  Sample sample(double most_effort) const;
+  // The plan must outlive it. The program of a sample is good only for timing.
+  std::unique_ptr<Program> program(Sample sample = {}) const;
 
  private:
   void fuse_additions(const std::vector<int>& readers);

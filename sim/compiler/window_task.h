@@ -14,6 +14,7 @@ class Emitter;
 struct WindowTask {
   Job job;
   Mapping mapping;
+  double effort = 0;  // of simulating it so, as estimated
 
   View input, weights, transformed, bias, multipliers, residual, output;
   // For a batched matmul: how far an image's input and weights lie from the views' bases.
@@ -46,7 +47,7 @@ void fuse_addition(WindowTask& task, const Workload& workload, const Step& step,
 // The weights in DRAM as the task's mapping fetches them: transformed or not, packed or not.
 View fetched_weights(const WindowTask& task);
 
-// `task` must outlive the lowering.
-Lowering lower_windows(const WindowTask& task, Emitter& emitter);
+// `task` must outlive the lowering. With `stretches`, it has only those rounds.
+Lowering lower_windows(const WindowTask& task, Emitter& emitter, std::vector<Range> stretches = {});
 
 }  // namespace packsim

@@ -1,28 +1,44 @@
 #include "sim/hardware/counters.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace packsim {
+namespace {
+
+// Calls visit(own, other's) for each count that adds up.
+template <class Visit>
+void for_each_count(Counters& own, const Counters& other, Visit visit) {
+  visit(own.cycles, other.cycles);
+  for (std::size_t i = 0; i < kCauseNames.size(); ++i)
+    visit(own.breakdown.cycles[i], other.breakdown.cycles[i]);
+  for (std::size_t i = 0; i < kBusyNames.size(); ++i) visit(own.busy[i], other.busy[i]);
+  for (const auto field : kEventFields) visit(own.events.*field, other.events.*field);
+  visit(own.issued_macs, other.issued_macs);
+  visit(own.token_padding_macs, other.token_padding_macs);
+  for (const auto field : {&DramCounters::read_bytes, &DramCounters::write_bytes,
+                           &DramCounters::bursts, &DramCounters::row_hits})
+    visit(own.dram.*field, other.dram.*field);
+  for (const Buffer b : kBuffers) {
+    visit(own.buffers[b].read_bytes, other.buffers[b].read_bytes);
+    visit(own.buffers[b].write_bytes, other.buffers[b].write_bytes);
+  }
+}
+
+}  // namespace
 
 Counters& Counters::operator+=(const Counters& other) {
-  cycles += other.cycles;
-  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
-    breakdown.cycles[i] += other.breakdown.cycles[i];
-  }
-  for (std::size_t i = 0; i < busy.size(); ++i) busy[i] += other.busy[i];
-  events += other.events;
-  issued_macs += other.issued_macs;
-  token_padding_macs += other.token_padding_macs;
-  dram.read_bytes += other.dram.read_bytes;
-  dram.write_bytes += other.dram.write_bytes;
-  dram.bursts += other.dram.bursts;
-  dram.row_hits += other.dram.row_hits;
-  for (const Buffer b : kBuffers) {
-    buffers[b].read_bytes += other.buffers[b].read_bytes;
-    buffers[b].write_bytes += other.buffers[b].write_bytes;
+  for_each_count(*this, other, [](Index& own, Index more) { own += more; });
+  for (const Buffer b : kBuffers)
     buffers[b].peak_bytes = std::max(buffers[b].peak_bytes, other.buffers[b].peak_bytes);
-  }
   return *this;
+}
+
+void Counters::extrapolate(Index part, Index all) {
+  for_each_count(*this, *this, [&](Index& own, Index counted) {
+    own = static_cast<Index>((Wide{counted} * all + part - 1) / part);
+  });
+  cycles = std::accumulate(breakdown.cycles.begin(), breakdown.cycles.end(), Cycles{0});
 }
 
 }  // namespace packsim

@@ -53,6 +53,8 @@ struct Counters {
 
   // Peaks take the maximum; all else adds up.
   Counters& operator+=(const Counters& other);
+  // As if `all` of the work had been done, and not only `part`. Peaks stay.
+  void extrapolate(Index part, Index all);
   bool operator==(const Counters&) const = default;
 };
 

@@ -47,10 +47,7 @@ struct Counter {
 }  // namespace
 
 Events& Events::operator+=(const Events& other) {
-  for (Index Events::*field :
-       {&Events::steps, &Events::weight_beats, &Events::winograd_steps, &Events::winograd_beats,
-        &Events::turned_bytes, &Events::vector_elements, &Events::vector_multiplies})
-    this->*field += other.*field;
+  for (const auto field : kEventFields) this->*field += other.*field;
   return *this;
 }
 

@@ -18,6 +18,14 @@ struct Events {
   bool operator==(const Events&) const = default;
 };
 
+inline constexpr std::array kEventFields{&Events::steps,
+                                         &Events::weight_beats,
+                                         &Events::winograd_steps,
+                                         &Events::winograd_beats,
+                                         &Events::turned_bytes,
+                                         &Events::vector_elements,
+                                         &Events::vector_multiplies};
+
 Events events_of(const Config& config, const Action& action);
 
 }  // namespace packsim

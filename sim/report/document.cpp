@@ -108,6 +108,7 @@ Json fields_of(const Entry& entry, const Result& result) {
   if (entry.op == "conv")
     all["algorithm"] = kAlgorithmNames[static_cast<int>(entry.mapping.value().algorithm)];
   if (entry.fused) all["fused"] = true;
+  if (entry.extrapolated) all["extrapolated"] = true;
   all.update(fields_of(entry.figures, entry.sequences ? entry.sequences->tokens() : 0, result));
   if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, entry.op.ends_with("pool"));
   for (const Entry& step : entry.steps) all["steps"].push_back(fields_of(step, result));

@@ -57,6 +57,8 @@ bool Result::ragged() const {
   return std::any_of(layers.begin(), layers.end(), [](const Entry& layer) { return layer.ragged; });
 }
 
+bool Result::extrapolated() const { return std::ranges::any_of(layers, &Entry::extrapolated); }
+
 Index Result::tokens() const {
   std::set<const Ragged*> seen{nullptr};
   Index sum = 0;

@@ -36,7 +36,8 @@ struct Entry {
   Quantization quantization;
   bool ragged = false;
   std::shared_ptr<const Ragged> sequences;
-  bool fused = false;  // its work is counted with the entry before
+  bool fused = false;         // its work is counted with the entry before
+  bool extrapolated = false;  // its counters, from a sample
   std::optional<Mapping> mapping;
   std::string idleness;  // where its blocks leave multipliers idle
   Figures figures;
@@ -65,6 +66,8 @@ struct Result {
   std::vector<Entry> layers;
 
   bool ragged() const;
+  // The last of the notes then says so.
+  bool extrapolated() const;
   // Of all the different batches.
   Index tokens() const;
   const char* verdict() const {

@@ -60,6 +60,24 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
   return entry;
 }
 
+void mark_extrapolated(const Workload& workload, const Sample& sample, Result& result) {
+  Index marked = 0;
+  for (std::size_t i = 0; i < workload.layers.size(); ++i) {
+    const Layer& layer = workload.layers[i];
+    Entry& entry = result.layers[i];
+    for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
+      if (!sample.contains(stage)) continue;
+      entry.extrapolated = true;
+      if (!entry.steps.empty()) entry.steps[stage - layer.first_step].extrapolated = true;
+    }
+    marked += entry.extrapolated ? 1 : 0;
+  }
+  result.notes.push_back(fmt::format(
+      "the workload is very large, so the cycles, traffic and energy of {} of its {} layers are "
+      "extrapolated from a sample of their blocks; --exact simulates every block",
+      marked, workload.layers.size()));
+}
+
 }  // namespace
 
 Result result_of(const Plan& plan, const std::vector<Counters>& stages,
@@ -105,10 +123,12 @@ Plan compile(const Workload& workload, const Config& config) {
 }
 
 Result run(const Plan& plan, const RunOptions& options) {
-  return run(plan, *plan.program(), options);
+  const bool values = options.mode != RunOptions::Mode::timing_only;
+  const Sample sample = values || options.rtl ? Sample{} : plan.sample(options.most_effort);
+  return run(plan, *plan.program(sample), options, sample);
 }
 
-Result run(const Plan& plan, Program& program, const RunOptions& options) {
+Result run(const Plan& plan, Program& program, const RunOptions& options, const Sample& sample) {
   const Config& config = plan.config();
   const bool check = options.mode == RunOptions::Mode::check;
   MachineOptions machine{.witness = options.witness, .jitter = options.jitter};
@@ -131,7 +151,11 @@ Result run(const Plan& plan, Program& program, const RunOptions& options) {
     };
     model = simulate(config, *plan.program(), {.jitter = options.jitter});
   }
-  Result result = result_of(plan, simulate(config, program, machine), model);
+  std::vector<Counters> stages = simulate(config, program, machine);
+  for (const auto& [stage, part] : sample)
+    stages[stage].extrapolate(part.outputs, part.all_outputs);
+  Result result = result_of(plan, stages, model);
+  if (!sample.empty()) mark_extrapolated(plan.workload(), sample, result);
   result.checked = check;
   if (host) result.mismatch = host->mismatch();
   return result;
