@@ -95,6 +95,10 @@ endforeach()
 
 include(scripts/install.cmake)
 
+add_executable(host_limit EXCLUDE_FROM_ALL tests/bench/host_limit.cpp)
+target_link_libraries(host_limit PRIVATE packsim_datapath PkgConfig::Highway)
+target_compile_options(host_limit PRIVATE -fwrapv)
+
 if(PACKSIM_FUZZ)
   add_executable(packsim_fuzz tests/fuzz/readers.cpp)
   target_link_libraries(packsim_fuzz PRIVATE packsim_formats -fsanitize=fuzzer)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -182,19 +183,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace packsim {
 
-HWY_EXPORT(requantise);
-HWY_EXPORT(combine);
-HWY_EXPORT(pool);
-
 void apply(const Requantise& action, Buffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(requantise)(action, buffers);
+  PACKSIM_DISPATCH(requantise)(action, buffers);
 }
-void apply(const Combine& action, Buffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(combine)(action, buffers);
-}
-void apply(const PoolWindows& action, Buffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(pool)(action, buffers);
-}
+void apply(const Combine& action, Buffers& buffers) { PACKSIM_DISPATCH(combine)(action, buffers); }
+void apply(const PoolWindows& action, Buffers& buffers) { PACKSIM_DISPATCH(pool)(action, buffers); }
 
 }  // namespace packsim
 #endif

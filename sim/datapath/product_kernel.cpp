@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -233,11 +234,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace packsim {
 
-HWY_EXPORT(multiply);
-
-void apply(const Product& action, Buffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(multiply)(action, buffers);
-}
+void apply(const Product& action, Buffers& buffers) { PACKSIM_DISPATCH(multiply)(action, buffers); }
 
 }  // namespace packsim
 #endif

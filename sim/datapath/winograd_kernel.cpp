@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
 #include "sim/program/winograd.h"
 
@@ -164,15 +165,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace packsim {
 
-HWY_EXPORT(add_tiles);
-HWY_EXPORT(transform_kernels);
-
 void add_winograd_product(const Product& action, Buffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(add_tiles)(action, buffers);
+  PACKSIM_DISPATCH(add_tiles)(action, buffers);
 }
 
 void transform_weights(Index tile, const Tensor& weights, std::int32_t zero_point, Byte* out) {
-  HWY_DYNAMIC_DISPATCH(transform_kernels)(winograd_form(tile), weights, zero_point, out);
+  PACKSIM_DISPATCH(transform_kernels)(winograd_form(tile), weights, zero_point, out);
 }
 
 }  // namespace packsim

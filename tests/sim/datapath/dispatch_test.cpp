@@ -1,4 +1,4 @@
-#include <hwy/targets.h>
+#include "sim/datapath/dispatch.h"
 
 #include "tests/support/dice.h"
 #include "tests/support/folder.h"
@@ -15,16 +15,14 @@ TEST(Kernels, AreExactOnEveryInstructionSetOfThisHost) {
                          "input: {{file: \"{}\"}}, weights: {{file: \"{}\", zero_point: 127}}}}",
                          folder.save("x.npy", {1, 67, 3, 3}, {255}, Type::uint8),
                          folder.save("w.npy", {33, 67, 3, 3}, {-128})));
-  const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  ASSERT_FALSE(targets.empty());
-  for (const std::int64_t target : targets) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  const Instructions widest = instructions();
+  for (int set = 0; set <= static_cast<int>(widest); ++set) {
+    SCOPED_TRACE(set);
+    instructions() = static_cast<Instructions>(set);
     EXPECT_EQ(elements(checked(extreme, pack2304()).outputs.at("y")),
               std::vector<int>(33, -255 * 255 * 67 * 9));
     for (int seed = 0; seed < 40; ++seed) checked(layers(Dice(seed).network()), pack2304());
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace

@@ -1,0 +1,181 @@
+"""The measurements of bench.sh. Each time is the best of a few runs of a whole process."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ENCODER = "encoder --param lengths=squad --param batch=32"
+WORKLOADS = ["resnet50", "mobilenet_v2", "vgg16 -c pack576w", ENCODER]
+MODES = ["", "--no-check", "--timing-only"]
+PARTS = ["modes", "scaling", "rtl"]
+SECONDS_OF_REPEATS = 3
+
+# The peers get ResNet-50's first layers after the pool; all of it would take them an hour.
+LAYERS = ["layer1.0.conv1", "layer1.0.conv2"]
+TOPOLOGY = "name,H,W,R,S,C,F,stride,\nconv1,56,56,1,1,64,64,1,\nconv2,58,58,3,3,64,64,1,\n"
+# SCALE-Sim's own command always writes traces, which would slow it.
+SCALESIM = """import sys
+from scalesim.scale_sim import scalesim
+config, topology, layout, out = sys.argv[1:]
+scalesim(save_disk_space=True, verbose=False, config=config, topology=topology,
+         layout=layout).run_scale(top_path=out)
+"""
+# The first of those layers, on a 16x16 mesh.
+STONNE = (
+    "-DenseGEMM -M=3136 -N=64 -K=64 -ms_rows=16 -ms_cols=16 -dn_bw=32 -rn_bw=256 -T_N=16 -T_M=16 "
+    "-T_K=1 -accumulation_buffer=1 -rn_type=TEMPORALRN -mn_type=OS_MESH -mem_ctrl=TPU_OS_DENSE"
+)
+
+
+@dataclass
+class Cost:
+    clock: float
+    cpu: float
+    megabytes: float
+    macs: int = 0
+    cycles: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.macs / self.cpu
+
+
+def run_once(command: list[str]) -> Cost:
+    start = time.perf_counter()
+    # A child of this process would report at least Python's own peak memory.
+    child = subprocess.Popen(
+        ["/usr/bin/time", "-f", "%M", "-o", "memory", *command], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    clock = time.perf_counter() - start
+    if status != 0:
+        sys.exit(f"bench: this failed: {' '.join(command)}")
+    return Cost(clock, usage.ru_utime + usage.ru_stime, int(Path("memory").read_text()) / 1000)
+
+
+def run_often(command: list[str]) -> Cost:
+    costs = [run_once(command)]
+    while len(costs) < 15 and sum(cost.clock for cost in costs) < SECONDS_OF_REPEATS:
+        costs.append(run_once(command))
+    return Cost(
+        min(c.clock for c in costs), min(c.cpu for c in costs), max(c.megabytes for c in costs)
+    )
+
+
+class Bench:
+    def __init__(self, programs: Path) -> None:
+        self.program = str(programs / "packsim")
+        self.limit = float(subprocess.check_output([programs / "host_limit"]))
+        self.known: dict[str, Cost] = {}
+
+    def packsim(self, workload: str, mode: str) -> Cost:
+        key = f"{workload} {mode}"
+        if key not in self.known:
+            cost = run_often([self.program, "run", *key.split(), "--json", "report.json"])
+            total = json.loads(Path("report.json").read_text())["total"]
+            cost.macs, cost.cycles = total["macs"], total["cycles"]
+            self.known[key] = cost
+        return self.known[key]
+
+    def modes(self) -> None:
+        print(f"{'':32}clock s   CPU s  GMAC/CPU s  of limit     MB")
+        for workload in WORKLOADS:
+            print(workload)
+            for mode in MODES:
+                c = self.packsim(workload, mode)
+                print(
+                    f"  {mode or 'with the check':30}{c.clock:7.3f} {c.cpu:7.3f} "
+                    f"{c.rate / 1e9:11.1f} {c.rate / self.limit:9.0%} {c.megabytes:6.0f}"
+                )
+            ratio = self.packsim(workload, "").clock / self.packsim(workload, "--no-check").clock
+            print(f"  the check takes {ratio:.1f} times as long by the clock")
+
+    def scaling(self) -> None:
+        conv = "{op: conv, input: {shape: [1, 64, $h, 224]}, filters: 64, kernel: 3, padding: 1}"
+        Path("area.yaml").write_text(f"{{params: {{h: 1}}, layers: [{conv}]}}")
+        attention = (
+            "{op: attention, hidden: 512, heads: 8, lengths: [$tokens, $tokens, $tokens, $tokens]}"
+        )
+        Path("attention.yaml").write_text(f"{{params: {{tokens: 1}}, layers: [{attention}]}}")
+        print(f"{'ten times the':20}{'MACs':>6}" + "".join(f"{m or 'check':>15}" for m in MODES))
+        for what, workload, size in [
+            ("batch", "resnet50 --param batch={}", 2),
+            ("image area", "area.yaml --param h={}", 448),
+            ("tokens", "encoder --param lengths=squad --param batch={}", 16),
+            ("sequence length", "attention.yaml --param tokens={}", 300),
+        ]:
+            pairs = [
+                [self.packsim(workload.format(n), mode) for n in (size, 10 * size)]
+                for mode in MODES
+            ]
+            print(
+                f"  {what:18}{pairs[0][1].macs / pairs[0][0].macs:6.1f}"
+                + "".join(f"{large.cpu / small.cpu:15.1f}" for small, large in pairs)
+            )
+        Path("lengths.txt").write_text("1024\n" * 64)
+        c = self.packsim("gpt2 --param batch=64 --param lengths=lengths.txt", "--timing-only --exact")
+        print(f"GPT-2 on 64 x 1,024 tokens, timing only: {c.cpu:.1f} s, {c.megabytes:.0f} MB")
+
+    def rtl(self) -> None:
+        for config in ["tiny", "pack2304"]:
+            # The first run builds the RTL.
+            self.packsim(f"article -c {config}", "--rtl")
+            c = self.packsim(f"resnet50 --layers {LAYERS[config != 'tiny']} -c {config}", "--rtl")
+            print(f"RTL of {config}: {c.cycles / c.cpu:,.0f} cycles a second, {c.megabytes:.0f} MB")
+
+    def peer(self, name: str, command: list[str], layers: list[str], mode: str) -> None:
+        same = self.packsim(f"resnet50 --layers {','.join(layers)}", mode)
+        peer = run_once(command)
+        peer.macs = same.macs
+        print(f"{name}: {peer.rate / 1e6:.2f} MMAC a CPU second, {peer.megabytes:.0f} MB")
+        print(f"  packsim {mode} on the same layers: {same.rate / peer.rate:,.0f} times that")
+        print(f"  on all of ResNet-50: {self.packsim('resnet50', mode).rate / peer.rate:,.0f} times")
+
+    def scalesim(self, folder: Path, python: str) -> None:
+        Path("topology.csv").write_text(TOPOLOGY)
+        header, row = (folder / "layouts/conv_nets/test.csv").read_text().splitlines()[:2]
+        Path("layout.csv").write_text("\n".join([header, *[row] * len(LAYERS)]) + "\n")
+        os.environ["PYTHONPATH"] = str(folder)
+        os.environ["TQDM_DISABLE"] = "1"
+        files = [str(folder / "configs/scale.cfg"), "topology.csv", "layout.csv", "."]
+        self.peer("SCALE-Sim", [python, "-B", "-c", SCALESIM, *files], LAYERS, "--timing-only")
+
+
+def existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"there is no {text}")
+    return Path(text).absolute()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench.sh")
+    parser.add_argument("programs", type=existing, help=argparse.SUPPRESS)
+    parser.add_argument("--scalesim", type=existing, help="the folder of your SCALE-Sim")
+    parser.add_argument("--python", type=existing, help="the Python that has its packages")
+    parser.add_argument("--stonne", type=existing, help="your STONNE program")
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="of packsim's parts")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        bench = Bench(arguments.programs)
+        print(f"the host's limit, int16 on one core without VNNI: {bench.limit / 1e9:.1f} GMAC/s")
+        for part in arguments.only:
+            print(flush=True)
+            getattr(bench, part)()
+        if arguments.scalesim:
+            print(flush=True)
+            bench.scalesim(arguments.scalesim, str(arguments.python or "python3"))
+        if arguments.stonne:
+            print(flush=True)
+            command = [str(arguments.stonne), *STONNE.split()]
+            bench.peer("STONNE", command, LAYERS[:1], "--no-check")
+
+
+if __name__ == "__main__":
+    main()

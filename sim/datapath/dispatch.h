@@ -1,0 +1,26 @@
+// Which of a kernel's builds runs. Highway compiles each for several instruction sets; its own
+// dispatcher is not used, as loading its library takes a tenth of a timing-only run.
+#pragma once
+
+namespace packsim {
+
+// On other hosts than x86-64 there is only `baseline`, which on Arm is NEON.
+enum class Instructions { baseline, avx2, avx512, vnni };
+
+// The widest that the host has, unless a test has chosen narrower ones.
+Instructions& instructions();
+
+}  // namespace packsim
+
+// For a file that includes <hwy/foreach_target.h> after this one.
+#if defined(__x86_64__)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
+#define PACKSIM_DISPATCH(function)                                    \
+  (instructions() >= Instructions::avx512 ? HWY_CHOOSE_AVX3(function) \
+   : instructions() == Instructions::avx2 ? HWY_CHOOSE_AVX2(function) \
+                                          : &HWY_STATIC_DISPATCH(function))
+#define HWY_COMPILE_ALL_ATTAINABLE
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#define PACKSIM_DISPATCH(function) HWY_STATIC_DISPATCH(function)
+#endif
