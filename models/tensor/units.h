@@ -17,8 +17,8 @@ __extension__ using Wide = __int128;
 
 inline constexpr Bytes kKiB = 1024;
 
-// For a >= 0 and b > 0.
-constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+// For a >= 0 and b > 0. Most divisors are 1, and a division is slow.
+constexpr Index ceil_div(Index a, Index b) { return b == 1 ? a : (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index grain) { return ceil_div(a, grain) * grain; }
 
 }  // namespace packsim

@@ -20,6 +20,7 @@ void Emitter::emit(int engine, const Action& action, const std::optional<Probe>&
   const Token self{engine, queue, ++engines_[engine].emitted[static_cast<int>(queue)]};
   const auto* transfer = std::get_if<Transfer>(&action);
   std::vector<Token> after;
+  after.reserve(4);
 
   const Footprint footprint = footprint_of(config_, action);
   for (int copy = 0; copy < (transfer != nullptr ? transfer->copies : 1); ++copy) {

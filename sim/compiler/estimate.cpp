@@ -67,6 +67,7 @@ Estimator::Estimator(const Config& config, const Job& job)
 
 void Estimator::set_filter_block(const Mapping& m) {
   kinds_.clear();
+  input_ = weights_ = results_ = parameters_ = {};
   const auto add = [&](Index groups, Index z, Index w, Index count) {
     for_each_size(job_.rows.kernel, m.kernel_y, [&](Index kernel_y, Index ny) {
       for_each_size(job_.columns.kernel, m.kernel_x, [&](Index kernel_x, Index nx) {
@@ -87,6 +88,22 @@ void Estimator::set_filter_block(const Mapping& m) {
                     [&](Index w, Index nw) { add(groups, z, w, ng * nz * nw); });
     });
   });
+  issuing_ = each_block_ = least_block_ = 0;
+  if (job_.diagonal) return;
+  least_block_ = time_of({});
+  if (job_.pool) return;
+  for (const Kind& kind : kinds_) {
+    const Schedule& s = kind.schedule;
+    issuing_ +=
+        kind.count * real(s.time({job_.images, job_.rows.output, job_.columns.output}).compute);
+    each_block_ += kind.count * real(s.first_load + s.latency);
+  }
+}
+
+Traffic Estimator::traffic_of(LastTraffic& last, const View& view, const Box& box,
+                              bool halo) const {
+  if (last.extent != box.extent) last = {box.extent, traffic_.of(view, box, halo)};
+  return last.traffic;
 }
 
 // Of one position block, over all filter blocks and the whole reduction.
@@ -163,7 +180,8 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
                        input_span(job_.columns, m.x, m.kernel_x), m.groups * m.w},
             .step = {1, m.kernel_y == 1 ? job_.rows.stride : 1,
                      m.kernel_x == 1 ? job_.columns.stride : 1, 1}};
-    s.input.block = traffic_.of(job_.input, box, m.kernel_x > 1 || job_.columns.pad_before > 0);
+    s.input.block =
+        traffic_of(input_, job_.input, box, m.kernel_x > 1 || job_.columns.pad_before > 0);
     s.input.share = fetched_share(job_.rows, m.y, counts.y, m.kernel_y) *
                     fetched_share(job_.columns, m.x, counts.x, m.kernel_x) * channels_share *
                     real(job_.images * job_.groups) /
@@ -182,7 +200,7 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
     const Box box{.extent = weight_block(job_, m)};
     View view = uses_transformed_weights(job_, m) ? transformed_weights(job_) : job_.weights;
     if (job_.packed_weights) view.stride = dense_strides(box.extent, view.element);
-    s.weights.block = traffic_.of(view, box, false);
+    s.weights.block = traffic_of(weights_, view, box);
     s.weights.share = filters_share * channels_share *
                       real(job_.rows.kernel * job_.columns.kernel) /
                       real(counts.kernel_y * m.kernel_y * counts.kernel_x * m.kernel_x);
@@ -199,7 +217,7 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
   const double engines = real(m.position_engines * m.filter_engines);
   const double rounds = position_rounds * filter_rounds;
   s.results = {
-      .block = traffic_.of(job_.output, {.extent = {m.batch, m.y, m.x, m.groups * m.z}}, false),
+      .block = traffic_of(results_, job_.output, {.extent = {m.batch, m.y, m.x, m.groups * m.z}}),
       .share = positions_share * filters_share,
       .fetches = rounds,
       .total = real(counts.positions() * counts.filters()) * positions_share * filters_share,
@@ -212,7 +230,7 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
     const double visits = keep_weights || filter_rounds <= config_.banks()
                               ? std::min<double>(position_rounds, config_.banks())
                               : position_rounds;
-    s.parameters = {.block = traffic_.of(table, {.extent = {1, 1, 1, m.groups * m.z}}, false),
+    s.parameters = {.block = traffic_of(parameters_, table, {.extent = {1, 1, 1, m.groups * m.z}}),
                     .fetches = filter_rounds * visits,
                     .total = filter_rounds * visits * engines};
   }

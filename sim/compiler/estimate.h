@@ -23,6 +23,10 @@ class Estimator {
   void set_filter_block(const Mapping& m);
   // What the busiest engine, or for a pool its vector unit, spends on the reductions.
   double work_time(const Mapping& m, const BlockCounts& counts) const;
+  // No `work_time` of so many position blocks, on one engine, is less. It costs next to nothing.
+  double least_work(double position_blocks) const {
+    return std::max(issuing_ + position_blocks * each_block_, position_blocks * least_block_);
+  }
   Estimate operator()(const Mapping& m, const BlockCounts& counts, double work) const;
 
  private:
@@ -33,7 +37,13 @@ class Estimator {
     double count = 0;
   };
   struct Streams;
+  // Neighbouring candidates mostly ask about the same box of an operand.
+  struct LastTraffic {
+    Dims extent{};
+    Traffic traffic;
+  };
 
+  Traffic traffic_of(LastTraffic& last, const View& view, const Box& box, bool halo = false) const;
   double time_of(const Patch& patch) const;
   double finishing_time(const Mapping& m) const;
   Streams streams(const Mapping& m, const BlockCounts& counts) const;
@@ -42,6 +52,10 @@ class Estimator {
   const Job& job_;
   TrafficModel traffic_;
   std::vector<Kind> kinds_;
+  mutable LastTraffic input_, weights_, results_, parameters_;  // of this filter block
+  double issuing_ = 0;                                          // with all positions in one block
+  double each_block_ = 0;   // to start and drain the commands of a position block
+  double least_block_ = 0;  // for a single position
 };
 
 }  // namespace packsim

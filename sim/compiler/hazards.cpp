@@ -1,6 +1,7 @@
 #include "sim/compiler/hazards.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace packsim {
 namespace {
@@ -35,15 +36,16 @@ void BufferHazards::find(const Access& access, std::vector<Token>& after) const 
 void BufferHazards::record(const Access& access, const Token& command) {
   const Touch now{access.place.address, access.place.address + access.span, access.written > 0,
                   command};
-  const std::size_t earlier = touches_.size();
-  for (std::size_t i = 0; i < earlier; ++i) {
-    const Touch touch = touches_[i];
+  bool emptied = false;
+  for (std::size_t i = 0, earlier = touches_.size(); i < earlier; ++i) {
+    Touch& touch = touches_[i];
     if (touch.begin >= now.end || now.begin >= touch.end) continue;
     if (!now.written && (touch.written || !same_queue(touch.command, command))) continue;
-    touches_[i].end = now.begin;
-    if (touch.end > now.end) touches_.push_back({now.end, touch.end, touch.written, touch.command});
+    const Touch rest{now.end, std::exchange(touch.end, now.begin), touch.written, touch.command};
+    emptied = emptied || touch.begin >= touch.end;
+    if (rest.begin < rest.end) touches_.push_back(rest);
   }
-  std::erase_if(touches_, [](const Touch& touch) { return touch.begin >= touch.end; });
+  if (emptied) std::erase_if(touches_, [](const Touch& touch) { return touch.begin >= touch.end; });
   touches_.push_back(now);
 }
 

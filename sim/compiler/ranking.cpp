@@ -33,11 +33,21 @@ class Ranking {
   std::vector<Finalist>& best() { return best_; }
 
   void search(const Candidates& candidates) {
+    std::vector<double> counts_of_positions;
+    for (const Mapping& p : candidates.position_blocks) {
+      counts_of_positions.push_back(
+          static_cast<double>(ceil_div(job_.images, p.batch) * ceil_div(job_.rows.output, p.y) *
+                              ceil_div(job_.columns.output, p.x)));
+    }
+    // A little more, against rounding.
+    const double engines = static_cast<double>(config_.engines) * 1.000001;
     for (Mapping m : candidates.filter_blocks) {
       m.batch = m.y = m.x = 1;
       if (!BlockBytes(job_, m).fits(config_)) continue;
       estimator_.set_filter_block(m);
-      for (const Mapping& positions : candidates.position_blocks) {
+      for (std::size_t i = 0; i < counts_of_positions.size(); ++i) {
+        if (estimator_.least_work(counts_of_positions[i]) >= bar_ * engines) continue;
+        const Mapping& positions = candidates.position_blocks[i];
         m.batch = positions.batch;
         m.y = positions.y;
         m.x = positions.x;

@@ -1,11 +1,8 @@
 // The values of a Product. Operands are widened to int16 with their zero points removed, and
 // multiplied in pairs into int32, which is exact on every instruction set. Highway compiles this
 // file once for each of those.
-#include <algorithm>
-#include <vector>
-
+#include "sim/datapath/dense_product.h"
 #include "sim/datapath/dispatch.h"
-#include "sim/datapath/kernels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/datapath/product_kernel.cpp"
@@ -23,14 +20,14 @@ constexpr Index kTileRows = HWY_TARGET <= HWY_AVX3 ? 8 : 6;
 
 // Kept between calls, so that a block costs no allocation.
 struct Scratch {
-  std::vector<std::int16_t> input;          // [point][pairs * 2], then a point of zeros
-  std::vector<std::int16_t> weights;        // [tap][pair][filter of one panel][2]
-  std::vector<const std::int16_t*> points;  // [tile][tap][position in the tile]
+  std::vector<std::int16_t> input;    // [point][pairs * 2], then a point of zeros
+  std::vector<std::int16_t> weights;  // [tap][pair][filter of one panel][2]
+  std::vector<Index> offsets;
 };
 
 void widen_input(const Product& p, const Byte* input, Index width, Scratch& scratch) {
   const Windows& w = p.windows;
-  const Index points = w.images * w.rows.input * w.columns.input;
+  const Index points = points_of(w);
   const Index channels = w.channels;
   const Centring centred(p.input);
   for (Index point = 0; point < points; ++point) {
@@ -39,32 +36,8 @@ void widen_input(const Product& p, const Byte* input, Index width, Scratch& scra
     to[width - 1] = 0;
     for (Index c = 0; c < channels; ++c) to[c] = centred(from[c]);
   }
-  if (p.mask && p.mask->axis == Axis::channels) {
-    for (Index position = 0; position < w.positions(); ++position) {
-      const Range held = p.triangle().columns_of({position, 1});
-      std::int16_t* row = &scratch.input[w.columns.source(position, 0) * width];
-      std::fill(row, row + held.first, 0);
-      std::fill(row + held.end(), row + channels, 0);
-    }
-  }
+  mask_inputs<std::int16_t>(p, scratch.input.data(), width, 0);
   std::fill_n(&scratch.input[points * width], width, 0);
-}
-
-// Padding, and the positions that fill up the last tile, point at the zeros.
-void locate_points(const Windows& w, Index width, Scratch& scratch) {
-  const std::int16_t* zeros = &scratch.input[scratch.input.size() - width];
-  scratch.points.assign(round_up(w.positions(), kTileRows) * w.taps(), zeros);
-  Index position = 0;
-  for_each_position(w, [&](Index image, Index y, Index x) {
-    Index slot = position / kTileRows * kTileRows * w.taps() + position % kTileRows;
-    for (Index r = 0; r < w.rows.kernel; ++r) {
-      for (Index s = 0; s < w.columns.kernel; ++s, slot += kTileRows) {
-        const Index point = point_of(w, image, y, x, r, s);
-        if (point >= 0) scratch.points[slot] = &scratch.input[point * width];
-      }
-    }
-    ++position;
-  });
 }
 
 // Lanes beyond `filters` keep whatever they held; their sums are never stored.
@@ -90,15 +63,15 @@ void widen_panel(const Product& p, const Byte* weights, Index filters, Index pan
 
 constexpr Index kPanel = 8;
 
-void multiply_tile(const std::int16_t* const* points, const std::int16_t* weights, Index taps,
-                   Index width, std::int32_t* tile) {
+void multiply_tile(const std::int16_t* input, const Index* offsets, const std::int16_t* weights,
+                   Index taps, Index width, std::int32_t* tile) {
   std::fill_n(tile, kTileRows * kPanel, 0);
-  for (Index tap = 0; tap < taps; ++tap, points += kTileRows) {
+  for (Index tap = 0; tap < taps; ++tap, offsets += kTileRows) {
     for (Index c = 0; c < width; c += 2, weights += 2 * kPanel) {
       for (Index row = 0; row < kTileRows; ++row) {
         for (Index f = 0; f < kPanel; ++f) {
-          tile[row * kPanel + f] +=
-              points[row][c] * weights[2 * f] + points[row][c + 1] * weights[2 * f + 1];
+          tile[row * kPanel + f] += input[offsets[row] + c] * weights[2 * f] +
+                                    input[offsets[row] + c + 1] * weights[2 * f + 1];
         }
       }
     }
@@ -112,22 +85,22 @@ constexpr hn::Repartition<std::int16_t, decltype(kSums)> kPairs;
 constexpr Index kLanes = hn::MaxLanes(kSums);
 constexpr Index kPanel = 2 * kLanes;
 
-void multiply_tile(const std::int16_t* const* points, const std::int16_t* weights, Index taps,
-                   Index width, std::int32_t* tile) {
+void multiply_tile(const std::int16_t* input, const Index* offsets, const std::int16_t* weights,
+                   Index taps, Index width, std::int32_t* tile) {
   // Some instruction sets need a second register for each sum; on x86 it folds away.
   // std::array would not be compiled for this instruction set, and could not construct them.
   hn::Vec<decltype(kSums)> sums[2 * kTileRows];
   hn::Vec<decltype(kSums)> spare[2 * kTileRows];
   HWY_UNROLL(16)
   for (Index i = 0; i < 2 * kTileRows; ++i) sums[i] = spare[i] = hn::Zero(kSums);
-  for (Index tap = 0; tap < taps; ++tap, points += kTileRows) {
+  for (Index tap = 0; tap < taps; ++tap, offsets += kTileRows) {
     for (Index c = 0; c < width; c += 2, weights += 2 * kPanel) {
       const auto left = hn::LoadU(kPairs, weights);
       const auto right = hn::LoadU(kPairs, weights + kPanel);
       HWY_UNROLL(8)
       for (Index row = 0; row < kTileRows; ++row) {
         std::int32_t pair = 0;
-        std::memcpy(&pair, points[row] + c, sizeof pair);
+        std::memcpy(&pair, input + offsets[row] + c, sizeof pair);
         const auto x = hn::BitCast(kPairs, hn::Set(kSums, pair));
         const Index i = 2 * row;
         sums[i] = hn::ReorderWidenMulAccumulate(kSums, x, left, sums[i], spare[i]);
@@ -143,14 +116,6 @@ void multiply_tile(const std::int16_t* const* points, const std::int16_t* weight
 
 #endif
 
-// How many of the `width` channels a tile must go through, given the mask.
-Index needed_depth(const Product& p, Range rows, Range filters, Index width) {
-  if (!p.mask) return width;
-  const Range held = p.triangle().columns_of(rows);
-  if (p.mask->axis == Axis::channels) return round_up(held.end(), 2);
-  return held.within(filters).count > 0 ? width : 0;
-}
-
 void clear_sums(const Product& p, std::int32_t* sums) {
   const Windows& w = p.windows;
   if (p.sum_strides.row == 0)
@@ -165,9 +130,9 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
   const Windows& w = p.windows;
   const Index width = round_up(w.channels, 2);
   const Index positions = w.positions();
-  scratch.input.resize((w.images * w.rows.input * w.columns.input + 1) * width);
+  scratch.input.resize((points_of(w) + 1) * width);
   scratch.weights.resize(w.taps() * width * kPanel);
-  locate_points(w, width, scratch);
+  locate_points(w, kTileRows, width, scratch.offsets);
 
   std::array<std::int32_t, kTileRows * kPanel> tile{};
   const Product::Strides strides = p.resolved(p.sum_strides);
@@ -179,10 +144,10 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
                   scratch.weights.data());
       for (Index top = 0; top < positions; top += kTileRows) {
         const Range rows = block_of(top / kTileRows, kTileRows, positions);
-        const Index depth = needed_depth(p, rows, {first, filters}, width);
+        const Index depth = round_up(needed_channels(p, rows, {first, filters}), 2);
         if (depth == 0) continue;
-        multiply_tile(&scratch.points[top * w.taps()], scratch.weights.data(), w.taps(), depth,
-                      tile.data());
+        multiply_tile(scratch.input.data(), &scratch.offsets[top * w.taps()],
+                      scratch.weights.data(), w.taps(), depth, tile.data());
         for (Index row = 0; row < rows.count; ++row) {
           std::int32_t* HWY_RESTRICT to =
               sums + (top + row) * strides.row + group * strides.group + first;
@@ -219,11 +184,15 @@ void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights
 
 // Sums wrap: this file is built with -fwrapv.
 void multiply(const Product& p, Buffers& buffers) {
+  const bool depthwise = p.windows.channels == 1 && p.filters == 1 && !p.mask &&
+                         p.weight_strides.row == 0 && p.sum_strides.row == 0;
+#if HWY_TARGET == HWY_AVX3
+  if (instructions() == Instructions::vnni && p.winograd_tile == 0 && !depthwise)
+    return multiply_by_vnni(p, buffers);
+#endif
   std::int32_t* sums = buffers.sums(p.sums);
   if (!p.accumulate) clear_sums(p, sums);
   if (p.winograd_tile != 0) return add_winograd_product(p, buffers);
-  const bool depthwise = p.windows.channels == 1 && p.filters == 1 && !p.mask &&
-                         p.weight_strides.row == 0 && p.sum_strides.row == 0;
   (depthwise ? multiply_depthwise : multiply_dense)(p, buffers.at(p.input.place),
                                                     buffers.at(p.weights.place), sums);
 }

@@ -137,17 +137,16 @@ void Dma::responded(Transaction& transaction, const sc_core::sc_time& delay) {
   counters.row_hits += transaction.service->row_hits;
   transaction.release();
 
-  shipment.arrival =
-      std::max(shipment.arrival, picoseconds(sc_core::sc_time_stamp()) + picoseconds(delay));
+  shipment.arrival = std::max(shipment.arrival, time_now() + picoseconds(delay));
   if (--shipment.awaited > 0) return;
   shipment.arrival = round_up(shipment.arrival, clock_.period());
   arriving_.push(&shipment);
-  arrived_.notify(as_time(shipment.arrival) - sc_core::sc_time_stamp());
+  arrived_.notify(as_time(shipment.arrival - time_now()));
 }
 
 void Dma::take_arrivals() {
   guarded([this] {
-    const Picoseconds now = picoseconds(sc_core::sc_time_stamp());
+    const Picoseconds now = time_now();
     while (!arriving_.empty() && arriving_.top()->arrival <= now) {
       Shipment& shipment = *arriving_.top();
       arriving_.pop();

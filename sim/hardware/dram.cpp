@@ -26,7 +26,7 @@ tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payloa
               .write = payload.is_write()},
              &payload,
              initiator};
-  wake_at(timing_->accept(request, picoseconds(sc_core::sc_time_stamp()) + picoseconds(delay)));
+  wake_at(timing_->accept(request, time_now() + picoseconds(delay)));
   phase = tlm::END_REQ;
   return tlm::TLM_UPDATED;
 }
@@ -34,7 +34,7 @@ tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payloa
 void Dram::wake_at(Picoseconds time) {
   if (time >= due_at_) return;
   due_at_ = time;
-  due_.notify(as_time(time) - sc_core::sc_time_stamp());
+  due_.notify(as_time(time - time_now()));
 }
 
 void Dram::advance() {
@@ -66,7 +66,7 @@ void Dram::respond(Pending& request) {
     service->row_hits = request.bursts - request.row_misses;
   }
   tlm::tlm_phase phase = tlm::BEGIN_RESP;
-  sc_core::sc_time delay = as_time(request.done) - sc_core::sc_time_stamp();
+  sc_core::sc_time delay = as_time(request.done - time_now());
   const int initiator = request.initiator;
   requests_.give_back(request);
   socket[initiator]->nb_transport_bw(payload, phase, delay);

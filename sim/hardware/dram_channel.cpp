@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <utility>
 
 namespace packsim {
@@ -14,6 +13,12 @@ constexpr Index kLongestRun = 32;
 constexpr Index kBusTurnaround = 2;
 
 int log2_of(Index power) { return std::countr_zero(static_cast<std::uint64_t>(power)); }
+
+// For a value >= 0. std::ceil is a call on plain x86-64.
+Index rounded_up(double value) {
+  const auto whole = static_cast<Index>(value);
+  return whole + (static_cast<double>(whole) < value ? 1 : 0);
+}
 
 }  // namespace
 
@@ -29,11 +34,17 @@ DramChannel::DramChannel(const DramDevice& device)
       groups_(device.bank_groups),
       next_refresh_(device.refi) {}
 
+inline DramChannel::Clocks DramChannel::clock_at(Picoseconds time) {
+  if (time != last_asked_.first)
+    last_asked_ = {time, rounded_up(static_cast<double>(time) / period_)};
+  return last_asked_.second;
+}
+
 void DramChannel::accept(DramRequest& request, Address address, Bytes bytes, bool first,
                          Picoseconds now) {
   const Index begin = address >> burst_shift_;
   Index added = ((address + bytes - 1) >> burst_shift_) + 1 - begin;
-  Run* last = first && !runs_.empty() ? &runs_.back() : nullptr;
+  Run* last = first && waiting() > 0 ? &runs_.back() : nullptr;
   const Index last_end = last != nullptr ? last->first + last->bursts : 0;
   if (last != nullptr && last->write == request.write && begin >= last_end - 1 &&
       begin <= last_end && begin >> bank_shift_ == last->first >> bank_shift_ &&
@@ -42,20 +53,14 @@ void DramChannel::accept(DramRequest& request, Address address, Bytes bytes, boo
     last->bursts += added;
     request.next_rider = std::exchange(last->riders, &request);
   } else {
-    const auto arrival = static_cast<Clocks>(std::ceil(static_cast<double>(now) / period_));
-    runs_.push_back({begin, added, request.write, arrival, &request});
+    runs_.push_back({begin, added, request.write, clock_at(now), &request});
   }
   request.bursts += added;
   request.bus_bytes += added << burst_shift_;
   ++request.runs_left;
 }
 
-Picoseconds DramChannel::due(Picoseconds now) const {
-  if (runs_.empty()) return DramTiming::kIdle;
-  return std::max(now, static_cast<Picoseconds>(static_cast<double>(next_column_) * period_));
-}
-
-DramChannel::Clocks DramChannel::bus_allows(const Run& run) const {
+inline DramChannel::Clocks DramChannel::bus_allows(const Run& run) const {
   const DramDevice& d = device_;
   const Group& group = groups_[group_of(run, 0)];
   const Clocks turned = run.write ? last_read_ + d.cl + d.burst_clocks() + kBusTurnaround - d.cwl
@@ -65,8 +70,8 @@ DramChannel::Clocks DramChannel::bus_allows(const Run& run) const {
 }
 
 // A row is opened as early as the run was visible, behind the bursts of other banks.
-DramChannel::Clocks DramChannel::activation(const Run& run, Index i) const {
-  const Bank& bank = banks_[bank_of(run, i)];
+inline DramChannel::Clocks DramChannel::activation(const Run& run, Index i) const {
+  const Bank& bank = banks_[first_bank_of(run) + group_of(run, i)];
   const Clocks closed =
       bank.row < 0 ? run.visible : std::max(bank.may_precharge, run.visible) + device_.rp;
   return std::max({closed, bank.may_activate, activations_[3] + device_.rrd_s,
@@ -74,9 +79,10 @@ DramChannel::Clocks DramChannel::activation(const Run& run, Index i) const {
                    activations_[0] + device_.faw});
 }
 
-DramChannel::Clocks DramChannel::earliest(const Run& run, Clocks on_bus) const {
+inline DramChannel::Clocks DramChannel::earliest(const Run& run, Clocks on_bus) const {
+  const Bank* const banks = &banks_[first_bank_of(run)];
   for (Index i = 0; i < std::min(run.bursts, device_.bank_groups); ++i) {
-    const Bank& bank = banks_[bank_of(run, i)];
+    const Bank& bank = banks[group_of(run, i)];
     const Clocks open =
         bank.row == row_of(run) ? bank.may_access : activation(run, i) + device_.rcd;
     on_bus = std::max(on_bus, open - i * spacing_);
@@ -84,21 +90,31 @@ DramChannel::Clocks DramChannel::earliest(const Run& run, Clocks on_bus) const {
   return on_bus;
 }
 
-std::size_t DramChannel::pick() const {
-  std::size_t best = 0;
-  Clocks soonest = std::numeric_limits<Clocks>::max();
-  const std::size_t choices = overtaken_ < 2 * kWindow ? std::min(runs_.size(), kWindow) : 1;
-  auto run = runs_.begin();
-  for (std::size_t i = 0; i < choices && soonest > next_column_ + device_.ccd_l - spacing_;
-       ++i, ++run) {
-    const Clocks on_bus = bus_allows(*run);
-    if (on_bus >= soonest) continue;
-    if (const Clocks start = earliest(*run, on_bus); start < soonest) {
-      soonest = start;
-      best = i;
-    }
+inline DramChannel::Choice DramChannel::pick() const {
+  Choice best{.start = std::numeric_limits<Clocks>::max()};
+  const std::size_t choices = overtaken_ < 2 * kWindow ? std::min(waiting(), kWindow) : 1;
+  const Clocks soon_enough = next_column_ + device_.ccd_l - spacing_;
+  for (std::size_t i = 0; i < choices && best.start > soon_enough; ++i) {
+    const Run& run = runs_[oldest_ + i];
+    const Clocks on_bus = bus_allows(run);
+    if (on_bus >= best.start) continue;
+    if (const Clocks start = earliest(run, on_bus); start < best.start) best = {i, on_bus, start};
   }
   return best;
+}
+
+// The run that this brings into the window is visible from now on.
+inline DramChannel::Run DramChannel::take(std::size_t place) {
+  Run* const runs = &runs_[oldest_];
+  const Run run = runs[place];
+  overtaken_ = place == 0 ? 0 : overtaken_ + 1;
+  if (waiting() > kWindow) runs[kWindow].visible = std::max(runs[kWindow].visible, next_column_);
+  std::copy_backward(runs, runs + place, runs + place + 1);
+  if (++oldest_ > 4 * waiting() + kWindow) {
+    runs_.erase(runs_.begin(),
+                runs_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
+  }
+  return run;
 }
 
 // All banks close and refresh together. Of the refreshes of an idle time only the last matters.
@@ -114,29 +130,31 @@ void DramChannel::refresh(Clocks before) {
 }
 
 // Returns the clock at which the last burst has crossed the bus.
-DramChannel::Clocks DramChannel::serve(const Run& run) {
+inline DramChannel::Clocks DramChannel::serve(const Run& run, const Choice& choice) {
   const DramDevice& d = device_;
-  const Clocks on_bus = bus_allows(run);
-  if (const Clocks start = earliest(run, on_bus); start >= next_refresh_) refresh(start);
-  const Index banks = std::min(run.bursts, d.bank_groups);
-  for (Index i = 0; i < banks; ++i) {
-    Bank& bank = banks_[bank_of(run, i)];
-    if (bank.row == row_of(run)) continue;
+  if (choice.start >= next_refresh_) refresh(choice.start);
+  Bank* const banks = &banks_[first_bank_of(run)];
+  const Index touched = std::min(run.bursts, d.bank_groups);
+  const Index row = row_of(run);
+  Index misses = 0;
+  for (Index i = 0; i < touched; ++i) {
+    Bank& bank = banks[group_of(run, i)];
+    if (bank.row == row) continue;
     const Clocks at = activation(run, i);
-    bank = {row_of(run), at + d.rcd, at + d.ras, at + d.ras + d.rp};
+    bank = {row, at + d.rcd, at + d.ras, at + d.ras + d.rp};
     groups_[group_of(run, i)].activated = at;
     activations_ = {activations_[1], activations_[2], activations_[3], at};
-    ++run.owner->row_misses;
+    ++misses;
   }
-  const Clocks start = earliest(run, on_bus);
+  run.owner->row_misses += misses;
+  const Clocks start = misses == 0 ? choice.start : earliest(run, choice.on_bus);
   const Clocks recovery = run.write ? d.cwl + d.burst_clocks() + d.wr : d.rtp;
-  for (Index i = run.bursts - banks; i < run.bursts; ++i) {
+  for (Index i = run.bursts - touched; i < run.bursts; ++i) {
     const Clocks at = start + i * spacing_;
-    Bank& bank = banks_[bank_of(run, i)];
-    bank.may_precharge = std::max(bank.may_precharge, at + recovery);
-    Group& group = groups_[group_of(run, i)];
-    group.accessed = at;
-    if (run.write) group.written = at;
+    const Index place = group_of(run, i);
+    banks[place].may_precharge = std::max(banks[place].may_precharge, at + recovery);
+    groups_[place].accessed = at;
+    if (run.write) groups_[place].written = at;
   }
   const Clocks last = start + (run.bursts - 1) * spacing_;
   (run.write ? last_write_ : last_read_) = last;
@@ -145,19 +163,14 @@ DramChannel::Clocks DramChannel::serve(const Run& run) {
 }
 
 void DramChannel::advance(Picoseconds now, std::vector<DramRequest*>& scheduled) {
-  if (runs_.empty()) return;
-  const auto clock = static_cast<Clocks>(std::ceil(static_cast<double>(now) / period_));
+  if (waiting() == 0) return;
+  const Clocks clock = clock_at(now);
   next_column_ = std::max(next_column_, clock);
-  while (!runs_.empty() && next_column_ <= clock + kLookahead) {
-    const std::size_t choice = pick();
-    overtaken_ = choice == 0 ? 0 : overtaken_ + 1;
-    const Run run = runs_[choice];
-    if (runs_.size() > kWindow)
-      runs_[kWindow].visible = std::max(runs_[kWindow].visible, next_column_);
-    runs_.erase(runs_.begin() + static_cast<std::ptrdiff_t>(choice));
-
-    const auto done = static_cast<Picoseconds>(
-        std::ceil(static_cast<double>(serve(run)) * period_ + device_.controller_ns * 1000));
+  while (waiting() > 0 && next_column_ <= clock + kLookahead) {
+    const Choice choice = pick();
+    const Run run = take(choice.place);
+    const Picoseconds done = rounded_up(static_cast<double>(serve(run, choice)) * period_ +
+                                        device_.controller_ns * 1000);
     const auto credit = [&](DramRequest& request) {
       request.done = std::max(request.done, done);
       if (--request.runs_left == 0) scheduled.push_back(&request);

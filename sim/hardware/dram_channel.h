@@ -5,8 +5,6 @@
 // takes the bank groups in turn, in one row of one bank of each.
 #pragma once
 
-#include <deque>
-
 #include "sim/hardware/dram_timing.h"
 
 namespace packsim {
@@ -22,7 +20,10 @@ class DramChannel {
   // and continue the run before, they join it.
   void accept(DramRequest& request, Address address, Bytes bytes, bool first, Picoseconds now);
   void advance(Picoseconds now, std::vector<DramRequest*>& scheduled);
-  Picoseconds due(Picoseconds now) const;
+  Picoseconds due(Picoseconds now) const {
+    if (waiting() == 0) return DramTiming::kIdle;
+    return std::max(now, static_cast<Picoseconds>(static_cast<double>(next_column_) * period_));
+  }
 
  private:
   using Clocks = Index;
@@ -36,6 +37,11 @@ class DramChannel {
     DramRequest* owner = nullptr;
     DramRequest* riders = nullptr;
   };
+  struct Choice {
+    std::size_t place = 0;  // among the waiting runs
+    Clocks on_bus = 0;      // as far as the bus goes
+    Clocks start = 0;
+  };
   struct Bank {
     Index row = -1;
     Clocks may_access = 0;
@@ -48,27 +54,31 @@ class DramChannel {
     Clocks written = kLongAgo;
   };
 
+  std::size_t waiting() const { return runs_.size() - oldest_; }
+  Clocks clock_at(Picoseconds time);
   Index row_of(const Run& run) const { return run.first >> row_shift_; }
   Index group_of(const Run& run, Index i) const {
     return (run.first + i) & (device_.bank_groups - 1);
   }
-  Index bank_of(const Run& run, Index i) const {
-    return ((run.first >> bank_shift_) & (device_.banks_per_group - 1)) * device_.bank_groups +
-           group_of(run, i);
+  // Its bank of each group follows.
+  Index first_bank_of(const Run& run) const {
+    return ((run.first >> bank_shift_) & (device_.banks_per_group - 1)) * device_.bank_groups;
   }
   Clocks bus_allows(const Run& run) const;
   Clocks activation(const Run& run, Index i) const;
   Clocks earliest(const Run& run, Clocks on_bus) const;
-  std::size_t pick() const;
+  Choice pick() const;
+  Run take(std::size_t place);
   void refresh(Clocks before);
-  Clocks serve(const Run& run);
+  Clocks serve(const Run& run, const Choice& choice);
 
   DramDevice device_;
   int burst_shift_, bank_shift_, row_shift_;
   Clocks spacing_;  // of a run's bursts
   double period_;   // ps
 
-  std::deque<Run> runs_;
+  std::vector<Run> runs_;  // those before the oldest are served
+  std::size_t oldest_ = 0;
   std::size_t overtaken_ = 0;  // how often the oldest was
   std::vector<Bank> banks_;
   std::vector<Group> groups_;
@@ -78,6 +88,7 @@ class DramChannel {
   Clocks last_read_ = kLongAgo;
   Clocks last_write_ = kLongAgo;
   Clocks next_refresh_;
+  std::pair<Picoseconds, Clocks> last_asked_;  // of clock_at
 };
 
 }  // namespace packsim

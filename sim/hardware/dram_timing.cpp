@@ -51,20 +51,20 @@ class DeviceTiming final : public DramTiming {
  public:
   explicit DeviceTiming(const DramConfig& config)
       : channels_(config.channels, DramChannel(config.device)),
+        count_(config.channels),
         unit_bits_(std::countr_zero(static_cast<std::uint64_t>(
             std::clamp(kKiB, config.device.burst_bytes(),
                        config.device.row_bytes * config.device.bank_groups)))) {}
 
   Picoseconds accept(DramRequest& request, Picoseconds now) override {
-    const auto count = static_cast<Index>(channels_.size());
     Picoseconds due = kIdle;
     for (Address at = request.address, end = at + request.bytes; at < end;) {
       const Index unit = at >> unit_bits_;
       const Bytes offset = at - (unit << unit_bits_);
       const Bytes bytes = std::min(end - at, (Bytes{1} << unit_bits_) - offset);
-      const Index turn = unit / count;
-      DramChannel& channel =
-          channels_[(unit + turn + (turn >> 3) + (turn >> 6) + (turn >> 9)) % count];
+      const Index turn = turns_in(unit);
+      const Index rotated = unit + turn + (turn >> 3) + (turn >> 6) + (turn >> 9);
+      DramChannel& channel = channels_[rotated - turns_in(rotated) * count_];
       channel.accept(request, (turn << unit_bits_) + offset, bytes, at == request.address, now);
       due = std::min(due, channel.due(now));
       at += bytes;
@@ -81,7 +81,13 @@ class DeviceTiming final : public DramTiming {
   }
 
  private:
+  Index turns_in(Index units) const {
+    const auto count = static_cast<std::uint64_t>(count_);
+    return (count & (count - 1)) == 0 ? units >> std::countr_zero(count) : units / count_;
+  }
+
   std::vector<DramChannel> channels_;
+  Index count_;
   int unit_bits_;
 };
 

@@ -2,9 +2,9 @@
 // and exceptions that keep their type.
 #pragma once
 
+#include <functional>
 #include <systemc>
 
-#include <functional>
 #include "models/tensor/units.h"
 
 namespace packsim {
@@ -43,6 +43,10 @@ void guarded(Body body) {
 inline Picoseconds picoseconds(const sc_core::sc_time& time) {
   return static_cast<Picoseconds>(time.value());
 }
+// The same as sc_time_stamp(), which is a call into the library.
+inline Picoseconds time_now() {
+  return picoseconds(sc_core::sc_get_curr_simcontext()->time_stamp());
+}
 inline sc_core::sc_time as_time(Picoseconds time) { return sc_core::sc_time::from_value(time); }
 
 class Clock {
@@ -50,7 +54,7 @@ class Clock {
   explicit Clock(double mhz) : period_(std::llround(1e6 / mhz)) {}
 
   Picoseconds period() const { return period_; }
-  Cycles now() const { return picoseconds(sc_core::sc_time_stamp()) / period_; }
+  Cycles now() const { return time_now() / period_; }
   sc_core::sc_time time_of(Cycles cycles) const { return as_time(cycles * period_); }
 
  private:
