@@ -13,9 +13,10 @@ template <class Combine>
 void combine(const Call& call, Multiplier to_steps, Tensor& output, Combine both) {
   const Argument& a = call.inputs[0];
   const Argument& b = call.inputs[1];
+  const bool alike = a.shape() == b.shape();
   for (Index i = 0; i < output.size(); ++i) {
-    const std::int64_t value = both(a[broadcast_index(output.shape(), i, a.shape())],
-                                    b[broadcast_index(output.shape(), i, b.shape())]);
+    const std::int64_t value = both(a[alike ? i : broadcast_index(output.shape(), i, a.shape())],
+                                    b[alike ? i : broadcast_index(output.shape(), i, b.shape())]);
     output.set(i, call.finish(value, to_steps));
   }
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/golden/operations.h"
+#include "models/tensor/cloned.h"
 #include "models/tensor/exponential.h"
 #include "models/workload/shapes.h"
 
@@ -14,7 +15,7 @@ using Centred = std::vector<std::int16_t>;
 // [outer, middle, inner] as [outer, inner, middle], less the zero point.
 Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
   Centred copy(x.values.size());
-  for (Index base = 0; base < x.values.size(); base += middle * inner) {
+  for (Index base = 0; base < std::ssize(copy); base += middle * inner) {
     for (Index m = 0; m < middle; ++m) {
       for (Index i = 0; i < inner; ++i) {
         copy[base + i * middle + m] = static_cast<std::int16_t>(x[base + m * inner + i]);
@@ -24,10 +25,14 @@ Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
   return copy;
 }
 
-Centred centred(const Argument& x) { return swap_last_axes(x, 1, x.values.size()); }
+Centred centred(const Argument& x) {
+  Centred copy(x.values.size());
+  for (Index i = 0; i < std::ssize(copy); ++i) copy[i] = static_cast<std::int16_t>(x[i]);
+  return copy;
+}
 
 // Modulo 2^32.
-std::uint32_t dot(const std::int16_t* a, const std::int16_t* b, Index count) {
+PACKSIM_CLONED std::uint32_t dot(const std::int16_t* a, const std::int16_t* b, Index count) {
   std::int32_t sum = 0;  // this file is built with -fwrapv
   for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
   return sum;
@@ -63,23 +68,28 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
   const Centred w = swap_last_axes(call.weights.value(), channels, kernel);  // [F,R,S,C/groups]
   const Finish finish(call, call.weights.value(), op.filters);
 
-  Index next = 0;
+  const Index positions = rows.output * columns.output;
+  const Index group_filters = op.filters / op.groups;
+  Centred window(kernel * channels);  // [R,S,C/groups]
   for (Index n = 0; n < in[0]; ++n) {
-    for (Index f = 0; f < op.filters; ++f) {
-      const Index first_channel = f / (op.filters / op.groups) * channels;
-      for (Index oy = 0; oy < rows.output; ++oy) {
-        for (Index ox = 0; ox < columns.output; ++ox) {
-          std::uint32_t sum = 0;
-          for (Index r = 0; r < rows.kernel; ++r) {
-            for (Index s = 0; s < columns.kernel; ++s) {
-              const Index iy = oy * rows.stride + r * rows.dilation - rows.pad_before;
-              const Index ix = ox * columns.stride + s * columns.dilation - columns.pad_before;
-              if (iy < 0 || iy >= in[2] || ix < 0 || ix >= in[3]) continue;
-              sum += dot(&x[((n * in[2] + iy) * in[3] + ix) * in[1] + first_channel],
-                         &w[(f * kernel + r * columns.kernel + s) * channels], channels);
-            }
+    for (Index position = 0; position < positions; ++position) {
+      const Index top = position / columns.output * rows.stride - rows.pad_before;
+      const Index left = position % columns.output * columns.stride - columns.pad_before;
+      for (Index group = 0; group < op.groups; ++group) {
+        auto next = window.begin();
+        for (Index r = 0; r < rows.kernel; ++r) {
+          for (Index s = 0; s < columns.kernel; ++s) {
+            const Index iy = top + r * rows.dilation;
+            const Index ix = left + s * columns.dilation;
+            const bool padding = iy < 0 || iy >= in[2] || ix < 0 || ix >= in[3];
+            const Index first = ((n * in[2] + iy) * in[3] + ix) * in[1] + group * channels;
+            next =
+                padding ? std::fill_n(next, channels, 0) : std::copy_n(&x[first], channels, next);
           }
-          output.set(next++, finish(sum, f));
+        }
+        for (Index f = group * group_filters; f < (group + 1) * group_filters; ++f) {
+          const std::uint32_t sum = dot(window.data(), &w[f * window.size()], std::ssize(window));
+          output.set((n * op.filters + f) * positions + position, finish(sum, f));
         }
       }
     }

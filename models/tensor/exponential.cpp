@@ -18,10 +18,9 @@ std::array<std::int64_t, 256> powers_of_two(double step) {
 Exponential::Exponential(double scale)
     : to_octaves_(Multiplier::of(scale * std::numbers::log2e * 65536)) {}
 
-std::int64_t Exponential::operator()(std::int64_t below) const {
+std::int64_t Exponential::power(std::int64_t octaves) {
   static const auto kCoarse = powers_of_two(1.0 / 256);
   static const auto kFine = powers_of_two(1.0 / 65536);
-  const std::int64_t octaves = to_octaves_(std::max<std::int64_t>(below, 0));
   if ((octaves >> 16) > kBits) return 0;
   return shift_rounded(kCoarse[(octaves >> 8) & 255] * kFine[octaves & 255],
                        kBits + static_cast<int>(octaves >> 16));

@@ -1,5 +1,6 @@
 #include "models/tensor/fixed_point.h"
 
+#include <bit>
 #include <cmath>
 
 namespace packsim {
@@ -44,8 +45,12 @@ Multiplier Multiplier::of(double factor) {
 }
 
 Multiplier Multiplier::normalised(Wide numerator, int shift) {
-  int excess = 0;
-  while (shift_rounded(numerator, excess) > INT32_MAX) ++excess;
+  const auto high = static_cast<std::uint64_t>(numerator >> 64);
+  const auto bits =
+      static_cast<int>(high != 0 ? 64 + std::bit_width(high)
+                                 : std::bit_width(static_cast<std::uint64_t>(numerator)));
+  int excess = std::max(bits - 31, 0);
+  if (shift_rounded(numerator, excess) > INT32_MAX) ++excess;
   if (numerator == 0 || shift - excess > kLongestShift) return {};
   // A factor of 2^31 or more saturates every output that is not 0, and so does this one.
   if (shift < excess) return {.mantissa = INT32_MAX, .shift = 0};

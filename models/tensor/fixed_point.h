@@ -26,7 +26,7 @@ struct Multiplier {
   std::int32_t shift = 0;
 
   static Multiplier of(double factor);
-  // numerator / 2^shift, rounded to 31 bits.
+  // numerator / 2^shift for a numerator >= 0, rounded to 31 bits.
   static Multiplier normalised(Wide numerator, int shift);
   Multiplier divided_by(std::int64_t divisor) const;
 

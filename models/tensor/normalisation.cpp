@@ -10,12 +10,10 @@ constexpr int kNormalBits = 20;  // of an element once normalised
 
 // Rounded down; value < 2^124.
 std::int64_t square_root(Wide value) {
-  std::int64_t root = 0;
-  for (int bit = 61; bit >= 0; --bit) {
-    const std::int64_t trial = root | (std::int64_t{1} << bit);
-    if (Wide{trial} * trial <= value) root = trial;
-  }
-  return root;
+  // Newton's steps descend to it from any start above.
+  Wide root = static_cast<Wide>(std::sqrt(static_cast<double>(value)) * (1 + 0x1p-40)) + 1;
+  while (root * root > value) root = (root + value / root) / 2;
+  return static_cast<std::int64_t>(root);
 }
 
 }  // namespace

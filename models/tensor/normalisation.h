@@ -34,6 +34,10 @@ class Normalisation {
     return weight_to_output_(row.inverse_deviation(length_ * x - row.sum) * weight) +
            bias_to_output_(bias);
   }
+  // Its parts, for a kernel that takes them a row at a time.
+  Index length() const { return length_; }
+  Multiplier weight_to_output() const { return weight_to_output_; }
+  Multiplier bias_to_output() const { return bias_to_output_; }
 
  private:
   Index length_ = 1;

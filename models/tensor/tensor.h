@@ -13,11 +13,14 @@ class Tensor {
  public:
   Tensor() = default;
   Tensor(Shape shape, Type type)
-      : shape_(std::move(shape)), type_(type), bytes_(element_count(shape_) * size_of(type)) {}
+      : shape_(std::move(shape)),
+        type_(type),
+        size_(element_count(shape_)),
+        bytes_(size_ * size_of(type)) {}
 
   const Shape& shape() const { return shape_; }
   Type type() const { return type_; }
-  Index size() const { return byte_count() / size_of(type_); }
+  Index size() const { return size_; }
   Bytes byte_count() const { return static_cast<Bytes>(bytes_.size()); }
   Byte* data() { return bytes_.data(); }
   const Byte* data() const { return bytes_.data(); }
@@ -30,6 +33,7 @@ class Tensor {
  private:
   Shape shape_;
   Type type_ = Type::int8;
+  Index size_ = 0;
   std::vector<Byte> bytes_;
 };
 

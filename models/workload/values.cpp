@@ -1,10 +1,13 @@
 #include "models/workload/values.h"
 
+#include "models/tensor/cloned.h"
+
 namespace packsim {
 namespace {
 
 // Each word of the stream gives eight elements.
-void draw_bytes(const Generator& generator, RandomStream stream, Byte* out, Index count) {
+PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, Byte* out,
+                               Index count) {
   for (Index i = 0; i < count / 8; ++i) write_as(out, i, stream.word(i));
   for (Index i = count / 8 * 8; i < count; ++i) out[i] = Byte(stream.word(i / 8) >> (i % 8 * 8));
   const auto width = static_cast<std::uint16_t>(generator.high - generator.low + 1);

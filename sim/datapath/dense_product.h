@@ -11,10 +11,10 @@ namespace packsim {
 
 inline Index points_of(const Windows& w) { return w.images * w.rows.input * w.columns.input; }
 
-// Sets `offsets` to [tile][tap][position in the tile]: where the point that the tap meets begins,
-// if points are `width` apart. Padding, and the positions that fill up the last tile, get the point
-// after the last.
-void locate_points(const Windows& windows, Index tile, Index width, std::vector<Index>& offsets);
+// [tile][tap][position in the tile]: where the point that the tap meets begins, if points are
+// `width` apart. Padding, and the positions that fill up the last tile, get the point after the
+// last. The table lasts until the next call.
+const Index* locate_points(const Windows& windows, Index tile, Index width);
 
 // How many channels the tile of these positions and filters must go through, given the mask.
 inline Index needed_channels(const Product& p, Range positions, Range filters) {

@@ -5,6 +5,7 @@
 
 #include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
+#include "sim/datapath/scaling.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/datapath/element_kernels.cpp"
@@ -16,28 +17,6 @@ namespace packsim::HWY_NAMESPACE {
 namespace {
 
 constexpr Index kChunk = 1024;
-
-// `finish` on every value. An int32 times a mantissa fits in 62 bits, so the usual case needs no
-// 128-bit arithmetic.
-void finish_all(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_steps,
-                const OutputStage& finish, Byte* HWY_RESTRICT results) {
-  if (finish.gelu || to_steps.shift < 1 || to_steps.shift > 62) {
-    for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_steps));
-    return;
-  }
-  const int shift = to_steps.shift;
-  const std::int64_t below_half = (std::int64_t{1} << (shift - 1)) - 1;
-  const std::int64_t low = finish.low - finish.zero_point;
-  const std::int64_t high = finish.high - finish.zero_point;
-  const auto zero_point = static_cast<Byte>(finish.zero_point);
-  for (Index i = 0; i < count; ++i) {
-    const std::int64_t product = std::int64_t{values[i]} * to_steps.mantissa;
-    std::int64_t steps = (product + below_half + ((product >> shift) & 1)) >> shift;
-    steps = steps < low ? low : steps;
-    steps = steps > high ? high : steps;
-    results[i] = static_cast<Byte>(static_cast<Byte>(steps) + zero_point);
-  }
-}
 
 // `count` elements of a Combine, of which each operand is either a run or one element.
 void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<bool, 2> runs,
@@ -59,7 +38,7 @@ void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<b
     } else if (c.kind == Combine::Kind::multiply) {
       for (Index i = 0; i < size; ++i) a[i] *= b[i];
     }
-    finish_all(a.data(), size, c.scales.to_steps, c.finish, results + done);
+    finish_all(std::span(a).first(size), c.scales.to_steps, c.finish, results + done);
   }
 }
 
@@ -118,12 +97,13 @@ void requantise(const Requantise& r, Buffers& buffers) {
       std::memcpy(results, values.data(), 4 * count);
     } else if (r.multipliers) {
       const Byte* table = buffers.accumulators(*r.multipliers);
-      for (Index i = 0; i < count; ++i) {
-        results[i] =
-            static_cast<Byte>(r.finish(values[i], read_as<Multiplier>(table, i % columns)));
+      for (Index row = 0; row < count; row += columns) {
+        for (Index c = 0; c < columns; ++c)
+          results[row + c] =
+              static_cast<Byte>(r.finish(values[row + c], read_as<Multiplier>(table, c)));
       }
     } else {
-      finish_all(values.data(), count, r.to_steps, r.finish, results);
+      finish_all(std::span(values).first(count), r.to_steps, r.finish, results);
     }
   }
 }

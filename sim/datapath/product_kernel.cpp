@@ -22,7 +22,6 @@ constexpr Index kTileRows = HWY_TARGET <= HWY_AVX3 ? 8 : 6;
 struct Scratch {
   std::vector<std::int16_t> input;    // [point][pairs * 2], then a point of zeros
   std::vector<std::int16_t> weights;  // [tap][pair][filter of one panel][2]
-  std::vector<Index> offsets;
 };
 
 void widen_input(const Product& p, const Byte* input, Index width, Scratch& scratch) {
@@ -132,7 +131,7 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
   const Index positions = w.positions();
   scratch.input.resize((points_of(w) + 1) * width);
   scratch.weights.resize(w.taps() * width * kPanel);
-  locate_points(w, kTileRows, width, scratch.offsets);
+  const Index* offsets = locate_points(w, kTileRows, width);
 
   std::array<std::int32_t, kTileRows * kPanel> tile{};
   const Product::Strides strides = p.resolved(p.sum_strides);
@@ -146,8 +145,8 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
         const Range rows = block_of(top / kTileRows, kTileRows, positions);
         const Index depth = round_up(needed_channels(p, rows, {first, filters}), 2);
         if (depth == 0) continue;
-        multiply_tile(scratch.input.data(), &scratch.offsets[top * w.taps()],
-                      scratch.weights.data(), w.taps(), depth, tile.data());
+        multiply_tile(scratch.input.data(), &offsets[top * w.taps()], scratch.weights.data(),
+                      w.taps(), depth, tile.data());
         for (Index row = 0; row < rows.count; ++row) {
           std::int32_t* HWY_RESTRICT to =
               sums + (top + row) * strides.row + group * strides.group + first;

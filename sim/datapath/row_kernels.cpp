@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "models/tensor/cloned.h"
 #include "sim/datapath/kernels.h"
+#include "sim/datapath/scaling.h"
 
 namespace packsim {
 namespace {
@@ -14,6 +16,7 @@ struct State {
 static_assert(sizeof(State) == Rows::kStateBytes);
 
 using Row = std::vector<std::int32_t>;
+using WideRow = std::vector<std::int64_t>;
 
 void read_row(const Source& source, Index offset, Buffers& buffers, Row& row) {
   const Byte* from = buffers.at(source.place) + offset * size_of(source.type);
@@ -38,50 +41,99 @@ void for_each_row(const Rows& rows, Buffers& buffers, Visit visit) {
   }
 }
 
+// Attention's weight for every number of octaves, up to where all are 0.
+const std::vector<Byte>& attention_weights() {
+  static const std::vector<Byte> kTable = [] {
+    std::vector<Byte> table((9 << 16) + 1);
+    for (Index i = 0; i < std::ssize(table); ++i)
+      table[i] = static_cast<Byte>(Exponential::weight_at(i));
+    return table;
+  }();
+  return kTable;
+}
+
+// Returns their sum.
+PACKSIM_CLONED std::int64_t weigh(const Row& scores, std::int64_t top,
+                                  const Exponential& exponential, WideRow& octaves, Byte* weights) {
+  const Index count = std::ssize(scores);
+  octaves.resize(count);
+  std::int64_t* const places = octaves.data();
+  for (Index i = 0; i < count; ++i) places[i] = std::max<std::int64_t>(top - scores[i], 0);
+  scale_all(octaves, exponential.to_octaves());
+  const Byte* const table = attention_weights().data();
+  const Index last = std::ssize(attention_weights()) - 1;
+  for (Index i = 0; i < count; ++i) places[i] = std::min(places[i], last);
+  std::int64_t total = 0;
+  for (Index i = 0; i < count; ++i) total += weights[i] = table[places[i]];
+  return total;
+}
+
+PACKSIM_CLONED std::int32_t maximum_of(const Row& row) {
+  std::int32_t top = INT32_MIN;
+  for (const std::int32_t value : row) top = std::max(top, value);
+  return top;
+}
+
+PACKSIM_CLONED State moments_of(const Row& row) {
+  State moments;
+  for (const std::int64_t value : row) {
+    moments.first += value;
+    moments.second += value * value;
+  }
+  return moments;
+}
+
+// Normalisation's operator(), a part at a time.
+PACKSIM_CLONED void normalise(const Normalisation& n, const State& state, const Row& row,
+                              const Row& weights, const WideRow& bias, WideRow& values) {
+  const Normalisation::Row moments = n.row(state.first, state.second);
+  const Index length = n.length();
+  const Index count = std::ssize(row);
+  for (Index i = 0; i < count; ++i) values[i] = length * row[i] - moments.sum;
+  scale_all(values, moments.inverse_deviation);
+  for (Index i = 0; i < count; ++i) values[i] *= weights[i];
+  scale_all(values, n.weight_to_output());
+  for (Index i = 0; i < count; ++i) values[i] += bias[i];
+}
+
 }  // namespace
 
 void apply(const RowMaximum& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
-    std::int32_t top = INT32_MIN;
-    for (const std::int32_t value : row) top = std::max(top, value);
+    const std::int32_t top = maximum_of(row);
     state = {.first = action.first ? top : std::max<std::int64_t>(top, state.first)};
   });
 }
 
 void apply(const RowExponentials& action, Buffers& buffers) {
+  WideRow octaves;
   for_each_row(action, buffers, [&](const Row& row, State& state, Index offset) {
     if (!action.weights) {
       for (const std::int32_t value : row) state.second += action.exponential(state.first - value);
       return;
     }
     Byte* weights = buffers.accumulators(*action.weights) + offset;
-    for (const std::int32_t value : row) {
-      const std::int32_t weight = action.exponential.weight(state.first - value);
-      state.second += weight;
-      *weights++ = static_cast<Byte>(weight);
-    }
-    std::fill_n(weights, action.visited(offset / action.columns) - std::ssize(row), 0);
+    state.second += weigh(row, state.first, action.exponential, octaves, weights);
+    std::fill(weights + row.size(), weights + action.visited(offset / action.columns), 0);
   });
 }
 
 void apply(const RowShares& action, Buffers& buffers) {
-  for_each_row(action, buffers, [&](const Row& row, const State& state, Index offset) {
+  for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
     const Multiplier to_share = action.to_steps.divided_by(std::max<std::int64_t>(state.second, 1));
-    Byte* results = buffers.accumulators(action.results) + offset;
-    for (const std::int32_t value : row) {
-      const auto share = action.exponential ? (*action.exponential)(state.first - value) : value;
-      *results++ = static_cast<Byte>(action.finish(share, to_share));
+    if (action.exponential) {
+      for (std::int32_t& value : row)
+        value = static_cast<std::int32_t>((*action.exponential)(state.first - value));
     }
+    finish_all(row, to_share, action.finish, buffers.accumulators(action.results) + offset);
   });
 }
 
 void apply(const RowMoments& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
     if (action.first) state = {};
-    for (const std::int64_t value : row) {
-      state.first += value;
-      state.second += value * value;
-    }
+    const State more = moments_of(row);
+    state = {state.first + more.first, state.second + more.second};
   });
 }
 
@@ -90,13 +142,17 @@ void apply(const RowNormalise& action, Buffers& buffers) {
   Row bias(action.columns, 0);
   if (action.weights) read_row(*action.weights, 0, buffers, weights);
   if (action.bias) read_row(*action.bias, 0, buffers, bias);
-  for_each_row(action, buffers, [&](const Row& row, const State& state, Index offset) {
-    const Normalisation::Row moments = action.normalisation.row(state.first, state.second);
-    Byte* results = buffers.accumulators(action.results) + offset;
-    for (Index i = 0; i < action.columns; ++i) {
-      const std::int64_t value = action.normalisation(moments, row[i], weights[i], bias[i]);
-      results[i] = static_cast<Byte>(action.finish(value, Normalisation::kToSteps));
-    }
+  WideRow offsets(bias.begin(), bias.end());
+  scale_all(offsets, action.normalisation.bias_to_output());
+  WideRow values(action.columns);
+  for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
+    normalise(action.normalisation, state, row, weights, offsets, values);
+    // Beyond 32 bits every result saturates.
+    std::ranges::transform(values, row.begin(), [](std::int64_t value) {
+      return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
+    });
+    finish_all(row, Normalisation::kToSteps, action.finish,
+               buffers.accumulators(action.results) + offset);
   });
 }
 

@@ -8,70 +8,106 @@
 namespace packsim {
 namespace {
 
-// Transposes 8x8 bytes by swapping ever smaller quarters. Assumes a little-endian host.
-void transpose_tile(const Byte* from, Bytes from_stride, Byte* to, Bytes to_stride) {
-  std::array<std::uint64_t, 8> row{};
-  for (int i = 0; i < 8; ++i) row[i] = read_as<std::uint64_t>(from + i * from_stride);
-  const auto swap_quarters = [&](int size, std::uint64_t low) {
-    for (int i = 0; i < 8; ++i) {
-      if ((i & size) != 0) continue;
-      const std::uint64_t difference = ((row[i] >> (8 * size)) ^ row[i + size]) & low;
-      row[i] ^= difference << (8 * size);
-      row[i + size] ^= difference;
-    }
-  };
-  swap_quarters(4, 0x00000000ffffffffULL);
-  swap_quarters(2, 0x0000ffff0000ffffULL);
-  swap_quarters(1, 0x00ff00ff00ff00ffULL);
-  for (int i = 0; i < 8; ++i) write_as(to + i * to_stride, 0, row[i]);
-}
+using Vector = Byte __attribute__((vector_size(16)));
 
 // From here on far is the source and near the destination.
-void copy_plane(const Piece::Axis& a, const Piece::Axis& b, const Byte* from, Byte* to) {
-  if (a.far_stride == 1 && a.near_stride == 1) {
-    for (Index j = 0; j < b.count; ++j, from += b.far_stride, to += b.near_stride) {
-      if (a.count == 8) {  // a pack's channels, by far the commonest run
-        std::memcpy(to, from, 8);
-      } else {
-        std::memcpy(to, from, a.count);
-      }
+
+// Byte i of each of kSize source rows goes to to[i]. Interleaving the first half of the rows with
+// the second, once for each bit of a row's number, does that.
+template <int kSize>
+void transpose_tile(const Byte* from, Bytes from_stride, Byte* const* to, Index column) {
+  std::array<Vector, kSize> rows{};
+#pragma GCC unroll 16
+  for (int i = 0; i < kSize; ++i) std::memcpy(&rows[i], from + i * from_stride, kSize);
+#pragma GCC unroll 4
+  for (int done = 1; done < kSize; done *= 2) {
+    std::array<Vector, kSize> next;
+#pragma GCC unroll 8
+    for (int i = 0; i < kSize / 2; ++i) {
+      const Vector a = rows[i];
+      const Vector b = rows[i + kSize / 2];
+      next[2 * i] =
+          __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+      const Vector low = next[2 * i];
+      next[2 * i + 1] = kSize == 16 ? __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27,
+                                                              12, 28, 13, 29, 14, 30, 15, 31)
+                                    : __builtin_shufflevector(low, low, 8, 9, 10, 11, 12, 13, 14,
+                                                              15, 8, 9, 10, 11, 12, 13, 14, 15);
     }
-    return;
+    rows = next;
   }
-  const bool tiled = a.far_stride == 1 && b.near_stride == 1;
-  const Index a_tiled = tiled ? a.count / 8 * 8 : 0;
-  const Index b_tiled = tiled ? b.count / 8 * 8 : 0;
-  for (Index j = 0; j < b_tiled; j += 8) {
-    for (Index i = 0; i < a_tiled; i += 8) {
-      transpose_tile(from + i + j * b.far_stride, b.far_stride, to + i * a.near_stride + j,
-                     a.near_stride);
+#pragma GCC unroll 16
+  for (int i = 0; i < kSize; ++i) std::memcpy(to[i] + column, &rows[i], kSize);
+}
+
+// The source runs along `inner` and then `outer`, the destination along `across`. A last tile that
+// is not full overlaps the one before.
+template <int kSize>
+void transpose(Piece::Axis inner, Piece::Axis outer, Piece::Axis across, const Byte* from,
+               Byte* to) {
+  const Index run = inner.count * outer.count;
+  for (Index done = 0; done < run; done += kSize) {
+    const Index first = std::min(done, run - kSize);
+    std::array<Byte*, kSize> rows;
+    Index i = first % inner.count;
+    Index j = first / inner.count;
+    for (Byte*& row : rows) {
+      row = to + i * inner.near_stride + j * outer.near_stride;
+      if (++i == inner.count) i = 0, ++j;
     }
-  }
-  for (Index i = 0; i < a.count; ++i) {
-    const Byte* source = from + i * a.far_stride;
-    Byte* destination = to + i * a.near_stride;
-    const Piece::Axis along = b;  // a copy, which the byte stores cannot alias
-    for (Index j = i < a_tiled ? b_tiled : 0; j < along.count; ++j) {
-      destination[j * along.near_stride] = source[j * along.far_stride];
+    for (Index columns = 0; columns < across.count; columns += kSize) {
+      const Index column = std::min(columns, across.count - kSize);
+      transpose_tile<kSize>(from + first + column * across.far_stride, across.far_stride,
+                            rows.data(), column);
     }
   }
 }
 
-// Brings the source's fastest axis to the front, and the destination's behind it.
+void copy_plane(Piece::Axis a, Piece::Axis b, const Byte* from, Byte* to) {
+  const bool runs = a.far_stride == 1 && a.near_stride == 1;
+  if (runs && a.count == 8) {  // a pack's channels, by far the commonest run
+    for (Index j = 0; j < b.count; ++j)
+      std::memcpy(to + j * b.near_stride, from + j * b.far_stride, 8);
+  } else if (runs) {
+    for (Index j = 0; j < b.count; ++j)
+      std::memcpy(to + j * b.near_stride, from + j * b.far_stride, a.count);
+  } else {
+    for (Index i = 0; i < a.count; ++i, from += a.far_stride, to += a.near_stride) {
+      for (Index j = 0; j < b.count; ++j) to[j * b.near_stride] = from[j * b.far_stride];
+    }
+  }
+}
+
 void copy(Piece piece, const Byte* from, Byte* to) {
-  if (piece.rank == 1) piece.axes[piece.rank++] = Piece::Axis{};
-  const auto bring_forward = [&](int place, Bytes Piece::Axis::*stride) {
+  while (piece.rank < 3) piece.axes[piece.rank++] = Piece::Axis{};
+  const auto bring_forward = [&](int place, auto key) {
     Piece::Axis* const first = &piece.axes[place];
-    std::iter_swap(first, std::min_element(first, piece.axes.data() + piece.rank,
-                                           [&](const Piece::Axis& a, const Piece::Axis& b) {
-                                             return a.count > 1 && a.*stride < b.*stride;
-                                           }));
+    std::iter_swap(first, std::ranges::min_element(first, piece.axes.data() + piece.rank, {},
+                                                   [&](const Piece::Axis& a) {
+                                                     return a.count > 1 ? key(a) : INT64_MAX;
+                                                   }));
   };
-  bring_forward(0, &Piece::Axis::far_stride);
-  bring_forward(1, &Piece::Axis::near_stride);
-  piece.for_each_from(2, [&](Address source, Address destination) {
-    copy_plane(piece.axes[0], piece.axes[1], from + source, to + destination);
-  });
+  const Piece::Axis& inner = piece.axes[0];
+  const Piece::Axis& across = piece.axes[1];
+  const Piece::Axis& next = piece.axes[2];
+  bring_forward(0, [](const Piece::Axis& a) { return a.far_stride; });
+  const bool runs = inner.near_stride == 1;
+  // Runs go along their longest axis, which makes the fewest planes.
+  bring_forward(1, [&](const Piece::Axis& a) { return runs ? -a.count : a.near_stride; });
+  bring_forward(2, [](const Piece::Axis& a) { return a.far_stride; });
+  const bool joins = next.far_stride == inner.count;
+  const Piece::Axis outer = joins ? next : Piece::Axis{};
+  const Index side = std::min(inner.count * outer.count, across.count);
+  if (inner.far_stride == 1 && across.near_stride == 1 && side >= 8) {
+    piece.for_each_from(joins ? 3 : 2, [&](Address source, Address destination) {
+      (side >= 16 ? transpose<16> : transpose<8>)(inner, outer, across, from + source,
+                                                  to + destination);
+    });
+  } else {
+    piece.for_each_from(2, [&](Address source, Address destination) {
+      copy_plane(inner, across, from + source, to + destination);
+    });
+  }
 }
 
 }  // namespace

@@ -41,7 +41,6 @@ struct Tile {
 struct Scratch {
   std::vector<Byte> points;          // [point][width], and then a point of padding
   std::vector<std::int32_t> totals;  // sum (a - A) of each point, at its offset / 4
-  std::vector<Index> offsets;
   std::vector<Quads> weights;
 };
 
@@ -174,7 +173,7 @@ VNNI void multiply_by_vnni(const Product& p, Buffers& buffers) {
   const Index positions = w.positions();
   grow(scratch.points, (points_of(w) + 1) * width + 64);
   grow(scratch.weights, w.taps() * width / 4);
-  locate_points(w, kRows, width, scratch.offsets);
+  const Index* offsets = locate_points(w, kRows, width);
   const std::int32_t weight_offset =
       p.weights.zero_point - (p.weights.type == Type::uint8 ? 128 : 0);
   const Product::Strides strides = p.resolved(p.sum_strides);
@@ -200,7 +199,7 @@ VNNI void multiply_by_vnni(const Product& p, Buffers& buffers) {
         // cancels.
         if (p.mask && p.mask->axis == Axis::filters && needed_channels(p, rows, filters) == 0)
           continue;
-        tile.offsets = &scratch.offsets[top * tile.taps];
+        tile.offsets = &offsets[top * tile.taps];
         tile.of_rows = {};
         for (Index i = 0; weight_offset != 0 && i < tile.taps * kRows; ++i)
           tile.of_rows[i % kRows] -= weight_offset * scratch.totals[tile.offsets[i] / 4];

@@ -26,6 +26,7 @@ tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payloa
               .write = payload.is_write()},
              &payload,
              initiator};
+  if (contents_ != nullptr) contents_->prefetch(request.address, request.bytes);
   wake_at(timing_->accept(request, time_now() + picoseconds(delay)));
   phase = tlm::END_REQ;
   return tlm::TLM_UPDATED;

@@ -72,6 +72,7 @@ struct Windows {
   Patch patch() const { return {images, rows.output, columns.output}; }
   Index positions() const { return patch().positions(); }
   Index taps() const { return rows.kernel * columns.kernel; }
+  bool operator==(const Windows&) const = default;
 };
 
 // Of a matrix product: the axis that forms a matrix of pairs with the positions.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "models/golden/golden.h"
 #include "models/workload/values.h"
 #include "sim/compiler/bytes.h"
 #include "sim/compiler/lowerings.h"
@@ -27,7 +26,8 @@ Host::Host(const Plan& plan, bool check, OutputSink on_output)
       workload_(plan.workload()),
       check_(check),
       on_output_(std::move(on_output)),
-      last_use_(last_uses(plan)) {}
+      last_use_(last_uses(plan)),
+      checker_(workload_) {}
 
 Bytes Host::memory_needed(const Plan& plan, bool check) {
   const Workload& workload = plan.workload();
@@ -55,7 +55,7 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
       return last_use[id] == i;
     });
   }
-  return peak;
+  return peak + (check ? 3 * std::min(peak, Checker::kMostBytes) : 0);
 }
 
 void Host::stage_begins(std::size_t stage) {
@@ -92,7 +92,7 @@ void Host::prepare(std::size_t step) {
   const OperandId id = workload_.steps[step].output;
   const Operand& output = workload_.operands[id];
   if (!plan_.stages()[step].output_in_dram) {
-    probed_[id] = Tensor(output.shape, output.quantization.type);
+    if (check_ || on_output_) probed_[id] = Tensor(output.shape, output.quantization.type);
   } else if (plan_.layout()[id].owner == id) {
     contents_.allocate(plan_.layout()[id].stored.base, output.bytes());
   }
@@ -134,21 +134,6 @@ Tensor Host::take_output(std::size_t stage) {
   return tensor;
 }
 
-void Host::compare(const Step& step, const Tensor& output) {
-  const Tensor expected = golden::evaluate(
-      workload_, step, [&](OperandId id) -> const Tensor& { return *values_.at(id); });
-  if (expected == output) return;
-  Mismatch& mismatch = mismatch_.emplace(Mismatch{.tensor = workload_.output(step).name});
-  for (Index i = 0; i < output.size(); ++i) {
-    const std::int64_t wanted = read_integer(output.type(), expected.data(), i);
-    const std::int64_t found = read_integer(output.type(), output.data(), i);
-    if (wanted == found || mismatch.differing++ > 0) continue;
-    mismatch.element = coordinates(output.shape(), i);
-    mismatch.expected = wanted;
-    mismatch.found = found;
-  }
-}
-
 void Host::stage_ended(std::size_t stage) {
   const Step& step = workload_.steps[stage];
   const Layer& layer = workload_.layers[next_layer_];
@@ -157,8 +142,10 @@ void Host::stage_ended(std::size_t stage) {
   if (ends_layer) ++next_layer_;
   if (check_ || (ends_layer && on_output_)) {
     const auto output = std::make_shared<const Tensor>(take_output(stage));
-    if (check_ && !mismatch_) compare(step, *output);
-    if (check_) values_[step.output] = output;
+    if (check_) {
+      values_[step.output] = output;
+      checker_.check(step, values_);
+    }
     if (ends_layer && on_output_) on_output_(layer, *output);
   }
   probed_.erase(step.output);

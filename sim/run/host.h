@@ -10,7 +10,7 @@
 
 #include "sim/compiler/plan.h"
 #include "sim/hardware/machine.h"
-#include "sim/run/result.h"
+#include "sim/run/checker.h"
 
 namespace packsim {
 
@@ -24,7 +24,7 @@ class Host : public Observer {
   static Bytes memory_needed(const Plan& plan, bool check);
 
   DramContents& contents() { return contents_; }
-  const std::optional<Mismatch>& mismatch() const { return mismatch_; }
+  const std::optional<Mismatch>& mismatch() { return checker_.mismatch(); }
 
   void stage_begins(std::size_t stage) override;
   void stage_ended(std::size_t stage) override;
@@ -36,7 +36,6 @@ class Host : public Observer {
   void put(const Placement& placement, const Byte* logical, Bytes bytes);
   void put_transformed_weights(const WindowTask& task, const Operand& weights);
   Tensor take_output(std::size_t stage);
-  void compare(const Step& step, const Tensor& output);
 
   const Plan& plan_;
   const Workload& workload_;
@@ -47,9 +46,9 @@ class Host : public Observer {
   DramContents contents_;
   std::set<OperandId> placed_;
   std::map<OperandId, Tensor> probed_;
-  std::map<OperandId, std::shared_ptr<const Tensor>> values_;  // for the golden model
+  Checker::Values values_;  // for the golden model
   std::size_t next_layer_ = 0;
-  std::optional<Mismatch> mismatch_;
+  Checker checker_;
 };
 
 }  // namespace packsim

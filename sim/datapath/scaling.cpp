@@ -1,0 +1,70 @@
+// 32 bits times a mantissa fit in 63, so the usual case needs no 128-bit arithmetic.
+#include "sim/datapath/scaling.h"
+
+#include "sim/datapath/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/datapath/scaling.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace packsim::HWY_NAMESPACE {
+namespace {
+
+bool is_usual(Multiplier m) { return m.shift >= 1 && m.shift <= 62; }
+
+HWY_INLINE std::int64_t scaled(std::int32_t value, Multiplier m) {
+  const std::int64_t product = std::int64_t{value} * m.mantissa;
+  const std::int64_t below_half = (std::int64_t{1} << (m.shift - 1)) - 1;
+  return (product + below_half + ((product >> m.shift) & 1)) >> m.shift;
+}
+
+}  // namespace
+
+void scale_run(std::int64_t* HWY_RESTRICT values, Index count, Multiplier multiplier) {
+  std::int64_t magnitudes = 0;
+  for (Index i = 0; i < count; ++i) magnitudes |= values[i] < 0 ? -values[i] : values[i];
+  // From a shift of 15 on, no result needs holding to 2^47.
+  if (magnitudes >> 31 == 0 && is_usual(multiplier) && multiplier.shift >= 15) {
+    for (Index i = 0; i < count; ++i)
+      values[i] = scaled(static_cast<std::int32_t>(values[i]), multiplier);
+  } else {
+    for (Index i = 0; i < count; ++i) values[i] = multiplier(values[i]);
+  }
+}
+
+void finish_run(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_steps,
+                const OutputStage& finish, Byte* HWY_RESTRICT results) {
+  if (finish.gelu || !is_usual(to_steps)) {
+    for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_steps));
+    return;
+  }
+  const std::int64_t low = finish.low - finish.zero_point;
+  const std::int64_t high = finish.high - finish.zero_point;
+  const auto zero_point = static_cast<Byte>(finish.zero_point);
+  for (Index i = 0; i < count; ++i) {
+    std::int64_t steps = scaled(values[i], to_steps);
+    steps = steps < low ? low : steps;
+    steps = steps > high ? high : steps;
+    results[i] = static_cast<Byte>(static_cast<Byte>(steps) + zero_point);
+  }
+}
+
+}  // namespace packsim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace packsim {
+
+void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
+  PACKSIM_DISPATCH(scale_run)(values.data(), std::ssize(values), multiplier);
+}
+
+void finish_all(std::span<const std::int32_t> values, Multiplier to_steps,
+                const OutputStage& finish, Byte* results) {
+  PACKSIM_DISPATCH(finish_run)(values.data(), std::ssize(values), to_steps, finish, results);
+}
+
+}  // namespace packsim
+#endif
