@@ -70,7 +70,7 @@ class Nest {
 
   void begin_round(Round round) {
     round_ = std::move(round);
-    const Share& first = round_.shares[0];
+    const Portion& first = round_.portions[0];
     const Index group_key = m_.filter_engines == 1 ? first.groups.first : round_.of_filters;
     const Index image_key = m_.position_engines == 1 ? first.batch.first : round_.of_positions;
     input_key_ = {round_.of_positions, job_.groups == 1 ? 0 : group_key};
@@ -97,52 +97,52 @@ class Nest {
     const auto input =
         job_.input_on_chip ? Banks::Use{inputs.current(), false} : inputs.use(input_key_);
     const auto weights = job_.pool ? Banks::Use{0, false} : banks(Buffer::weight).use(weight_key_);
-    for (const Share& share : round_.shares) {
-      if (weights.fetch && share.leads_weights) load_weights(share, part, weights.address);
+    for (const Portion& portion : round_.portions) {
+      if (weights.fetch && portion.leads_weights) load_weights(portion, part, weights.address);
     }
-    for (const Share& share : round_.shares) {
+    for (const Portion& portion : round_.portions) {
       Reduction own = part;
-      if (job_.diagonal) own.w = reached_by(share.x, channels, k == 0);
+      if (job_.diagonal) own.w = reached_by(portion.x, channels, k == 0);
       if (own.w.count == 0) continue;
-      const auto [windows, source] = place_input(share, own, input);
+      const auto [windows, source] = place_input(portion, own, input);
       if (job_.pool) {
-        pool(share, windows, source, k);
+        pool(portion, windows, source, k);
         continue;
       }
       Product product = product_;
       product.windows = windows;
-      product.filters = share.z.count;
+      product.filters = portion.z.count;
       product.input = source;
       product.weights =
           at(product.weights_transformed ? Source{.type = Type::uint8} : task_.weight_values,
-             {Buffer::weight, weights.address + (own.w.first - part.w.first) * share.z.count});
+             {Buffer::weight, weights.address + (own.w.first - part.w.first) * portion.z.count});
       product.sums = sums_;
       product.accumulate = k > 0;
       if (job_.diagonal) {
-        const Triangle triangle = job_.triangle().block(share.x, own.w);
-        if (triangle.count() < share.x.count * own.w.count)
+        const Triangle triangle = job_.triangle().block(portion.x, own.w);
+        if (triangle.count() < portion.x.count * own.w.count)
           product.mask = {Axis::channels, triangle.diagonal()};
       }
-      multiply(share, product);
+      multiply(portion, product);
     }
   }
 
   void end_round() {
     Index& held = parameters_held_[sums_ == 0 ? 0 : 1];
     const bool fetch_parameters = std::exchange(held, weight_key_[0]) != weight_key_[0];
-    for (const Share& share : round_.shares) {
-      const Box box = output_box(share);
-      if (fetch_parameters) load_parameters(share.engine, box);
-      if (!job_.pool) requantise(share.engine, box);
+    for (const Portion& portion : round_.portions) {
+      const Box box = output_box(portion);
+      if (fetch_parameters) load_parameters(portion.engine, box);
+      if (!job_.pool) requantise(portion.engine, box);
       if (job_.result_to_chip) {
         const View bank{.tensor = task_.final_result.tensor,
                         .base = banks(Buffer::input).other(),
                         .extent = task_.output.extent,
                         .stride = dense_strides(task_.output.extent, 1)};
-        emitter_.emit(share.engine,
+        emitter_.emit(portion.engine,
                       Transfer{Transfer::Route::forward, bank, box, {.address = results()}});
       }
-      if (job_.result_to_dram) emitter_.store(share.engine, results(), task_.output, box);
+      if (job_.result_to_dram) emitter_.store(portion.engine, results(), task_.output, box);
     }
   }
 
@@ -150,10 +150,10 @@ class Nest {
   Banks& banks(Buffer buffer) { return emitter_.banks(0, buffer); }
   Address results() const { return sums_ + bytes_.results; }
 
-  Range filters_of(const Share& s) const {
+  Range filters_of(const Portion& s) const {
     return {s.groups.first * job_.filters + s.z.first, s.groups.count * s.z.count};
   }
-  Box output_box(const Share& s) const {
+  Box output_box(const Portion& s) const {
     const Range filters = filters_of(s);
     return {.origin = {s.batch.first, s.y.first, s.x.first, filters.first},
             .extent = {s.batch.count, s.y.count, s.x.count, filters.count}};
@@ -184,30 +184,30 @@ class Nest {
   }
   Range reached_by_any(Range channels, bool overwrites) const {
     Range widest;
-    for (const Share& share : round_.shares) {
-      const Range own = reached_by(share.x, channels, overwrites);
+    for (const Portion& portion : round_.portions) {
+      const Range own = reached_by(portion.x, channels, overwrites);
       if (own.count > widest.count) widest = own;
     }
     return widest;
   }
 
-  void multiply(const Share& share, const Product& product) {
-    if (!task_.sequences) return emitter_.emit(share.engine, product);
+  void multiply(const Portion& portion, const Product& product) {
+    if (!task_.sequences) return emitter_.emit(portion.engine, product);
     const Ragged& batch = *task_.sequences;
-    for (Range rows{share.x.first, 0}; rows.end() < share.x.end();) {
-      rows =
-          task_.fused_tokens ? share.x : batch.slot(batch.sequence_at(rows.end())).within(share.x);
+    for (Range rows{portion.x.first, 0}; rows.end() < portion.x.end();) {
+      rows = task_.fused_tokens ? portion.x
+                                : batch.slot(batch.sequence_at(rows.end())).within(portion.x);
       Product part = product;
       part.windows.columns =
-          narrowed(product.windows.columns, {rows.first - share.x.first, rows.count}, {0, 1});
-      part.sums += 4 * (rows.first - share.x.first) * product.filters;
+          narrowed(product.windows.columns, {rows.first - portion.x.first, rows.count}, {0, 1});
+      part.sums += 4 * (rows.first - portion.x.first) * product.filters;
       part.tokens = {.real = batch.tokens_in(rows)};
-      emitter_.emit(share.engine, part);
+      emitter_.emit(portion.engine, part);
     }
   }
 
-  void load_weights(const Share& share, const Reduction& part, Address bank) {
-    const Range filters = filters_of(share);
+  void load_weights(const Portion& portion, const Reduction& part, Address bank) {
+    const Range filters = filters_of(portion);
     Transfer load{
         .view = weights_,
         .box = {.origin = {part.kernel_y.first, part.kernel_x.first, part.w.first, filters.first},
@@ -216,52 +216,52 @@ class Nest {
         .copies = round_.weight_copies,
         .engine_interval = static_cast<int>(m_.filter_engines)};
     if (product_.weights_transformed) load.box.extent[0] = load.box.extent[1] = weights_.extent[0];
-    if (task_.offsets) load.view.base += task_.offsets(share.batch.first)[1];
-    emitter_.emit(share.engine, load);
+    if (task_.offsets) load.view.base += task_.offsets(portion.batch.first)[1];
+    emitter_.emit(portion.engine, load);
   }
 
   // Loads the input if it must, and says where the windows find it.
-  std::pair<Windows, Source> place_input(const Share& share, const Reduction& part,
+  std::pair<Windows, Source> place_input(const Portion& portion, const Reduction& part,
                                          Banks::Use bank) {
-    Windows w{.images = share.batch.count,
-              .rows = narrowed(job_.rows, share.y, part.kernel_y),
-              .columns = narrowed(job_.columns, share.x, part.kernel_x),
-              .groups = share.groups.count,
+    Windows w{.images = portion.batch.count,
+              .rows = narrowed(job_.rows, portion.y, part.kernel_y),
+              .columns = narrowed(job_.columns, portion.x, part.kernel_x),
+              .groups = portion.groups.count,
               .channels = part.w.count,
-              .pitch = share.groups.count * part.w.count};
-    const Index first_channel = share.groups.first * job_.channels + part.w.first;
+              .pitch = portion.groups.count * part.w.count};
+    const Index first_channel = portion.groups.first * job_.channels + part.w.first;
     Source source = at(task_.input_values, {Buffer::input, bank.address});
     if (job_.input_on_chip) {
       w.pitch = job_.groups * job_.channels;
       source.place.address +=
-          share.batch.first * job_.rows.input * job_.columns.input * w.pitch + first_channel;
+          portion.batch.first * job_.rows.input * job_.columns.input * w.pitch + first_channel;
       return {w, source};
     }
     Transfer load{.view = task_.input,
-                  .box = {.origin = {share.batch.first, 0, 0, first_channel},
+                  .box = {.origin = {portion.batch.first, 0, 0, first_channel},
                           .extent = {w.images, 1, 1, w.pitch}},
                   .block = source.place,
                   .copies = round_.input_copies};
     if (task_.offsets) load.view.base += task_.offsets(std::exchange(load.box.origin[0], 0))[0];
     w.rows = crop(w.rows, load.box, 1);
     w.columns = crop(w.columns, load.box, 2);
-    if (bank.fetch && share.leads_inputs && load.bytes() > 0) emitter_.emit(share.engine, load);
+    if (bank.fetch && portion.leads_inputs && load.bytes() > 0) emitter_.emit(portion.engine, load);
     return {w, source};
   }
 
-  void pool(const Share& share, const Windows& windows, const Source& input, Index k) {
+  void pool(const Portion& portion, const Windows& windows, const Source& input, Index k) {
     const bool last = k + 1 == reductions();
-    emitter_.emit(share.engine,
+    emitter_.emit(portion.engine,
                   PoolWindows{.windows = windows,
                               .input = input,
                               .average = task_.average,
                               .first = k == 0,
                               .last = last,
                               .partial = sums_,
-                              .divisor = {counted(job_.rows, task_.count_padding, share.y),
-                                          counted(job_.columns, task_.count_padding, share.x)},
+                              .divisor = {counted(job_.rows, task_.count_padding, portion.y),
+                                          counted(job_.columns, task_.count_padding, portion.x)},
                               .results = results()},
-                  last ? final_probe(output_box(share)) : std::nullopt);
+                  last ? final_probe(output_box(portion)) : std::nullopt);
   }
 
   void load_parameters(int engine, const Box& output) {

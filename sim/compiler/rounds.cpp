@@ -20,14 +20,14 @@ Round Rounds::operator[](Index round) const {
     for (Index j = 0; j < filters.count; ++j) {
       const Index p = positions.first + i;
       const Index f = filters.first + j;
-      r.shares.push_back({.engine = static_cast<int>(i * m_.filter_engines + j),
-                          .leads_inputs = j == 0 || r.input_copies == 1,
-                          .leads_weights = i == 0 || r.weight_copies == 1,
-                          .batch = block_of(p / counts_.x / counts_.y, m_.batch, job_.images),
-                          .y = block_of(p / counts_.x % counts_.y, m_.y, job_.rows.output),
-                          .x = block_of(p % counts_.x, m_.x, job_.columns.output),
-                          .groups = block_of(f / counts_.z, m_.groups, job_.groups),
-                          .z = block_of(f % counts_.z, m_.z, job_.filters)});
+      r.portions.push_back({.engine = static_cast<int>(i * m_.filter_engines + j),
+                            .leads_inputs = j == 0 || r.input_copies == 1,
+                            .leads_weights = i == 0 || r.weight_copies == 1,
+                            .batch = block_of(p / counts_.x / counts_.y, m_.batch, job_.images),
+                            .y = block_of(p / counts_.x % counts_.y, m_.y, job_.rows.output),
+                            .x = block_of(p % counts_.x, m_.x, job_.columns.output),
+                            .groups = block_of(f / counts_.z, m_.groups, job_.groups),
+                            .z = block_of(f % counts_.z, m_.z, job_.filters)});
     }
   }
   return r;

@@ -8,7 +8,7 @@
 namespace packsim {
 
 // One engine's output block in a round.
-struct Share {
+struct Portion {
   int engine = 0;
   bool leads_inputs = false;  // it fetches for the engines that differ from it only in filters
   bool leads_weights = false;
@@ -22,7 +22,7 @@ struct Round {
   Index of_filters = 0;
   int input_copies = 1;  // the engines that share a block
   int weight_copies = 1;
-  std::vector<Share> shares;
+  std::vector<Portion> portions;
 };
 
 class Rounds {

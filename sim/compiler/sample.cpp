@@ -35,7 +35,7 @@ std::optional<StageSample> sample_of(const WindowTask& task, double effort) {
     const Range stretch{(part.first + static_cast<Index>(places.word(i) % room)) * grain, length};
     sample.stretches.push_back(stretch);
     for (Index round = stretch.first; round < stretch.end(); ++round) {
-      for (const Share& share : rounds[round].shares) sample.outputs += share.outputs();
+      for (const Portion& portion : rounds[round].portions) sample.outputs += portion.outputs();
     }
   }
   return sample;
