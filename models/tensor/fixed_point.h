@@ -29,6 +29,7 @@ struct Multiplier {
   // numerator / 2^shift for a numerator >= 0, rounded to 31 bits.
   static Multiplier normalised(Wide numerator, int shift);
   Multiplier divided_by(std::int64_t divisor) const;
+  bool operator==(const Multiplier&) const = default;
 
   // The product with one rounding, ties to even, held to +-2^47.
   std::int64_t operator()(std::int64_t value) const {
@@ -51,6 +52,7 @@ struct OutputStage {
   Multiplier to_real;  // for GELU: from 1/256 of an output step to 1/65536 of a real unit
 
   static OutputStage of(const Quantization& output, Activation activation);
+  bool operator==(const OutputStage&) const = default;
 
   // The stored element for `to_steps(value)` output steps.
   std::int32_t operator()(std::int64_t value, Multiplier to_steps) const {

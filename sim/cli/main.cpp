@@ -1,6 +1,4 @@
 // The command line: arguments in, an exit status out.
-#include <malloc.h>
-
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
@@ -227,11 +225,6 @@ int complain(const std::string& message, ExitStatus status) {
 int main(int argc, char** argv) {
   using namespace packsim;
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
-#ifdef __GLIBC__
-  // Tensors come and go by the megabyte. Handed back each time, their pages would fault in again.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
   try {
     return dispatch(argc, argv);
   } catch (const InputError& error) {

@@ -21,6 +21,7 @@
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
 #include "sim/report/trace.h"
+#include "sim/run/host_memory.h"
 #include "sim/run/run.h"
 
 namespace packsim {
@@ -160,6 +161,7 @@ void tell_notes(const std::vector<std::string>& notes) {
 }
 
 ExitStatus run_command(const Arguments& arguments) {
+  keep_the_heap();
   const Subject subject(arguments);
   const Workload& workload = subject.workload();
   const Config config = config_of(arguments.config, arguments);
@@ -204,6 +206,7 @@ ExitStatus run_command(const Arguments& arguments) {
 }
 
 ExitStatus compare_command(const Arguments& arguments) {
+  keep_the_heap();
   if (arguments.configs.size() < 2)
     throw InputError("there is nothing to compare; give -c CONFIG twice or more");
   const Subject subject(arguments);

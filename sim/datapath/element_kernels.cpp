@@ -1,16 +1,19 @@
-// Requantisation, elementwise operations and pools. The loops are plain; Highway compiles this
-// file once for each instruction set, and the compiler vectorises them for it.
+// Requantisation, elementwise operations and pools. Highway compiles this file once for each
+// instruction set, and the compiler vectorises the plain loops for it.
 #include <algorithm>
 #include <vector>
 
 #include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
+#include "sim/datapath/points.h"
 #include "sim/datapath/scaling.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/datapath/element_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+#include "sim/datapath/pack_vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace packsim::HWY_NAMESPACE {
@@ -58,23 +61,28 @@ Index held_taps(const Slide& slide, Index output) {
   return count;
 }
 
-void pool_window(const PoolWindows& p, const Byte* input, std::array<Index, 3> position,
-                 std::int32_t* HWY_RESTRICT state) {
+// Takes each window into its sum or maximum in `states`.
+void pool_windows(const PoolWindows& p, const Byte* input, std::int32_t* states) {
   const Windows& w = p.windows;
-  const Index channels = w.groups;
-  const Centring centred(p.input);
-  for (Index r = 0; r < w.rows.kernel; ++r) {
-    for (Index s = 0; s < w.columns.kernel; ++s) {
-      const Index point = point_of(w, position[0], position[1], position[2], r, s);
-      if (point < 0) continue;
-      const Byte* HWY_RESTRICT from = input + point * w.pitch;
-      if (p.average) {
-        for (Index c = 0; c < channels; ++c) state[c] += centred(from[c]);
-      } else {
-        for (Index c = 0; c < channels; ++c) state[c] = HWY_MAX(state[c], centred(from[c]));
+  const Index taps = w.taps();
+  Points points(w, 1, w.pitch);
+  const Index padding = points.padding();
+  for_each_pack(w.groups, [&](auto tag, Index channel) HWY_ATTR {
+    const Centring centred(p.input);
+    const bool average = p.average;
+    for (Index position = 0, end = w.positions(); position < end; ++position) {
+      std::int32_t* const place = states + position * w.groups + channel;
+      auto state = hn::LoadU(tag, place);
+      const Index* offsets = points.of_tile(position);
+      for (Index tap = 0; tap < taps; ++tap) {
+        const Index offset = offsets[tap];
+        if (offset == padding) continue;
+        const auto values = load_centred(tag, centred, input + offset + channel);
+        state = average ? hn::Add(state, values) : hn::Max(state, values);
       }
+      hn::StoreU(state, tag, place);
     }
-  }
+  });
 }
 
 }  // namespace
@@ -133,28 +141,21 @@ void combine(const Combine& c, Buffers& buffers) {
 void pool(const PoolWindows& p, Buffers& buffers) {
   const Index channels = p.windows.groups;
   const std::int32_t zero_point = p.input.zero_point;
-  std::vector<std::int32_t> state(channels);
-  Index done = 0;
-  for_each_position(p.windows, [&](Index image, Index y, Index x) HWY_ATTR {
-    if (p.first) {
-      std::fill(state.begin(), state.end(), p.average ? 0 : lowest(p.input.type) - zero_point);
-    } else {
-      std::copy_n(buffers.sums(p.partial) + done, channels, state.begin());
-    }
-    pool_window(p, buffers.at(p.input.place), {image, y, x}, state.data());
-    if (p.last && p.average) {
+  std::vector<std::int32_t> states(p.windows.positions() * channels,
+                                   p.average ? 0 : lowest(p.input.type) - zero_point);
+  if (!p.first) std::copy_n(buffers.sums(p.partial), states.size(), states.begin());
+  pool_windows(p, buffers.at(p.input.place), states.data());
+  if (!p.last) return void(std::ranges::copy(states, buffers.sums(p.partial)));
+  if (auto sum = states.begin(); p.average) {
+    for_each_position(p.windows, [&](Index /*image*/, Index y, Index x) HWY_ATTR {
       const Index count =
           std::max<Index>(held_taps(p.divisor[0], y) * held_taps(p.divisor[1], x), 1);
-      for (std::int32_t& sum : state) sum = static_cast<std::int32_t>(divide_rounded(sum, count));
-    }
-    if (p.last) {
-      std::transform(state.begin(), state.end(), buffers.accumulators(p.results) + done,
-                     [=](std::int32_t value) { return static_cast<Byte>(value + zero_point); });
-    } else {
-      std::copy(state.begin(), state.end(), buffers.sums(p.partial) + done);
-    }
-    done += channels;
-  });
+      for (Index c = 0; c < channels; ++c, ++sum)
+        *sum = static_cast<std::int32_t>(divide_rounded(*sum, count));
+    });
+  }
+  std::transform(states.begin(), states.end(), buffers.accumulators(p.results),
+                 [=](std::int32_t value) { return static_cast<Byte>(value + zero_point); });
 }
 
 }  // namespace packsim::HWY_NAMESPACE

@@ -9,6 +9,8 @@ namespace packsim {
 
 // product_kernel.cpp
 void apply(const Product& action, Buffers& buffers);
+// vnni_kernel.cpp, for a host with those instructions
+void multiply_by_vnni(const Product& p, Buffers& buffers);
 // winograd_kernel.cpp
 void add_winograd_product(const Product& action, Buffers& buffers);
 // From [filters, channels, 3, 3] to int16 [point][channel][filter]: the host's work, done ahead.
@@ -41,23 +43,5 @@ struct Centring {
     return static_cast<std::int16_t>(static_cast<Byte>(byte ^ flip) - offset);
   }
 };
-
-// The index of the point in the block that a window's tap meets, or -1 for padding.
-inline Index point_of(const Windows& w, Index image, Index y, Index x, Index tap_y, Index tap_x) {
-  const Index row = w.rows.source(y, tap_y);
-  const Index column = w.columns.source(x, tap_x);
-  if (!w.rows.holds(row) || !w.columns.holds(column)) return -1;
-  return (image * w.rows.input + row) * w.columns.input + column;
-}
-
-// Calls visit(image, y, x) for each output position, in order.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_position(const Windows& w, Visit visit) {
-  for (Index image = 0; image < w.images; ++image) {
-    for (Index y = 0; y < w.rows.output; ++y) {
-      for (Index x = 0; x < w.columns.output; ++x) visit(image, y, x);
-    }
-  }
-}
 
 }  // namespace packsim

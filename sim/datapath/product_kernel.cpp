@@ -1,22 +1,19 @@
-// The values of a Product. Operands are widened to int16 with their zero points removed, and
-// multiplied in pairs into int32, which is exact on every instruction set. Highway compiles this
-// file once for each of those.
-#include "sim/datapath/dense_product.h"
+// The values of a Product. Operands are widened to int16 with their zero points removed. Highway
+// compiles this file once for each instruction set.
 #include "sim/datapath/dispatch.h"
+#include "sim/datapath/points.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/datapath/product_kernel.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/datapath/int16_tile.h"
+#include "sim/datapath/pack_vectors.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace packsim::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-// A tile of sums stays in registers: this many positions by two vectors of filters.
-constexpr Index kTileRows = HWY_TARGET <= HWY_AVX3 ? 8 : 6;
 
 // Kept between calls, so that a block costs no allocation.
 struct Scratch {
@@ -58,63 +55,6 @@ void widen_panel(const Product& p, const Byte* weights, Index filters, Index pan
   }
 }
 
-#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE
-
-constexpr Index kPanel = 8;
-
-void multiply_tile(const std::int16_t* input, const Index* offsets, const std::int16_t* weights,
-                   Index taps, Index width, std::int32_t* tile) {
-  std::fill_n(tile, kTileRows * kPanel, 0);
-  for (Index tap = 0; tap < taps; ++tap, offsets += kTileRows) {
-    for (Index c = 0; c < width; c += 2, weights += 2 * kPanel) {
-      for (Index row = 0; row < kTileRows; ++row) {
-        for (Index f = 0; f < kPanel; ++f) {
-          tile[row * kPanel + f] += input[offsets[row] + c] * weights[2 * f] +
-                                    input[offsets[row] + c + 1] * weights[2 * f + 1];
-        }
-      }
-    }
-  }
-}
-
-#else
-
-constexpr hn::ScalableTag<std::int32_t> kSums;
-constexpr hn::Repartition<std::int16_t, decltype(kSums)> kPairs;
-constexpr Index kLanes = hn::MaxLanes(kSums);
-constexpr Index kPanel = 2 * kLanes;
-
-void multiply_tile(const std::int16_t* input, const Index* offsets, const std::int16_t* weights,
-                   Index taps, Index width, std::int32_t* tile) {
-  // Some instruction sets need a second register for each sum; on x86 it folds away.
-  // std::array would not be compiled for this instruction set, and could not construct them.
-  hn::Vec<decltype(kSums)> sums[2 * kTileRows];
-  hn::Vec<decltype(kSums)> spare[2 * kTileRows];
-  HWY_UNROLL(16)
-  for (Index i = 0; i < 2 * kTileRows; ++i) sums[i] = spare[i] = hn::Zero(kSums);
-  for (Index tap = 0; tap < taps; ++tap, offsets += kTileRows) {
-    for (Index c = 0; c < width; c += 2, weights += 2 * kPanel) {
-      const auto left = hn::LoadU(kPairs, weights);
-      const auto right = hn::LoadU(kPairs, weights + kPanel);
-      HWY_UNROLL(8)
-      for (Index row = 0; row < kTileRows; ++row) {
-        std::int32_t pair = 0;
-        std::memcpy(&pair, input + offsets[row] + c, sizeof pair);
-        const auto x = hn::BitCast(kPairs, hn::Set(kSums, pair));
-        const Index i = 2 * row;
-        sums[i] = hn::ReorderWidenMulAccumulate(kSums, x, left, sums[i], spare[i]);
-        sums[i + 1] = hn::ReorderWidenMulAccumulate(kSums, x, right, sums[i + 1], spare[i + 1]);
-      }
-    }
-  }
-  HWY_UNROLL(16)
-  for (Index i = 0; i < 2 * kTileRows; ++i) {
-    hn::StoreU(hn::RearrangeToOddPlusEven(sums[i], spare[i]), kSums, tile + i * kLanes);
-  }
-}
-
-#endif
-
 void clear_sums(const Product& p, std::int32_t* sums) {
   const Windows& w = p.windows;
   if (p.sum_strides.row == 0)
@@ -131,7 +71,7 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
   const Index positions = w.positions();
   scratch.input.resize((points_of(w) + 1) * width);
   scratch.weights.resize(w.taps() * width * kPanel);
-  const Index* offsets = locate_points(w, kTileRows, width);
+  Points points(w, kTileRows, width);
 
   std::array<std::int32_t, kTileRows * kPanel> tile{};
   const Product::Strides strides = p.resolved(p.sum_strides);
@@ -145,8 +85,8 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
         const Range rows = block_of(top / kTileRows, kTileRows, positions);
         const Index depth = round_up(needed_channels(p, rows, {first, filters}), 2);
         if (depth == 0) continue;
-        multiply_tile(scratch.input.data(), &offsets[top * w.taps()], scratch.weights.data(),
-                      w.taps(), depth, tile.data());
+        multiply_tile(scratch.input.data(), points.of_tile(top), scratch.weights.data(), w.taps(),
+                      depth, tile.data());
         for (Index row = 0; row < rows.count; ++row) {
           std::int32_t* HWY_RESTRICT to =
               sums + (top + row) * strides.row + group * strides.group + first;
@@ -157,25 +97,30 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
   }
 }
 
-// One channel and one filter to a group: the vector runs along the groups.
+// One channel and one filter to a group: the vector runs along the groups, a pack of them at a
+// time.
 void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights,
                         std::int32_t* sums) {
   const Windows& w = p.windows;
-  const Index groups = w.groups;
-  const Centring centred_input(p.input);
-  const Centring centred_weight(p.weights);
-  for_each_position(w, [&](Index image, Index y, Index x) HWY_ATTR {
-    for (Index r = 0; r < w.rows.kernel; ++r) {
-      for (Index s = 0; s < w.columns.kernel; ++s) {
-        const Index point = point_of(w, image, y, x, r, s);
-        if (point < 0) continue;
-        const Byte* HWY_RESTRICT a = input + point * w.pitch;
-        const Byte* HWY_RESTRICT b = weights + (r * w.columns.kernel + s) * groups;
-        std::int32_t* HWY_RESTRICT to = sums;
-        for (Index g = 0; g < groups; ++g) to[g] += centred_input(a[g]) * centred_weight(b[g]);
+  const Index taps = w.taps();
+  Points points(w, 1, w.pitch);
+  const Index padding = points.padding();
+  std::vector<std::int32_t> widened(taps * w.groups);
+  std::transform(weights, weights + widened.size(), widened.begin(), Centring(p.weights));
+  for_each_pack(w.groups, [&](auto tag, Index group) HWY_ATTR {
+    const Index groups = w.groups;
+    const Centring centred(p.input);
+    for (Index position = 0, end = w.positions(); position < end; ++position) {
+      auto sum = hn::LoadU(tag, sums + position * groups + group);
+      const Index* offsets = points.of_tile(position);
+      for (Index tap = 0; tap < taps; ++tap) {
+        const Index offset = offsets[tap];
+        if (offset == padding) continue;
+        sum = hn::Add(sum, hn::Mul(load_centred(tag, centred, input + offset + group),
+                                   hn::LoadU(tag, &widened[tap * groups + group])));
       }
+      hn::StoreU(sum, tag, sums + position * groups + group);
     }
-    sums += groups;
   });
 }
 

@@ -1,6 +1,9 @@
 // 32 bits times a mantissa fit in 63, so the usual case needs no 128-bit arithmetic.
 #include "sim/datapath/scaling.h"
 
+#include <utility>
+#include <vector>
+
 #include "sim/datapath/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -36,7 +39,7 @@ void scale_run(std::int64_t* HWY_RESTRICT values, Index count, Multiplier multip
 
 void finish_run(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_steps,
                 const OutputStage& finish, Byte* HWY_RESTRICT results) {
-  if (finish.gelu || !is_usual(to_steps)) {
+  if (!is_usual(to_steps)) {
     for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_steps));
     return;
   }
@@ -56,6 +59,30 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace packsim {
+namespace {
+
+// GELU sees a value in 1/256 of an output step. A layer meets each of those many times, so its
+// results are remembered.
+void finish_by_gelu(std::span<const std::int32_t> values, Multiplier to_steps,
+                    const OutputStage& finish, Byte* results) {
+  constexpr Index kReach = 1 << 17;
+  constexpr Multiplier kFromFineSteps{.mantissa = 1, .shift = 8};
+  static thread_local OutputStage stage;
+  static thread_local std::vector<std::int16_t> known;  // -1 where not
+  if (std::exchange(stage, finish) != finish) known.assign(2 * kReach, -1);
+  std::int16_t* const table = &known[kReach];
+  std::vector<std::int64_t> fine(values.size());
+  std::ranges::transform(values, fine.begin(), [](std::int64_t value) { return 256 * value; });
+  scale_all(fine, to_steps);
+  for (const std::int64_t steps : fine) {
+    std::int16_t beyond = -1;
+    std::int16_t& result = steps >= -kReach && steps < kReach ? table[steps] : beyond;
+    if (result < 0) result = static_cast<Byte>(finish(steps, kFromFineSteps));
+    *results++ = static_cast<Byte>(result);
+  }
+}
+
+}  // namespace
 
 void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
   PACKSIM_DISPATCH(scale_run)(values.data(), std::ssize(values), multiplier);
@@ -63,6 +90,7 @@ void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
 
 void finish_all(std::span<const std::int32_t> values, Multiplier to_steps,
                 const OutputStage& finish, Byte* results) {
+  if (finish.gelu) return finish_by_gelu(values, to_steps, finish, results);
   PACKSIM_DISPATCH(finish_run)(values.data(), std::ssize(values), to_steps, finish, results);
 }
 

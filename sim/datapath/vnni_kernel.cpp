@@ -3,7 +3,7 @@
 //
 // With inputs a - A and weights b - B, where a is unsigned and b signed,
 //   sum (a - A)(b - B) = sum a b - A sum b - B sum (a - A).
-#include "sim/datapath/dense_product.h"
+#include "sim/datapath/points.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -173,7 +173,7 @@ VNNI void multiply_by_vnni(const Product& p, Buffers& buffers) {
   const Index positions = w.positions();
   grow(scratch.points, (points_of(w) + 1) * width + 64);
   grow(scratch.weights, w.taps() * width / 4);
-  const Index* offsets = locate_points(w, kRows, width);
+  Points points(w, kRows, width);
   const std::int32_t weight_offset =
       p.weights.zero_point - (p.weights.type == Type::uint8 ? 128 : 0);
   const Product::Strides strides = p.resolved(p.sum_strides);
@@ -199,7 +199,7 @@ VNNI void multiply_by_vnni(const Product& p, Buffers& buffers) {
         // cancels.
         if (p.mask && p.mask->axis == Axis::filters && needed_channels(p, rows, filters) == 0)
           continue;
-        tile.offsets = &offsets[top * tile.taps];
+        tile.offsets = points.of_tile(top);
         tile.of_rows = {};
         for (Index i = 0; weight_offset != 0 && i < tile.taps * kRows; ++i)
           tile.of_rows[i % kRows] -= weight_offset * scratch.totals[tile.offsets[i] / 4];

@@ -1,9 +1,12 @@
 #include "sim/run/host_memory.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -27,6 +30,21 @@ Bytes host_memory() {
     memory = std::min(memory, static_cast<Bytes>(limit.rlim_cur));
   }
   return memory;
+}
+
+// Tensors come and go by the megabyte. Handed back each time, their pages would fault in again.
+void keep_the_heap() {
+#ifdef __GLIBC__
+  constexpr int kLargest = 32 << 20;  // that glibc lets come from its heap
+  mallopt(M_MMAP_THRESHOLD, kLargest);
+  mallopt(M_TRIM_THRESHOLD, 8 * kLargest);
+  constexpr std::size_t kHugePage = 2 << 20;
+  constexpr std::size_t kFirstBytes = kLargest - 2 * kHugePage;
+  if (void* room = std::aligned_alloc(kHugePage, kFirstBytes)) {
+    madvise(room, kFirstBytes, MADV_HUGEPAGE);
+    std::free(room);
+  }
+#endif
 }
 
 }  // namespace packsim

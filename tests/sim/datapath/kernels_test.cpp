@@ -1,0 +1,69 @@
+#include "sim/datapath/dispatch.h"
+
+#include "sim/datapath/scaling.h"
+#include "tests/support/dice.h"
+#include "tests/support/folder.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+TEST(Kernels, AreExactOnEveryInstructionSetOfThisHost) {
+  const Folder folder;
+  // Two of these products overflow int16, which saturating 8-bit instructions get wrong.
+  const Workload extreme =
+      layers(fmt::format("{{name: y, op: conv, filters: 33, kernel: 3, output: {{type: int32}}, "
+                         "input: {{file: \"{}\"}}, weights: {{file: \"{}\", zero_point: 127}}}}",
+                         folder.save("x.npy", {1, 67, 3, 3}, {255}, Type::uint8),
+                         folder.save("w.npy", {33, 67, 3, 3}, {-128})));
+  const Instructions widest = instructions();
+  for (int set = 0; set <= static_cast<int>(widest); ++set) {
+    SCOPED_TRACE(set);
+    instructions() = static_cast<Instructions>(set);
+    EXPECT_EQ(elements(checked(extreme, pack2304()).outputs.at("y")),
+              std::vector<int>(33, -255 * 255 * 67 * 9));
+    for (int seed = 0; seed < 40; ++seed) checked(layers(Dice(seed).network()), pack2304());
+    checked(layers("{op: conv, input: {shape: [1, 59, 14, 13], zero_point: 9}, filters: 70, "
+                   "kernel: 3, algorithm: winograd}"),
+            load_config("pack576w"));
+  }
+}
+
+TEST(Kernels, TakeWindowsWhoseOffsetsComeInSeveralBands) {
+  const char* input = "input: {shape: [1, 1, 70, 70]}, kernel: 33, padding: 2";
+  checked(
+      layers(fmt::format("{{op: avgpool, stride: 1, {0}, mapping: {{y: 42, x: 42}}}},"
+                         "{{op: conv, filters: 1, {0}, mapping: {{y: 42, x: 42, kernel_y: 33}}}},"
+                         "{{op: conv, filters: 2, {0}, mapping: {{y: 42, x: 42, kernel_y: 33}}}}",
+                         input)),
+      pack2304());
+}
+
+TEST(Scaling, EqualsTheScalarArithmeticAtEveryMagnitude) {
+  const RandomStream random(7);
+  for (int bits = 0; bits < 56; ++bits) {
+    for (const int shift : {0, 1, 8, 14, 15, 31, 62, 63, 100}) {
+      // A mantissa of 2^30 makes ties.
+      for (const std::int32_t mantissa : {1 << 30, 1234567891, INT32_MAX}) {
+        const Multiplier multiplier{mantissa, shift};
+        std::vector<std::int64_t> values(70);
+        for (std::size_t i = 0; i < values.size(); ++i)
+          values[i] = static_cast<std::int64_t>(random.word(i)) >> (63 - bits);
+        std::vector<std::int64_t> scaled = values;
+        scale_all(scaled, multiplier);
+        const std::vector<std::int32_t> sums(values.begin(), values.end());
+        const OutputStage stage = OutputStage::of(
+            {Type::uint8, 0.05, 100}, bits % 2 == 0 ? Activation::gelu : Activation::none);
+        std::vector<Byte> results(sums.size());
+        finish_all(sums, multiplier, stage, results.data());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          ASSERT_EQ(scaled[i], multiplier(values[i])) << bits << " bits, shift " << shift;
+          ASSERT_EQ(results[i], stage(sums[i], multiplier)) << bits << " bits, shift " << shift;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace packsim
