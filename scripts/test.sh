@@ -5,8 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-install_packages libgtest-dev chromium munge slurmctld slurmd slurm-client \
-  libonnx-testdata python3-jsonschema python3-yaml
+install_packages "${test_packages[@]}"
 configure -DPACKSIM_TESTS=ON ${CI:+-DPACKSIM_WERROR=ON}
 build_target packsim_tests
 export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
