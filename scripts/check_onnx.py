@@ -93,8 +93,13 @@ def quantised(work: Path) -> list[bool]:
     model = timm.create_model("resnet18.a1_in1k", pretrained=True)
     floats = export(model, torch.zeros(1, 3, 224, 224), work / "trained.onnx", 13)
     results = []
-    for form, activations in [("QDQ", "QInt8"), ("QDQ", "QUInt8"), ("QOperator", "QUInt8")]:
-        path = work / f"trained_{form}_{activations}.onnx"
+    for form, activations, weights in [
+        ("QDQ", "QInt8", "QInt8"),
+        ("QDQ", "QUInt8", "QInt8"),
+        ("QDQ", "QUInt8", "QUInt8"),
+        ("QOperator", "QUInt8", "QInt8"),
+    ]:
+        path = work / f"trained_{form}_{activations}_{weights}.onnx"
         if not path.exists():
             quantization.quantize_static(
                 floats,
@@ -103,6 +108,7 @@ def quantised(work: Path) -> list[bool]:
                 quantization.QuantFormat[form],
                 per_channel=True,
                 activation_type=quantization.QuantType[activations],
+                weight_type=quantization.QuantType[weights],
             )
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

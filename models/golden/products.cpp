@@ -16,8 +16,8 @@ using Centred = std::vector<std::int16_t>;
 Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
   Centred copy(x.values.size());
   for (Index base = 0; base < std::ssize(copy); base += middle * inner) {
-    for (Index m = 0; m < middle; ++m) {
-      for (Index i = 0; i < inner; ++i) {
+    for (Index i = 0; i < inner; ++i) {
+      for (Index m = 0; m < middle; ++m) {
         copy[base + i * middle + m] = static_cast<std::int16_t>(x[base + m * inner + i]);
       }
     }
@@ -29,6 +29,16 @@ Centred centred(const Argument& x) {
   Centred copy(x.values.size());
   for (Index i = 0; i < std::ssize(copy); ++i) copy[i] = static_cast<std::int16_t>(x[i]);
   return copy;
+}
+
+// From weights less the one zero point, to each filter's less its own.
+Centred by_filter(Centred w, const Operand& weights) {
+  const std::vector<std::int32_t>& own = weights.filter_zero_points;
+  for (std::size_t i = 0; i < w.size() && !own.empty(); ++i) {
+    w[i] = static_cast<std::int16_t>(w[i] + weights.quantization.zero_point -
+                                     own[i / (w.size() / own.size())]);
+  }
+  return w;
 }
 
 // Modulo 2^32.
@@ -64,8 +74,9 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
   const auto [rows, columns] = slides(op.window, in);
   const Index channels = in[1] / op.groups;
   const Index kernel = rows.kernel * columns.kernel;
-  const Centred x = swap_last_axes(call.inputs[0], in[1], in[2] * in[3]);    // [N,H,W,C]
-  const Centred w = swap_last_axes(call.weights.value(), channels, kernel);  // [F,R,S,C/groups]
+  const Centred x = swap_last_axes(call.inputs[0], in[1], in[2] * in[3]);  // [N,H,W,C]
+  const Centred w = by_filter(swap_last_axes(call.weights.value(), channels, kernel),
+                              call.weights.value().operand);  // [F,R,S,C/groups]
   const Finish finish(call, call.weights.value(), op.filters);
 
   const Index positions = rows.output * columns.output;
@@ -99,7 +110,7 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
 void compute(const Linear& op, const Call& call, Tensor& output) {
   const Index k = call.inputs[0].shape().back();
   const Centred x = centred(call.inputs[0]);
-  const Centred w = centred(call.weights.value());
+  const Centred w = by_filter(centred(call.weights.value()), call.weights.value().operand);
   const Finish finish(call, call.weights.value(), op.features);
   for (Index row = 0; row < output.size() / op.features; ++row) {
     for (Index f = 0; f < op.features; ++f) {

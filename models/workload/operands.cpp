@@ -61,6 +61,20 @@ Operand make_operand(const TensorSpec& spec, const OperandRole& role, Type usual
   return operand;
 }
 
+// Zero points that are all equal are one zero point.
+void set_zero_points(Operand& weights, const std::vector<std::int32_t>& all,
+                     const std::string& key) {
+  if (std::ssize(all) != weights.shape[0]) {
+    throw KeyError(key, fmt::format("{} zero points for {} filters; give one, or one per filter",
+                                    all.size(), weights.shape[0]));
+  }
+  Quantization& q = weights.quantization;
+  for (const std::int32_t zero_point : all) check_zero_point({q.type, 1, zero_point}, key);
+  q.zero_point = static_cast<std::int32_t>(std::accumulate(all.begin(), all.end(), Index{0}) /
+                                           std::ssize(all));
+  if (std::ranges::count(all, all[0]) != std::ssize(all)) weights.filter_zero_points = all;
+}
+
 }  // namespace
 
 Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
@@ -76,6 +90,7 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
     const double squares = std::inner_product(scales.begin(), scales.end(), scales.begin(), 0.0);
     q.scale = std::sqrt(squares / static_cast<double>(scales.size()));
   }
+  if (!spec.filter_zero_points.empty()) set_zero_points(operand, spec.filter_zero_points, role.key);
   // Around a zero point near the end of its type there is no room: take the whole type then.
   const int reach = std::min(highest(q.type) - q.zero_point, q.zero_point - lowest(q.type));
   if (spec.range) {

@@ -101,8 +101,9 @@ class Settlement {
   void operator()(const LayerNorm& /*op*/) {
     Spread normal{.variance = 1, .spatial = 1};
     if (spec_.weights) {
-      if (!spec_.weights->filter_scales.empty()) {
-        throw KeyError("weights", "LayerNorm's weights have one scale; give a number");
+      if (!spec_.weights->filter_scales.empty() || !spec_.weights->filter_zero_points.empty()) {
+        throw KeyError("weights",
+                       "LayerNorm's weights have one scale and one zero point; give numbers");
       }
       Operand gain = make_bytes(*spec_.weights, parameter("weights", {input_.shape.back()}));
       const Quantization q = gain.quantization;

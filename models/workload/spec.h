@@ -16,6 +16,7 @@ struct OutputSpec {
 struct TensorSpec : OutputSpec {
   std::optional<Shape> shape;
   std::vector<double> filter_scales;
+  std::vector<std::int32_t> filter_zero_points;
   std::shared_ptr<const Tensor> file;
   std::string file_name;
   std::optional<std::array<std::int32_t, 2>> range;  // of generated values, as stored

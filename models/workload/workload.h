@@ -33,6 +33,7 @@ struct Operand {
   Shape shape;
   Quantization quantization;
   std::vector<double> filter_scales;  // weights only: one per filter, in place of the one scale
+  std::vector<std::int32_t> filter_zero_points;  // likewise; the one zero point is then their mean
   Spread spread;
   std::shared_ptr<const Tensor> file;
   std::optional<Generator> generator;

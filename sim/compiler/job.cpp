@@ -45,6 +45,7 @@ std::string winograd_obstacle(const Config& config, const Job& job) {
     if (s.stride != 1) return "its stride is not 1";
     if (s.dilation != 1) return "its dilation is not 1";
   }
+  if (job.zero_points) return "its filters have zero points of their own";
   return config.engine.winograd_tile() == 0 ? "the engine has no Winograd" : "";
 }
 
@@ -99,7 +100,8 @@ BlockBytes::BlockBytes(const Job& job, const Mapping& m) {
   }
   if (!job.pool)
     bank[Buffer::weight] =
-        volume(weight_block(job, m)) * (uses_transformed_weights(job, m) ? 2 : 1);
+        volume(weight_block(job, m)) * (uses_transformed_weights(job, m) ? 2 : 1) +
+        (job.zero_points ? filters : 0);
 }
 
 bool BlockBytes::fits(const Config& config) const {

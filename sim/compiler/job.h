@@ -29,6 +29,7 @@ struct Job {
 
   bool bias = false;
   bool multipliers = false;  // one for each filter
+  bool zero_points = false;  // likewise; they follow the weights in their bank
   bool residual = false;     // a fused addition
 
   bool input_on_chip = false;  // the stage before left all of it in an input bank

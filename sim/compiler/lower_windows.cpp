@@ -116,6 +116,7 @@ class Nest {
       product.weights =
           at(product.weights_transformed ? Source{.type = Type::uint8} : task_.weight_values,
              {Buffer::weight, weights.address + (own.w.first - part.w.first) * portion.z.count});
+      if (job_.zero_points) product.zero_points = zero_points_in(weights.address);
       product.sums = sums_;
       product.accumulate = k > 0;
       if (job_.diagonal) {
@@ -148,6 +149,7 @@ class Nest {
 
  private:
   Banks& banks(Buffer buffer) { return emitter_.banks(0, buffer); }
+  Address zero_points_in(Address bank) const { return bank + volume(weight_block(job_, m_)); }
   Address results() const { return sums_ + bytes_.results; }
 
   Range filters_of(const Portion& s) const {
@@ -217,6 +219,11 @@ class Nest {
         .engine_interval = static_cast<int>(m_.filter_engines)};
     if (product_.weights_transformed) load.box.extent[0] = load.box.extent[1] = weights_.extent[0];
     if (task_.offsets) load.view.base += task_.offsets(portion.batch.first)[1];
+    emitter_.emit(portion.engine, load);
+    if (!job_.zero_points) return;
+    load.view = task_.zero_points;
+    load.box = {.origin = {0, 0, 0, filters.first}, .extent = {1, 1, 1, filters.count}};
+    load.block.address = zero_points_in(bank);
     emitter_.emit(portion.engine, load);
   }
 

@@ -85,9 +85,15 @@ void set_requantisation(WindowTask& task, const Workload& workload, const Step& 
   if (!weights.filter_scales.empty() && output.type != Type::int32) {
     task.job.multipliers = true;
     task.multipliers = layout.add_table(id, filters, sizeof(Multiplier));
-    for (Index filter = 0; filter < filters; ++filter) {
-      task.multiplier_table.push_back(to_steps(filter));
-    }
+    std::vector<Byte>& table = task.tables[task.multipliers.base];
+    table.resize(filters * sizeof(Multiplier));
+    for (Index filter = 0; filter < filters; ++filter)
+      write_as(table.data(), filter, to_steps(filter));
+  }
+  if (task.job.zero_points) {
+    task.zero_points = layout.add_table(id, filters, 1);
+    task.tables[task.zero_points.base].assign(weights.filter_zero_points.begin(),
+                                              weights.filter_zero_points.end());
   }
 }
 
@@ -99,6 +105,7 @@ WindowTask make_window_task(const Workload& workload, const Step& step, Layout& 
                   .fused_tokens = step.techniques.fused_tokens,
                   .input_values = source_of(workload.input(step))};
   Job& job = task.job;
+  job.zero_points = step.weights && !workload.operands[*step.weights].filter_zero_points.empty();
   const Shape& input = workload.input(step).shape;
   if (const auto* conv = std::get_if<Conv>(&step.op)) {
     set_maps(task, conv->window, workload, step, layout);

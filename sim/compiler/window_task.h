@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "sim/compiler/job.h"
 #include "sim/compiler/layout.h"
@@ -16,10 +17,10 @@ struct WindowTask {
   Mapping mapping;
   double effort = 0;  // of simulating it so, as estimated
 
-  View input, weights, transformed, bias, multipliers, residual, output;
+  View input, weights, transformed, bias, multipliers, zero_points, residual, output;
   // For a batched matmul: how far an image's input and weights lie from the views' bases.
   std::function<std::array<Bytes, 2>(Index image)> offsets;
-  std::vector<Multiplier> multiplier_table;  // the contents of `multipliers`
+  std::map<Address, std::vector<Byte>> tables;  // in DRAM: the multipliers and the zero points
 
   // If the positions are the rows of a ragged batch.
   std::shared_ptr<const Ragged> sequences;

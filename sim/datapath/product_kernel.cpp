@@ -21,6 +21,16 @@ struct Scratch {
   std::vector<std::int16_t> weights;  // [tap][pair][filter of one panel][2]
 };
 
+// What each filter's weights lose beyond the zero point of the Source.
+std::vector<std::int16_t> own_zero_points(const Product& p, Buffers& buffers) {
+  std::vector<std::int16_t> own(p.windows.groups * p.filters);
+  if (p.zero_points) {
+    const Byte* stored = buffers.at({Buffer::weight, *p.zero_points});
+    std::transform(stored, stored + own.size(), own.begin(), Centring(p.weights));
+  }
+  return own;
+}
+
 void widen_input(const Product& p, const Byte* input, Index width, Scratch& scratch) {
   const Windows& w = p.windows;
   const Index points = points_of(w);
@@ -37,19 +47,20 @@ void widen_input(const Product& p, const Byte* input, Index width, Scratch& scra
 }
 
 // Lanes beyond `filters` keep whatever they held; their sums are never stored.
-void widen_panel(const Product& p, const Byte* weights, Index filters, Index panel,
+void widen_panel(const Product& p, const Byte* weights,
+                 const std::int16_t* HWY_RESTRICT zero_points, Index filters,
                  std::int16_t* HWY_RESTRICT to) {
   const Index channels = p.windows.channels;
   const Index pitch = p.resolved(p.weight_strides).row;
   const Centring centred(p.weights);
   for (Index tap = 0; tap < p.windows.taps(); ++tap) {
-    for (Index c = 0; c < channels; c += 2, to += 2 * panel) {
+    for (Index c = 0; c < channels; c += 2, to += 2 * kPanel) {
       const Byte* HWY_RESTRICT even = weights + (tap * channels + c) * pitch;
       // After an odd last channel the input is 0, so any weight will do.
       const Byte* HWY_RESTRICT odd = c + 1 < channels ? even + pitch : even;
       for (Index f = 0; f < filters; ++f) {
-        to[2 * f] = centred(even[f]);
-        to[2 * f + 1] = centred(odd[f]);
+        to[2 * f] = static_cast<std::int16_t>(centred(even[f]) - zero_points[f]);
+        to[2 * f + 1] = static_cast<std::int16_t>(centred(odd[f]) - zero_points[f]);
       }
     }
   }
@@ -64,7 +75,8 @@ void clear_sums(const Product& p, std::int32_t* sums) {
   }
 }
 
-void multiply_dense(const Product& p, const Byte* input, const Byte* weights, std::int32_t* sums) {
+void multiply_dense(const Product& p, const Byte* input, const Byte* weights,
+                    const std::int16_t* zero_points, std::int32_t* sums) {
   static thread_local Scratch scratch;
   const Windows& w = p.windows;
   const Index width = round_up(w.channels, 2);
@@ -79,8 +91,8 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
     widen_input(p, input + group * w.channels, width, scratch);
     for (Index first = 0; first < p.filters; first += kPanel) {
       const Index filters = std::min(kPanel, p.filters - first);
-      widen_panel(p, weights + group * p.resolved(p.weight_strides).group + first, filters, kPanel,
-                  scratch.weights.data());
+      widen_panel(p, weights + group * p.resolved(p.weight_strides).group + first,
+                  zero_points + group * p.filters + first, filters, scratch.weights.data());
       for (Index top = 0; top < positions; top += kTileRows) {
         const Range rows = block_of(top / kTileRows, kTileRows, positions);
         const Index depth = round_up(needed_channels(p, rows, {first, filters}), 2);
@@ -100,13 +112,15 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights, st
 // One channel and one filter to a group: the vector runs along the groups, a pack of them at a
 // time.
 void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights,
-                        std::int32_t* sums) {
+                        const std::int16_t* zero_points, std::int32_t* sums) {
   const Windows& w = p.windows;
   const Index taps = w.taps();
   Points points(w, 1, w.pitch);
   const Index padding = points.padding();
   std::vector<std::int32_t> widened(taps * w.groups);
   std::transform(weights, weights + widened.size(), widened.begin(), Centring(p.weights));
+  for (Index i = 0; i < std::ssize(widened) && p.zero_points; ++i)
+    widened[i] -= zero_points[i % w.groups];
   for_each_pack(w.groups, [&](auto tag, Index group) HWY_ATTR {
     const Index groups = w.groups;
     const Centring centred(p.input);
@@ -131,14 +145,15 @@ void multiply(const Product& p, Buffers& buffers) {
   const bool depthwise = p.windows.channels == 1 && p.filters == 1 && !p.mask &&
                          p.weight_strides.row == 0 && p.sum_strides.row == 0;
 #if HWY_TARGET == HWY_AVX3
-  if (instructions() == Instructions::vnni && p.winograd_tile == 0 && !depthwise)
+  if (instructions() == Instructions::vnni && p.winograd_tile == 0 && !depthwise && !p.zero_points)
     return multiply_by_vnni(p, buffers);
 #endif
   std::int32_t* sums = buffers.sums(p.sums);
   if (!p.accumulate) clear_sums(p, sums);
   if (p.winograd_tile != 0) return add_winograd_product(p, buffers);
   (depthwise ? multiply_depthwise : multiply_dense)(p, buffers.at(p.input.place),
-                                                    buffers.at(p.weights.place), sums);
+                                                    buffers.at(p.weights.place),
+                                                    own_zero_points(p, buffers).data(), sums);
 }
 
 }  // namespace packsim::HWY_NAMESPACE

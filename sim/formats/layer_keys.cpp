@@ -1,6 +1,7 @@
 #include "sim/formats/layer_keys.h"
 
 #include <utility>
+
 #include "models/tensor/errors.h"
 #include "models/workload/shapes.h"
 #include "sim/formats/npy.h"
@@ -36,9 +37,16 @@ double only_scale(const Node& node, const std::vector<double>& scales) {
   return scales[0];
 }
 
-void read_quantization(const Node& node, OutputSpec& spec) {
+// With `by_filter`, the zero point may be a list.
+void read_quantization(const Node& node, OutputSpec& spec,
+                       std::vector<std::int32_t>* by_filter = nullptr) {
   if (const Node* type = node.find("type")) spec.type = static_cast<Type>(type->choice(kTypeNames));
-  if (const Node* zero = node.find("zero_point")) {
+  const Node* zero = node.find("zero_point");
+  if (zero == nullptr) return;
+  if (by_filter != nullptr && zero->is_list() && !zero->items.empty()) {
+    const Shape all = zero->integers(INT8_MIN, UINT8_MAX);
+    by_filter->assign(all.begin(), all.end());
+  } else {
     spec.zero_point = static_cast<std::int32_t>(zero->integer(INT8_MIN, UINT8_MAX));
   }
 }
@@ -72,7 +80,7 @@ TensorSpec read_tensor(const Node& node, bool weights) {
     if (ends.size() != 2 || ends[0] > ends[1]) range->expected("[lowest, highest]");
     spec.range = {static_cast<std::int32_t>(ends[0]), static_cast<std::int32_t>(ends[1])};
   }
-  read_quantization(node, spec);
+  read_quantization(node, spec, weights ? &spec.filter_zero_points : nullptr);
   if (const Node* shape = node.find("shape")) spec.shape = shape->integers(1, kLongestAxis);
   if (const Node* scale = node.find("scale")) {
     spec.filter_scales = read_scales(*scale);

@@ -47,6 +47,7 @@ class Snapshot {
     set_file(node, values_of(operand));
     set_quantization(node, operand.quantization);
     if (!operand.filter_scales.empty()) set(node, "scale", operand.filter_scales);
+    if (!operand.filter_zero_points.empty()) set(node, "zero_point", operand.filter_zero_points);
     return node;
   }
 

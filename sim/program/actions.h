@@ -103,6 +103,8 @@ struct Product {
   Index filters = 1;  // of one group
   Source input;
   Source weights;
+  // In the weight buffer: a stored zero point for each filter, in place of the weights' one.
+  std::optional<Address> zero_points;
   Address sums = 0;
   bool accumulate = false;
   bool filter_lanes = true;          // the lanes take filters; otherwise neighbouring positions

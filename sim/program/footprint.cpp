@@ -25,6 +25,7 @@ class Survey {
 
   void operator()(const Product& p) {
     for (const Access& access : accesses_of(p)) footprint_.add(access);
+    if (p.zero_points) read({Buffer::weight, *p.zero_points}, p.windows.groups * p.filters);
   }
 
   // The products of a bundle lie side by side, so each buffer has one access over them all.

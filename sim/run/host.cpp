@@ -66,11 +66,10 @@ void Host::stage_begins(std::size_t stage) {
   if (task && uses_transformed_weights(task->job, task->mapping)) {
     put_transformed_weights(*task, workload_.operands[workload_.steps[stage].weights.value()]);
   }
-  if (task && task->job.multipliers) {
-    const Bytes bytes = std::ssize(task->multiplier_table) * Bytes{sizeof(Multiplier)};
-    contents_.allocate(task->multipliers.base, bytes);
-    std::memcpy(contents_.find(task->multipliers.base, bytes), task->multiplier_table.data(),
-                bytes);
+  if (!task) return;
+  for (const auto& [address, bytes] : task->tables) {
+    contents_.allocate(address, std::ssize(bytes));
+    std::ranges::copy(bytes, contents_.find(address, std::ssize(bytes)));
   }
 }
 
@@ -150,7 +149,7 @@ void Host::stage_ended(std::size_t stage) {
   }
   probed_.erase(step.output);
   if (const std::optional<WindowTask>& task = plan_.stages()[stage].task) {
-    if (task->job.multipliers) contents_.release(task->multipliers.base);
+    for (const auto& table : task->tables) contents_.release(table.first);
     if (task->job.transformed_ahead) contents_.release(task->transformed.base);
   }
   for (const OperandId id : step.touched()) {

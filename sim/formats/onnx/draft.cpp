@@ -18,17 +18,17 @@ std::int32_t clamped(double number, Type type) {
       std::clamp<Index>(to_index(std::nearbyint(number)), lowest(type), highest(type)));
 }
 
-// The engine has one zero point for all filters, so each one's own is moved into its values.
-void share_zero_point(Numbers& stored, const Numbers& zero_points, Index run, Quantization& q) {
+// One zero point for all filters is cheaper, and allows Winograd and the RTL. So if there is room,
+// each one's own is moved into its values.
+bool share_zero_point(Numbers& stored, const Numbers& zero_points, Index run, Quantization& q) {
+  Numbers centred = stored;
   for (Index i = 0; i < std::ssize(stored); ++i)
-    stored[i] -= zero_points[i / run % std::ssize(zero_points)];
-  const auto [low, high] = std::ranges::minmax(stored);
-  if (std::max(high, 0.0) - std::min(low, 0.0) > 255)
-    throw Unsupported(
-        "its weights' zero points differ too much between channels; quantise the weights "
-        "symmetrically");
+    centred[i] -= zero_points[i / run % std::ssize(zero_points)];
+  const auto [low, high] = std::ranges::minmax(centred);
+  if (std::max(high, 0.0) - std::min(low, 0.0) > 255) return false;
   q.zero_point = clamped(lowest(q.type) - std::min(low, 0.0), q.type);
-  for (double& number : stored) number += q.zero_point;
+  for (Index i = 0; i < std::ssize(stored); ++i) stored[i] = centred[i] + q.zero_point;
+  return true;
 }
 
 }  // namespace
@@ -106,14 +106,17 @@ Node Draft::tensor(const Source& from, const Shape& shape, bool transposed, bool
           from.zero_points.size() > 1 ? from.zero_points.at(i / run % shape[0]) : q.zero_point;
       numbers[i] = clamped(std::nearbyint(numbers[i] / scale) + zero, q.type);
     }
-    if (std::ranges::any_of(from.zero_points, [&](double zero) { return zero != q.zero_point; }))
-      share_zero_point(numbers, from.zero_points, run, q);
+    const bool several =
+        std::ranges::any_of(from.zero_points, [&](double zero) { return zero != q.zero_point; });
+    const bool shared = !several || share_zero_point(numbers, from.zero_points, run, q);
+    if (!shared && !by_filter) throw Unsupported("with several zero points for other than weights");
     auto stored = std::make_shared<Tensor>(shape, q.type);
     for (Index i = 0; i < stored->size(); ++i)
       stored->set(
           i, clamped(numbers[transposed ? i % shape[1] * shape[0] + i / shape[1] : i], q.type));
     set_file(node, stored);
     set_quantization(node, q);
+    if (!shared) set(node, "zero_point", from.zero_points);
   } else {
     set(node, "shape", shape);
     if (from.quantization || !real) set_quantization(node, q);

@@ -39,6 +39,27 @@ TEST(Kernels, TakeWindowsWhoseOffsetsComeInSeveralBands) {
       pack2304());
 }
 
+TEST(Kernels, TakeAZeroPointForEachFilterInEveryKindOfBlock) {
+  std::vector<int> zero_points(40);
+  for (int f = 0; f < 40; ++f) zero_points[f] = f * 97 % 256 - 128;
+  const std::string keys =
+      fmt::format("weights: {{zero_point: [{}]}}", fmt::join(zero_points, ","));
+  const Workload workload = layers(fmt::format(
+      "{{op: conv, input: {{shape: [2, 21, 9, 9]}}, filters: 40, kernel: 3, padding: 1, {0}}},"
+      "{{op: conv, filters: 40, groups: 40, kernel: 3, {0}}},"
+      "{{op: conv, filters: 40, groups: 4, kernel: 2, {0}}},"
+      "{{op: linear, features: 40, {0}}}",
+      keys));
+  for (const Config& config : {pack2304({"engines=4"}), tiny({"engines=2"}),
+                               load_config("pack576w"), load_config("matrix48")})
+    checked(workload, config, {.jitter = 5});
+  EXPECT_TRUE(contains(
+      refusal([] {
+        layers("{op: linear, input: {shape: [2]}, features: 3, weights: {zero_point: [1, 2]}}");
+      }),
+      "2 zero points for 3 filters"));
+}
+
 TEST(Scaling, EqualsTheScalarArithmeticAtEveryMagnitude) {
   const RandomStream random(7);
   for (int bits = 0; bits < 56; ++bits) {

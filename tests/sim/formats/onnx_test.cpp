@@ -199,6 +199,26 @@ TEST_F(Onnx, AQuantisedModelRunsItsOwnWeightsInlineOutsideOrImported) {
   EXPECT_EQ(reports.size(), 1U);
 }
 
+// The filters are (255, 0) and (-255, -5) once their zero points are gone: no one zero point holds
+// both.
+TEST_F(Onnx, WeightsKeepZeroPointsThatAreFarApart) {
+  Model()
+      .constant("x", {1, 2, 1, 1}, "data_type: 2 int32_data: [1, 2]")
+      .constant("w", {2, 2, 1, 1}, "data_type: 2 int32_data: [255, 0, 0, 250]")
+      .constant("zero", {}, "data_type: 2 int32_data: 0")
+      .constant("zeros", {2}, "data_type: 2 int32_data: [0, 255]")
+      .ops("y = ConvInteger(x, w, zero, zeros)")
+      .save(*this);
+  EXPECT_EQ(packsim({"import", "m.onnx", "-o", "m.yaml"}).status, 0);
+  EXPECT_EQ(packsim({"run", "m.yaml", "--save-tensors", "saved"}).status, 0);
+  for (const char* file : {"m.onnx", "m.yaml", "saved/workload.yaml"})
+    EXPECT_EQ(elements(checked(load_workload(path(file)), tiny()).outputs.at("y")),
+              (std::vector{255, -265}));
+  const Exit exit = packsim({"run", "m.onnx", "-c", "tiny", "--vectors", "v"});
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_TRUE(contains(exit.err, "one zero point for all filters"));
+}
+
 TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
   const fs::path tests = "/usr/share/libonnx-testdata/data/node";
   if (!fs::exists(tests)) GTEST_SKIP() << "libonnx-testdata is not installed";
