@@ -1,5 +1,7 @@
 #include "models/tensor/triangle.h"
 
+#include "models/tensor/square_root.h"
+
 namespace packsim {
 namespace {
 
@@ -7,14 +9,6 @@ namespace {
 Wide staircase(Wide x, Wide width) {
   const Wide rising = std::clamp<Wide>(x, 0, width);
   return rising * (rising - 1) / 2 + std::max<Wide>(x - width, 0) * width;
-}
-
-// Rounded down, for n > 0. Newton's steps fall from above until they would rise again.
-Wide square_root(Wide n) {
-  Wide root = 1;
-  while (n / root / root > 0) root *= 256;
-  for (Wide next = (root + n / root) / 2; next < root; next = (root + n / root) / 2) root = next;
-  return root;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "sim/formats/compose.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
 #include "sim/formats/yaml.h"

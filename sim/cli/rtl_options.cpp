@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 
 namespace packsim {
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <iostream>
-#include <limits>
 #include <sstream>
 
 #include "models/tensor/errors.h"
@@ -13,7 +12,6 @@
 #include "sim/cli/rtl_options.h"
 #include "sim/cli/tensor_files.h"
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
 #include "sim/formats/snapshot.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
@@ -114,7 +112,7 @@ RunOptions options_of(const Arguments& arguments) {
   RunOptions options;
   if (arguments.no_check) options.mode = RunOptions::Mode::no_check;
   if (arguments.timing_only) options.mode = RunOptions::Mode::timing_only;
-  if (arguments.exact) options.most_effort = std::numeric_limits<double>::infinity();
+  if (arguments.exact) options.most_effort = RunOptions::kAnyEffort;
   return options;
 }
 
@@ -200,7 +198,8 @@ ExitStatus run_command(const Arguments& arguments) {
   if (!arguments.html.empty())
     outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, result, excerpt); });
   if (!arguments.program.empty())
-    outputs.write(arguments.program, [&](std::ostream& out) { write_program(out, plan); });
+    outputs.write(arguments.program,
+                  [&](std::ostream& out) { write_program(out, plan, sample_for(plan, options)); });
   write_reports(arguments, result, outputs);
   return conclude(result);
 }

@@ -7,6 +7,7 @@
 
 #include "models/tensor/errors.h"
 #include "models/workload/count.h"
+#include "sim/compiler/pins.h"
 
 namespace packsim {
 namespace {

@@ -225,7 +225,7 @@ Estimator::Streams Estimator::streams(const Mapping& m, const BlockCounts& count
   if (job_.residual) s.residual = s.results;
   if (!job_.result_to_dram) s.results.block = {.bytes = s.results.block.bytes};
   if (job_.result_to_dram && job_.result_to_chip) s.results.block.bytes *= 2;
-  if (const Bytes each = (job_.bias ? 4 : 0) + (job_.multipliers ? 8 : 0); each > 0) {
+  if (const Bytes each = job_.bias_bytes() + job_.multiplier_bytes(); each > 0) {
     const View table{.element = each, .stride = {0, 0, 0, each}};
     const double visits = keep_weights || filter_rounds <= config_.banks()
                               ? std::min<double>(position_rounds, config_.banks())

@@ -90,8 +90,8 @@ BlockBytes::BlockBytes(const Job& job, const Mapping& m) {
   const Index outputs = m.batch * m.y * m.x * filters;
   const bool whole_window = m.kernel_y == job.rows.kernel && m.kernel_x == job.columns.kernel;
   multipliers = job.pool && whole_window ? 0 : 4 * outputs;
-  bias = multipliers + (job.multipliers ? filters * Bytes{sizeof(Multiplier)} : 0);
-  results = bias + (job.bias ? 4 * filters : 0);
+  bias = multipliers + filters * job.multiplier_bytes();
+  results = bias + filters * job.bias_bytes();
   residual = results + outputs * job.output.element;
   bank[Buffer::accumulator] = residual + (job.residual ? outputs : 0);
   if (!job.input_on_chip) {

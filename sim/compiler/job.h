@@ -36,6 +36,9 @@ struct Job {
   bool result_to_chip = false;
   bool result_to_dram = true;
 
+  // That follow the sums in their bank, for each filter.
+  Bytes multiplier_bytes() const { return multipliers ? Bytes{sizeof(Multiplier)} : 0; }
+  Bytes bias_bytes() const { return bias ? 4 : 0; }
   Triangle triangle() const { return {columns.output, channels, diagonal.value()}; }
   auto operator<=>(const Job&) const = default;
 };

@@ -1,11 +1,9 @@
 #include "sim/compiler/mapper.h"
 
-#include <fmt/core.h>
-
 #include <set>
 
-#include "models/tensor/errors.h"
 #include "sim/compiler/candidates.h"
+#include "sim/compiler/pins.h"
 #include "sim/compiler/ranking.h"
 #include "sim/compiler/stream.h"
 
@@ -18,17 +16,6 @@ constexpr double kFewestRehearsals = 12;
 constexpr double kThoroughEffort = 16000;  // pays for ranking blocks of every size
 constexpr std::size_t kMostFinalists = 400;
 constexpr double kFinalistsShare = 0.6;  // of the effort; the neighbours get the rest
-
-// A block larger than the layer is the whole layer.
-Mapping clipped(const Job& job, Mapping pinned) {
-  const Mapping most = whole(job);
-  for (const MappingSize& size : kMappingSizes) {
-    if (size.key.ends_with("engines")) continue;
-    pinned.*size.field = std::min(pinned.*size.field, most.*size.field);
-  }
-  pinned.result = Mapping::Result::any;
-  return pinned;
-}
 
 // An array without overlap is SCALE-Sim's, which folds a layer whole. Where the banks allow it and
 // nothing is pinned, so does this one.
@@ -116,42 +103,6 @@ Mapper::Mapper(const Config& config, Rehearsal rehearsal, std::size_t jobs)
       rehearsal_(std::move(rehearsal)),
       effort_(rehearsal_ ? kWorkloadEffort / static_cast<double>(std::max<std::size_t>(jobs, 1))
                          : 0) {}
-
-void check_pins(const Config& config, const Job& job, const Step& step) {
-  const auto refusal = [&](const std::string& why) { return InputError(step.origin + ": " + why); };
-  const Mapping pinned = clipped(job, step.pinned);
-  const Mapping least = smallest(job, pinned);
-  if (pinned.algorithm == Mapping::Algorithm::winograd) {
-    std::string obstacle = winograd_obstacle(config, job);
-    if (obstacle.empty() && (pinned.kernel_y % 3 != 0 || pinned.kernel_x % 3 != 0))
-      obstacle = "its mapping splits the kernel";
-    if (!obstacle.empty())
-      throw refusal("it cannot run by Winograd, as " + obstacle + "; set algorithm to auto");
-  }
-  if (least.position_engines * least.filter_engines > config.engines) {
-    throw refusal(
-        fmt::format("the mapping needs {} engines, but the config has {}; lower "
-                    "position_engines or filter_engines",
-                    least.position_engines * least.filter_engines, config.engines));
-  }
-  if ((pinned.z != 0 && pinned.z != least.z) || (pinned.w != 0 && pinned.w != least.w)) {
-    throw refusal(
-        fmt::format("a block of several groups holds them whole; set z to {} and w to "
-                    "{}, or groups to 1",
-                    job.filters, job.channels));
-  }
-  if (job.weights_per_image && pinned.batch > 1) {
-    throw refusal("each matrix of a batched matmul is a block of its own; set batch to 1");
-  }
-  const BlockBytes bytes(job, least);
-  for (const Buffer buffer : kBuffers) {
-    if (bytes.bank[buffer] <= config.bank_bytes(buffer)) continue;
-    throw refusal(fmt::format(
-        "the mapping needs {0} bytes of the {1} buffer, but a bank has "
-        "{2}; pin a smaller block, or raise buffers.{1}_kib",
-        bytes.bank[buffer], kBufferNames[static_cast<int>(buffer)], config.bank_bytes(buffer)));
-  }
-}
 
 const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pins) {
   const Mapping pinned = with_whole_folds(config_, task.job, clipped(task.job, pins));

@@ -40,7 +40,4 @@ class Mapper {
   std::map<std::pair<Job, Mapping>, Choices> choices_;
 };
 
-// Throws an InputError unless some mapping with the step's pins is legal for its job, and fits.
-void check_pins(const Config& config, const Job& job, const Step& step);
-
 }  // namespace packsim

@@ -34,11 +34,10 @@ class Ranking {
 
   void search(const Candidates& candidates) {
     std::vector<double> counts_of_positions;
-    for (const Mapping& p : candidates.position_blocks) {
+    counts_of_positions.reserve(candidates.position_blocks.size());
+    for (const Mapping& block : candidates.position_blocks)
       counts_of_positions.push_back(
-          static_cast<double>(ceil_div(job_.images, p.batch) * ceil_div(job_.rows.output, p.y) *
-                              ceil_div(job_.columns.output, p.x)));
-    }
+          static_cast<double>(BlockCounts(job_, smallest(job_, block)).positions()));
     // A little more, against rounding.
     const double engines = static_cast<double>(config_.engines) * 1.000001;
     for (Mapping m : candidates.filter_blocks) {

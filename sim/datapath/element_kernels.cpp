@@ -5,7 +5,6 @@
 
 #include "sim/datapath/dispatch.h"
 #include "sim/datapath/kernels.h"
-#include "sim/datapath/points.h"
 #include "sim/datapath/scaling.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -59,30 +58,6 @@ Index held_taps(const Slide& slide, Index output) {
   Index count = 0;
   for (Index k = 0; k < slide.kernel; ++k) count += slide.holds(slide.source(output, k)) ? 1 : 0;
   return count;
-}
-
-// Takes each window into its sum or maximum in `states`.
-void pool_windows(const PoolWindows& p, const Byte* input, std::int32_t* states) {
-  const Windows& w = p.windows;
-  const Index taps = w.taps();
-  Points points(w, 1, w.pitch);
-  const Index padding = points.padding();
-  for_each_pack(w.groups, [&](auto tag, Index channel) HWY_ATTR {
-    const Centring centred(p.input);
-    const bool average = p.average;
-    for (Index position = 0, end = w.positions(); position < end; ++position) {
-      std::int32_t* const place = states + position * w.groups + channel;
-      auto state = hn::LoadU(tag, place);
-      const Index* offsets = points.of_tile(position);
-      for (Index tap = 0; tap < taps; ++tap) {
-        const Index offset = offsets[tap];
-        if (offset == padding) continue;
-        const auto values = load_centred(tag, centred, input + offset + channel);
-        state = average ? hn::Add(state, values) : hn::Max(state, values);
-      }
-      hn::StoreU(state, tag, place);
-    }
-  });
 }
 
 }  // namespace
@@ -144,15 +119,18 @@ void pool(const PoolWindows& p, Buffers& buffers) {
   std::vector<std::int32_t> states(p.windows.positions() * channels,
                                    p.average ? 0 : lowest(p.input.type) - zero_point);
   if (!p.first) std::copy_n(buffers.sums(p.partial), states.size(), states.begin());
-  pool_windows(p, buffers.at(p.input.place), states.data());
+  fold_windows(
+      p.windows, p.input, buffers.at(p.input.place), states.data(),
+      [average = p.average](auto /*tag*/, auto state, auto values, Index /*tap*/, Index /*channel*/)
+          HWY_ATTR { return average ? hn::Add(state, values) : hn::Max(state, values); });
   if (!p.last) return void(std::ranges::copy(states, buffers.sums(p.partial)));
-  if (auto sum = states.begin(); p.average) {
-    for_each_position(p.windows, [&](Index /*image*/, Index y, Index x) HWY_ATTR {
-      const Index count =
-          std::max<Index>(held_taps(p.divisor[0], y) * held_taps(p.divisor[1], x), 1);
-      for (Index c = 0; c < channels; ++c, ++sum)
-        *sum = static_cast<std::int32_t>(divide_rounded(*sum, count));
-    });
+  const Patch patch = p.windows.patch();
+  for (Index i = 0; p.average && i < patch.positions(); ++i) {
+    const Index count = std::max<Index>(held_taps(p.divisor[0], i / patch.columns % patch.rows) *
+                                            held_taps(p.divisor[1], i % patch.columns),
+                                        1);
+    for (std::int32_t& sum : std::span(states).subspan(i * channels, channels))
+      sum = static_cast<std::int32_t>(divide_rounded(sum, count));
   }
   std::transform(states.begin(), states.end(), buffers.accumulators(p.results),
                  [=](std::int32_t value) { return static_cast<Byte>(value + zero_point); });

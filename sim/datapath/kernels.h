@@ -1,5 +1,5 @@
 // What each action does to the bytes in the buffers. No kernel knows about time. All are exact,
-// and the hot ones pick the host's widest instruction set when first called.
+// and the hot ones are built for several instruction sets.
 #pragma once
 
 #include "models/tensor/tensor.h"

@@ -1,6 +1,8 @@
 #include "sim/datapath/points.h"
 
+#include <algorithm>
 #include <list>
+#include <vector>
 
 namespace packsim {
 namespace {

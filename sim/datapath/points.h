@@ -2,9 +2,6 @@
 // each window.
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
 #include "sim/datapath/kernels.h"
 
 namespace packsim {
@@ -17,16 +14,6 @@ inline Index point_of(const Windows& w, Index image, Index y, Index x, Index tap
   const Index column = w.columns.source(x, tap_x);
   if (!w.rows.holds(row) || !w.columns.holds(column)) return -1;
   return (image * w.rows.input + row) * w.columns.input + column;
-}
-
-// Calls visit(image, y, x) for each output position, in order.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_position(const Windows& w, Visit visit) {
-  for (Index image = 0; image < w.images; ++image) {
-    for (Index y = 0; y < w.rows.output; ++y) {
-      for (Index x = 0; x < w.columns.output; ++x) visit(image, y, x);
-    }
-  }
 }
 
 // Where the point that each tap meets begins, if points are `width` apart. Padding, and the
@@ -54,26 +41,5 @@ class Points {
   Range band_;  // of positions
   const Index* offsets_ = nullptr;
 };
-
-// How many channels the tile of these positions and filters must go through, given the mask.
-inline Index needed_channels(const Product& p, Range positions, Range filters) {
-  if (!p.mask) return p.windows.channels;
-  const Range held = p.triangle().columns_of(positions);
-  if (p.mask->axis == Axis::channels) return held.end();
-  return held.within(filters).count > 0 ? p.windows.channels : 0;
-}
-
-// Gives the inputs outside a mask over the channels the value that stands for 0.
-template <class Element>
-void mask_inputs(const Product& p, Element* points, Index width, Element zero) {
-  if (!p.mask || p.mask->axis != Axis::channels) return;
-  const Windows& w = p.windows;
-  for (Index position = 0; position < w.positions(); ++position) {
-    const Range held = p.triangle().columns_of({position, 1});
-    Element* point = points + w.columns.source(position, 0) * width;
-    std::fill(point, point + held.first, zero);
-    std::fill(point + held.end(), point + w.channels, zero);
-  }
-}
 
 }  // namespace packsim

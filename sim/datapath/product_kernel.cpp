@@ -1,6 +1,7 @@
 // The values of a Product. Operands are widened to int16 with their zero points removed. Highway
 // compiles this file once for each instruction set.
 #include "sim/datapath/dispatch.h"
+#include "sim/datapath/masks.h"
 #include "sim/datapath/points.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -114,28 +115,15 @@ void multiply_dense(const Product& p, const Byte* input, const Byte* weights,
 void multiply_depthwise(const Product& p, const Byte* input, const Byte* weights,
                         const std::int16_t* zero_points, std::int32_t* sums) {
   const Windows& w = p.windows;
-  const Index taps = w.taps();
-  Points points(w, 1, w.pitch);
-  const Index padding = points.padding();
-  std::vector<std::int32_t> widened(taps * w.groups);
+  std::vector<std::int32_t> widened(w.taps() * w.groups);
   std::transform(weights, weights + widened.size(), widened.begin(), Centring(p.weights));
   for (Index i = 0; i < std::ssize(widened) && p.zero_points; ++i)
     widened[i] -= zero_points[i % w.groups];
-  for_each_pack(w.groups, [&](auto tag, Index group) HWY_ATTR {
-    const Index groups = w.groups;
-    const Centring centred(p.input);
-    for (Index position = 0, end = w.positions(); position < end; ++position) {
-      auto sum = hn::LoadU(tag, sums + position * groups + group);
-      const Index* offsets = points.of_tile(position);
-      for (Index tap = 0; tap < taps; ++tap) {
-        const Index offset = offsets[tap];
-        if (offset == padding) continue;
-        sum = hn::Add(sum, hn::Mul(load_centred(tag, centred, input + offset + group),
-                                   hn::LoadU(tag, &widened[tap * groups + group])));
-      }
-      hn::StoreU(sum, tag, sums + position * groups + group);
-    }
-  });
+  fold_windows(w, p.input, input, sums,
+               [all = widened.data(), groups = w.groups](auto tag, auto sum, auto values, Index tap,
+                                                         Index group) HWY_ATTR {
+                 return hn::Add(sum, hn::Mul(values, hn::LoadU(tag, all + tap * groups + group)));
+               });
 }
 
 }  // namespace

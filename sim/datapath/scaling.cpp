@@ -18,9 +18,7 @@ namespace {
 bool is_usual(Multiplier m) { return m.shift >= 1 && m.shift <= 62; }
 
 HWY_INLINE std::int64_t scaled(std::int32_t value, Multiplier m) {
-  const std::int64_t product = std::int64_t{value} * m.mantissa;
-  const std::int64_t below_half = (std::int64_t{1} << (m.shift - 1)) - 1;
-  return (product + below_half + ((product >> m.shift) & 1)) >> m.shift;
+  return shift_rounded(std::int64_t{value} * m.mantissa, m.shift);
 }
 
 }  // namespace
@@ -67,10 +65,15 @@ void finish_by_gelu(std::span<const std::int32_t> values, Multiplier to_steps,
                     const OutputStage& finish, Byte* results) {
   constexpr Index kReach = 1 << 17;
   constexpr Multiplier kFromFineSteps{.mantissa = 1, .shift = 8};
-  static thread_local OutputStage stage;
-  static thread_local std::vector<std::int16_t> known;  // -1 where not
-  if (std::exchange(stage, finish) != finish) known.assign(2 * kReach, -1);
-  std::int16_t* const table = &known[kReach];
+  struct Known {
+    OutputStage stage;
+    std::vector<std::int16_t> results;  // -1 where not
+  };
+  // A product and the addition that is fused with it take turns.
+  static thread_local std::array<Known, 2> known;
+  if (known[0].stage != finish) std::swap(known[0], known[1]);
+  if (std::exchange(known[0].stage, finish) != finish) known[0].results.assign(2 * kReach, -1);
+  std::int16_t* const table = &known[0].results[kReach];
   std::vector<std::int64_t> fine(values.size());
   std::ranges::transform(values, fine.begin(), [](std::int64_t value) { return 256 * value; });
   scale_all(fine, to_steps);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "models/tensor/type.h"
-
 namespace packsim {
 namespace {
 

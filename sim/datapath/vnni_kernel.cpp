@@ -3,6 +3,7 @@
 //
 // With inputs a - A and weights b - B, where a is unsigned and b signed,
 //   sum (a - A)(b - B) = sum a b - A sum b - B sum (a - A).
+#include "sim/datapath/masks.h"
 #include "sim/datapath/points.h"
 
 #if defined(__x86_64__)

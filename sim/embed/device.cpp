@@ -3,10 +3,11 @@
 #include <sstream>
 
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 #include "sim/formats/workload_file.h"
 #include "sim/hardware/accelerator.h"
 #include "sim/report/reports.h"
+#include "sim/run/result_of.h"
 #include "sim/run/run.h"
 
 namespace packsim {

@@ -26,26 +26,28 @@ Measures Measures::of(const Result& result) {
           f.multiplies,
           f.seconds(result.config),
           sum_of(packsim::energy_pj(f, result.config)),
-          sum_of(packsim::area_mm2(result.config))};
+          sum_of(packsim::area_mm2(result.config)),
+          result.extrapolated()};
 }
 
 Measures& Measures::operator+=(const Measures& o) {
-  *this = {cycles + o.cycles,       macs + o.macs, dram_bytes + o.dram_bytes, frames + o.frames,
-           tokens + o.tokens,       o.mac_units,   multiplies + o.multiplies, seconds + o.seconds,
-           energy_pj + o.energy_pj, o.area_mm2};
+  *this = {
+      cycles + o.cycles,       macs + o.macs, dram_bytes + o.dram_bytes,     frames + o.frames,
+      tokens + o.tokens,       o.mac_units,   multiplies + o.multiplies,     seconds + o.seconds,
+      energy_pj + o.energy_pj, o.area_mm2,    extrapolated || o.extrapolated};
   return *this;
 }
 
 std::string Measures::text() const {
-  return fmt::format("{} {} {} {} {} {} {} {} {} {}", cycles, macs, dram_bytes, frames, tokens,
-                     mac_units, multiplies, seconds, energy_pj, area_mm2);
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {:d}", cycles, macs, dram_bytes, frames, tokens,
+                     mac_units, multiplies, seconds, energy_pj, area_mm2, extrapolated);
 }
 
 std::optional<Measures> Measures::parse(const std::string& text) {
   Measures m;
   std::istringstream in(text);
   in >> m.cycles >> m.macs >> m.dram_bytes >> m.frames >> m.tokens >> m.mac_units >> m.multiplies >>
-      m.seconds >> m.energy_pj >> m.area_mm2;
+      m.seconds >> m.energy_pj >> m.area_mm2 >> m.extrapolated;
   return in ? std::optional(m) : std::nullopt;
 }
 

@@ -19,6 +19,7 @@ struct Measures {
   double seconds = 0;
   double energy_pj = 0;
   double area_mm2 = 0;
+  bool extrapolated = false;
 
   static Measures of(const Result& result);
   // Another workload on the same hardware.

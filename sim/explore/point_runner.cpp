@@ -37,11 +37,12 @@ std::string all_values(Config config) {
   return text;
 }
 
-PointResult measure(const Workload& workload, const Config& config, bool check) {
+PointResult measure(const Workload& workload, const Config& config, bool check, bool exact) {
   try {
     const Result result =
         run(compile(workload, config),
-            {.mode = check ? RunOptions::Mode::check : RunOptions::Mode::timing_only});
+            {.mode = check ? RunOptions::Mode::check : RunOptions::Mode::timing_only,
+             .most_effort = exact ? RunOptions::kAnyEffort : RunOptions::kUsualEffort});
     return {Measures::of(result), result.mismatch ? describe_mismatch(result) : ""};
   } catch (const InputError& error) {
     // Whether the values fit depends on the host.
@@ -73,7 +74,8 @@ PointRunner::Inputs PointRunner::inputs_of(Index point, std::size_t workload, bo
     const Loaded& loaded = load(point, workload);
     const RandomStream hash =
         RandomStream(program_).branch(loaded.digest).branch(all_values(config));
-    return {hash.word(check ? 1 : 0), &loaded.workload, std::move(config)};
+    return {hash.word((check ? 1 : 0) + (sweep_.exact ? 2 : 0)), &loaded.workload,
+            std::move(config)};
   } catch (const InputError& error) {
     return {.key = RandomStream().branch(error.what()).word(0),
             .workload = nullptr,
@@ -99,7 +101,7 @@ PointKey PointRunner::start(Index point, std::size_t workload, bool check) {
   }
   ++runs_;
   workers_.submit(
-      [&] { return measure(*inputs.workload, inputs.config, check).text(); },
+      [&] { return measure(*inputs.workload, inputs.config, check, sweep_.exact).text(); },
       [this, key](const Answer& answer) {
         store_.keep(
             key, PointResult::parse(answer.text)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+
 #include "sim/explore/measures.h"
 
 namespace packsim {
@@ -34,6 +35,7 @@ struct Sweep {
   std::vector<const Metric*> objectives;
   std::vector<std::pair<const Metric*, double>> limits;
   std::optional<Search> search;
+  bool exact = false;  // no point is timed from a sample
 
   Shape grid() const;
   Index points() const { return element_count(grid()); }

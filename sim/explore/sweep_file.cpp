@@ -4,7 +4,7 @@
 #include "sim/arch/keys.h"
 #include "sim/explore/sweep.h"
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/workload_file.h"
 #include "sim/formats/yaml.h"
@@ -130,8 +130,8 @@ Sweep load_sweep(const fs::path& path) {
   document.check_version();
   if (document.find("layers") != nullptr)
     document.fail("this is a workload; give a sweep, which names it under 'workloads'");
-  document.allow(
-      {"version", "name", "workloads", "config", "vary", "objectives", "limits", "search"});
+  document.allow({"version", "name", "workloads", "config", "vary", "objectives", "limits",
+                  "search", "exact"});
   const Node* name = document.find("name");
   Sweep sweep{.name = name != nullptr ? name->text() : path.stem().string(),
               .config = kDefaultConfig};
@@ -143,6 +143,7 @@ Sweep load_sweep(const fs::path& path) {
   const Node& vary = document.require("vary");
   read_axes(vary, "", sweep);
   read_goals(document, sweep);
+  if (const Node* exact = document.find("exact")) sweep.exact = exact->boolean();
   if (const Node* search = document.find("search")) {
     search->allow({"budget", "seed"});
     const Node* seed = search->find("seed");

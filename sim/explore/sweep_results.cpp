@@ -74,6 +74,8 @@ void SweepResults::close() {
   for_each_point([&](Index point, const Keys& keys) {
     for (std::size_t group = 0; group < groups_.size(); ++group)
       rank(point, keys, group, fronts_[group]);
+    for (std::size_t workload = 0; workload < keys.size(); ++workload)
+      extrapolated_ = extrapolated_ || row_of(point, keys, workload).extrapolated();
   });
 }
 

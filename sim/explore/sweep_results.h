@@ -20,6 +20,8 @@ struct SweepRow {
   bool pareto = false;
   std::string check;  // of a point on a front, if that was asked for
   std::string command;
+
+  bool extrapolated() const { return measures && measures->extrapolated; }
 };
 
 class SweepResults {
@@ -44,6 +46,8 @@ class SweepResults {
   }
   bool checked() const { return !checks_.empty(); }
   bool a_check_failed() const;
+  // Whether any point was timed from a sample.
+  bool extrapolated() const { return extrapolated_; }
 
   // Group by group.
   void for_each_row(const std::function<void(const SweepRow&)>& visit) const;
@@ -58,6 +62,7 @@ class SweepResults {
   std::vector<std::string> groups_;
   mutable std::fstream list_;  // a file that has no name
   std::vector<ParetoFront> fronts_;
+  bool extrapolated_ = false;
   std::map<std::pair<Index, std::size_t>, PointKey> checks_;
 };
 

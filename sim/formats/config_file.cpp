@@ -11,6 +11,7 @@
 #include "sim/formats/compose.h"
 #include "sim/formats/files.h"
 #include "sim/formats/scalesim.h"
+#include "sim/formats/shipped.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/yaml.h"
 

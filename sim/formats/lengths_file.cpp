@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "models/tensor/errors.h"
 #include "models/workload/lengths.h"
 #include "sim/formats/files.h"
 #include "sim/formats/spelling.h"

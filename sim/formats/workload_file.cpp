@@ -7,6 +7,7 @@
 #include "sim/formats/layer_reader.h"
 #include "sim/formats/onnx/import.h"
 #include "sim/formats/scalesim.h"
+#include "sim/formats/shipped.h"
 #include "sim/formats/spelling.h"
 #include "sim/formats/yaml.h"
 

@@ -9,7 +9,6 @@
 #include <sstream>
 #include <utility>
 
-#include "models/tensor/errors.h"
 #include "sim/formats/files.h"
 #include "sim/formats/spelling.h"
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "models/tensor/errors.h"
 #include "sim/program/listing.h"
 
 namespace packsim {
@@ -31,6 +32,10 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, const Config& config, 
 
 void Sequencer::step() {
   guarded([this] {
+    if (time_now() > Picoseconds{1} << 62)
+      throw InputError(
+          "the run takes over 53 days of simulated time; raise clock_mhz, or make the workload "
+          "smaller");
     const Cycles now = clock_.now();
     retire(now);
     deal(now);

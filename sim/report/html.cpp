@@ -2,6 +2,7 @@
 
 #include "models/tensor/errors.h"
 #include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 #include "sim/report/document.h"
 #include "sim/report/escapes.h"
 
@@ -83,6 +84,7 @@ void write_html(std::ostream& out, const SweepResults& results) {
   Json head{{"name", sweep.name},
             {"config", sweep.config},
             {"workloads", results.groups()},
+            {"extrapolated", results.extrapolated()},
             {"keys", Json::array()}};
   for (const SweepAxis& axis : sweep.axes) head["keys"].push_back(axis.key);
   for (const Metric* metric : sweep.objectives)

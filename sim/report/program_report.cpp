@@ -5,9 +5,9 @@
 
 namespace packsim {
 
-void write_program(std::ostream& out, const Plan& plan) {
+void write_program(std::ostream& out, const Plan& plan, const Sample& sample) {
   const Workload& workload = plan.workload();
-  const std::unique_ptr<Program> program = plan.program();
+  const std::unique_ptr<Program> program = plan.program(sample);
   const std::function<std::string(Index)> name = [&](Index id) {
     return printable(workload.operands[id].name);
   };

@@ -22,6 +22,6 @@ void write_json(std::ostream& out, const Comparison& comparison);
 void write_csv(std::ostream& out, const Comparison& comparison);
 
 // Every command of the plan's program.
-void write_program(std::ostream& out, const Plan& plan);
+void write_program(std::ostream& out, const Plan& plan, const Sample& sample = {});
 
 }  // namespace packsim

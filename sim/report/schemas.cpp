@@ -116,6 +116,7 @@ Json sweep_schema() {
               {"vary", of_type("object")},
               {"objectives", list_of(one_of(names))},
               {"limits", closed(limits)},
+              {"exact", of_type("boolean")},
               {"search", closed({{"budget", of_type("integer")}, {"seed", of_type("integer")}})}});
   schema["required"] = {"workloads", "vary"};
   return schema;

@@ -30,7 +30,7 @@ void write_csv(std::ostream& out, const SweepResults& results) {
   for (const SweepAxis& axis : results.sweep().axes) out << ',' << csv_text(axis.key);
   out << ",status";
   write_metrics("pareto", [](const Metric& metric) { return metric.name; });
-  out << (results.checked() ? ",check\n" : "\n");
+  out << (results.checked() ? ",check" : "") << (results.extrapolated() ? ",extrapolated\n" : "\n");
   results.for_each_row([&](const SweepRow& row) {
     out << csv_text(row.workload);
     for (const std::string& value : row.values)
@@ -39,7 +39,9 @@ void write_csv(std::ostream& out, const SweepResults& results) {
     write_metrics(row.pareto ? "true" : "false", [&](const Metric& metric) {
       return row.measures ? metric.text(*row.measures) : "";
     });
-    out << (results.checked() ? "," + csv_text(row.check) : "") << '\n';
+    out << (results.checked() ? "," + csv_text(row.check) : "");
+    if (results.extrapolated()) out << (row.extrapolated() ? ",true" : ",false");
+    out << '\n';
   });
 }
 

@@ -38,11 +38,12 @@ void Checker::check(const Step& step, const Values& values) {
          (pending_.size() >= kMostSteps || pending_bytes_ + bytes > kMostBytes))
     finish_oldest();
   if (mismatch_) return;
-  // Given both, it falls back on this thread if no other can be had.
+  // Given both, it falls back on this thread if no other can be had. It then takes its arguments
+  // a second time, so they are not moved.
   const std::launch where =
       bytes < kWorthAThread ? std::launch::deferred : std::launch::async | std::launch::deferred;
   pending_.push_back(
-      {std::async(where, compare, std::cref(workload_), std::cref(step), std::move(own)), bytes});
+      {std::async(where, compare, std::cref(workload_), std::cref(step), own), bytes});
   pending_bytes_ += bytes;
   if (bytes > kMostBytes) finish_oldest();
 }

@@ -45,10 +45,10 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
         task && uses_transformed_weights(task->job, task->mapping)) {
       own += 2 * volume(task->transformed.extent) * task->transformed.element;
     }
-    // The check keeps a copy of what is live, and the golden model widens a step's operands.
     Bytes buffers = 0;
     for (const Buffer buffer : kBuffers)
       buffers += plan.config().engines * plan.config().buffer_bytes(buffer);
+    // The check keeps a copy of what is live, and the golden model widens a step's operands.
     peak = std::max(peak, (check ? 2 * held + 2 * own : held + own) + std::min(buffers, 16 * own));
     std::erase_if(live, [&](OperandId id) {
       if (last_use[id] == i) held -= workload.operands[id].bytes();

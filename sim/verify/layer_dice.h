@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "models/tensor/random.h"
 #include "models/tensor/shape.h"

@@ -6,6 +6,8 @@ const metricIndex = (name, otherwise) => sweep.metrics.indexOf(name ?? otherwise
 
 add(main, 'h1', sweep.name);
 const answer = add(main, 'p', '', 'answer');
+if (sweep.extrapolated)
+  add(main, 'p', 'Note: very large points were timed from a sample; results.csv marks them.');
 const plot = section(
     main, 'Pareto front',
     `Over ${

@@ -1,8 +1,8 @@
 // The program as a user runs it.
 #include <nlohmann/json.hpp>
 
-#include "sim/formats/files.h"
 #include "sim/formats/npy.h"
+#include "sim/formats/shipped.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
@@ -190,7 +190,7 @@ TEST_F(Cli, BadInputIsExit2AndLeavesEveryFileAsItWas) {
            {{"net.yaml", "--timing-only"}, "excludes"},
            {{"net.yaml", "--frobnicate"}, "--frobnicate"},
            {{"pin.yaml"}, "pin.yaml:1:10: layer 'linear0': the mapping needs"},
-           {{"net.yaml", "--param", "batch=400000000"}, "--timing-only gives the same cycles"}}) {
+           {{"net.yaml", "--param", "batch=400000000"}, "--timing-only gives the cycles"}}) {
     Words words{"run", "--json", "old.json", "--save-tensors", "new/folder"};
     words.insert(words.end(), arguments.begin(), arguments.end());
     const Exit exit = packsim(words);
@@ -207,6 +207,17 @@ TEST_F(Cli, AFullDiskIsExit3AndLeavesNoPartialFile) {
   EXPECT_EQ(exit.status, 3);
   EXPECT_TRUE(contains(exit.err, "cannot write r.json"));
   EXPECT_EQ(names(), Words{"net.yaml"});
+}
+
+// No stack of 4 GB fits in 3 GB of addresses.
+TEST_F(Cli, TheCheckGoesOnWhereNoThreadCanStart) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan needs terabytes of addresses";
+#endif
+  const Exit exit =
+      packsim({"run", "resnet18", "--layers", "conv1"}, "ulimit -s 4000000; ulimit -v 3000000");
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_TRUE(contains(exit.out, "check:  passed"));
 }
 
 }  // namespace

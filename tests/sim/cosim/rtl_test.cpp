@@ -5,6 +5,7 @@
 #include "sim/cosim/temporary_folder.h"
 #include "sim/cosim/verilation.h"
 #include "sim/formats/files.h"
+#include "sim/formats/shipped.h"
 #include "tests/support/dice.h"
 #include "tests/support/extremes.h"
 #include "tests/support/folder.h"

@@ -1,3 +1,5 @@
+#include "tests/support/csv.h"
+#include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -48,6 +50,23 @@ TEST(Sample, IsNeverTakenOfARunWithValuesNorOfATriangle) {
   const Workload triangle =
       layers("{op: trmm, input: [{shape: [1200, 1200]}, {shape: [1200, 4000]}]}");
   EXPECT_FALSE(sampled(Plan(triangle, config)).extrapolated());
+}
+
+TEST(Sample, IsOwnedUpToByARunAndByASweep) {
+  const Folder folder;
+  folder.write("big.yaml",
+               "params: {n: 1}\nlayers: [{op: linear, input: {shape: [$n, 64]}, features: 2048}]");
+  folder.write("s.yaml", "{workloads: [big.yaml], vary: {params.n: [8, 400000000]}}");
+  const Exit sweep = folder.packsim({"sweep", "s.yaml", "-o", "out"});
+  EXPECT_TRUE(contains(sweep.err, "timed from a sample"));
+  const std::vector<Record> rows = read_csv(folder.read("out/results.csv"));
+  EXPECT_EQ(rows.at(0).at("extrapolated"), "false");
+  EXPECT_EQ(rows.at(1).at("extrapolated"), "true");
+  const Exit run =
+      folder.packsim({"run", "big.yaml", "--param", "n=400000000", "--timing-only", "--json", "-"});
+  EXPECT_TRUE(contains(run.err, "--exact"));
+  EXPECT_TRUE(contains(run.out, "\"extrapolated\": true"));
+  EXPECT_TRUE(contains(run.out, "\"cycles\": " + rows.at(1).at("cycles")));
 }
 
 }  // namespace
