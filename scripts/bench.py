@@ -1,8 +1,13 @@
-"""The measurements of bench.sh. Each time is the best of a few runs of a whole process."""
+"""The measurements of bench.sh. Each time is that of a whole process.
+
+Against the host's limit, which is its best trial, packsim's time is the best of a few runs. A peer
+runs once and for long, so against a peer it is their median.
+"""
 
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -38,6 +43,7 @@ class Cost:
     clock: float
     cpu: float
     megabytes: float
+    median_cpu: float
     macs: int = 0
     cycles: int = 0
 
@@ -56,7 +62,8 @@ def run_once(command: list[str]) -> Cost:
     clock = time.perf_counter() - start
     if status != 0:
         sys.exit(f"bench: this failed: {' '.join(command)}")
-    return Cost(clock, usage.ru_utime + usage.ru_stime, int(Path("memory").read_text()) / 1000)
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(clock, cpu, int(Path("memory").read_text()) / 1000, cpu)
 
 
 def run_often(command: list[str]) -> Cost:
@@ -64,7 +71,10 @@ def run_often(command: list[str]) -> Cost:
     while len(costs) < 15 and sum(cost.clock for cost in costs) < SECONDS_OF_REPEATS:
         costs.append(run_once(command))
     return Cost(
-        min(c.clock for c in costs), min(c.cpu for c in costs), max(c.megabytes for c in costs)
+        min(c.clock for c in costs),
+        min(c.cpu for c in costs),
+        max(c.megabytes for c in costs),
+        statistics.median(c.cpu for c in costs),
     )
 
 
@@ -108,7 +118,8 @@ class Bench:
             ("batch", "resnet50 --param batch={}", 2),
             ("image area", "area.yaml --param h={}", 448),
             ("tokens", "encoder --param lengths=squad --param batch={}", 16),
-            ("sequence length", "attention.yaml --param tokens={}", 300),
+            ("length from 100", "attention.yaml --param tokens={}", 100),
+            ("length from 300", "attention.yaml --param tokens={}", 300),
         ]:
             pairs = [
                 [self.packsim(workload.format(n), mode) for n in (size, 10 * size)]
@@ -119,7 +130,9 @@ class Bench:
                 + "".join(f"{large.cpu / small.cpu:15.1f}" for small, large in pairs)
             )
         Path("lengths.txt").write_text("1024\n" * 64)
-        c = self.packsim("gpt2 --param batch=64 --param lengths=lengths.txt", "--timing-only --exact")
+        c = self.packsim(
+            "gpt2 --param batch=64 --param lengths=lengths.txt", "--timing-only --exact"
+        )
         print(f"GPT-2 on 64 x 1,024 tokens, timing only: {c.cpu:.1f} s, {c.megabytes:.0f} MB")
 
     def rtl(self) -> None:
@@ -134,8 +147,13 @@ class Bench:
         peer = run_once(command)
         peer.macs = same.macs
         print(f"{name}: {peer.rate / 1e6:.2f} MMAC a CPU second, {peer.megabytes:.0f} MB")
-        print(f"  packsim {mode} on the same layers: {same.rate / peer.rate:,.0f} times that")
-        print(f"  on all of ResNet-50: {self.packsim('resnet50', mode).rate / peer.rate:,.0f} times")
+        for what, ours in [
+            ("the same layers", same),
+            ("all of ResNet-50", self.packsim("resnet50", mode)),
+        ]:
+            print(
+                f"  packsim {mode} on {what}: {ours.macs / ours.median_cpu / peer.rate:,.0f} times that"
+            )
 
     def scalesim(self, folder: Path, python: str) -> None:
         Path("topology.csv").write_text(TOPOLOGY)
@@ -159,7 +177,9 @@ def main() -> None:
     parser.add_argument("--scalesim", type=existing, help="the folder of your SCALE-Sim")
     parser.add_argument("--python", type=existing, help="the Python that has its packages")
     parser.add_argument("--stonne", type=existing, help="your STONNE program")
-    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="of packsim's parts")
+    parser.add_argument(
+        "--only", nargs="*", choices=PARTS, default=PARTS, help="of packsim's parts"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
