@@ -23,9 +23,6 @@ void WorkloadBuilder::begin_layer(std::string name, std::string op) {
 
 OperandId WorkloadBuilder::add_input(const TensorSpec& spec, const std::optional<Shape>& shape,
                                      std::shared_ptr<const Ragged> sequences) {
-  if (!spec.filter_scales.empty()) {
-    throw KeyError("input", "an input has one scale; give a number");
-  }
   const std::string name =
       fmt::format("{}/input{}", workload_.layers.back().name, inputs_of_layer_++);
   Operand operand =

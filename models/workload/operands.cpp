@@ -92,7 +92,11 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
   }
   if (!spec.filter_zero_points.empty()) set_zero_points(operand, spec.filter_zero_points, role.key);
   // Around a zero point near the end of its type there is no room: take the whole type then.
-  const int reach = std::min(highest(q.type) - q.zero_point, q.zero_point - lowest(q.type));
+  const auto room = [&](int zero_point) {
+    return std::min(highest(q.type) - zero_point, zero_point - lowest(q.type));
+  };
+  int reach = room(q.zero_point);
+  for (const int own : operand.filter_zero_points) reach = std::min(reach, std::max(room(own), 32));
   if (spec.range) {
     set_range(operand, (*spec.range)[0], (*spec.range)[1]);
   } else if (reach >= 32) {

@@ -109,7 +109,8 @@ class Settlement {
       const Quantization q = gain.quantization;
       // Gains are positive, and near 1 if their scale is free.
       const int top = highest(q.type);
-      if (top - q.zero_point >= 32) set_range(gain, (top + q.zero_point) / 2, top);
+      if (top - q.zero_point >= 32 && !spec_.weights->range)
+        set_range(gain, (top + q.zero_point) / 2, top);
       if (free_scale(*spec_.weights))
         set_scale(gain, tidy_scale(q.scale / std::abs(gain.spread.mean)));
       normal = spread_of_products(normal, gain.spread, 1);

@@ -291,8 +291,7 @@ Shape weight_shape(const Operation& op, const Shape& input) {
   if (const auto* conv = std::get_if<Conv>(&op)) {
     return {conv->filters, input[1] / conv->groups, conv->window.kernel[0], conv->window.kernel[1]};
   }
-  if (const auto* linear = std::get_if<Linear>(&op)) return {linear->features, input.back()};
-  return {input.back()};
+  return {std::get<Linear>(op).features, input.back()};
 }
 
 std::array<Slide, 2> slides(const Window& window, const Shape& input) {

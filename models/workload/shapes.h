@@ -20,7 +20,7 @@ void check_size(const Shape& shape, const std::string& key);
 Shape output_shape(const Operation& op, const std::vector<Shape>& inputs, const Ragged* sequences);
 // The elements of all first operands, second operands and results.
 std::array<Index, 3> flat_sizes(const Vgemm& op);
-// For Conv, Linear and LayerNorm.
+// For Conv and Linear.
 Shape weight_shape(const Operation& op, const Shape& input);
 
 // The window's walk down the rows and along the columns of an [N,C,H,W] input.

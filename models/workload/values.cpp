@@ -17,6 +17,16 @@ PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, 
   }
 }
 
+// The range is about the mean zero point, and each filter's values move to its own.
+void follow_zero_points(const Operand& weights, Tensor& values) {
+  const Quantization& q = weights.quantization;
+  const Index each = values.size() / weights.shape[0];
+  for (Index i = 0; i < values.size(); ++i) {
+    values.set(i, std::clamp(values.at(i) - q.zero_point + weights.filter_zero_points[i / each],
+                             lowest(q.type), highest(q.type)));
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Tensor> values_of(const Operand& operand) {
@@ -38,6 +48,7 @@ std::shared_ptr<const Tensor> values_of(const Operand& operand) {
   } else {
     draw_bytes(generator, generator.stream, tensor->data(), tensor->size());
   }
+  if (!operand.filter_zero_points.empty()) follow_zero_points(operand, *tensor);
   return tensor;
 }
 

@@ -26,10 +26,16 @@ std::string summary_of(const fs::path& path) {
   return text.starts_with("# ") ? text.substr(2, text.find('\n') - 2) : "";
 }
 
+constexpr std::array<std::pair<const char*, const char*>, 4> kShipped{
+    {{"Workloads", "workloads"},
+     {"Configs", "configs"},
+     {"DRAM devices", "configs/dram"},
+     {"Technologies", "configs/technology"}}};
+
 fs::path locate_either(const std::string& name) {
   if (std::error_code error; fs::exists(name, error) && !fs::is_directory(name, error)) return name;
   std::vector<std::string> all;
-  for (const char* folder : {"workloads", "configs", "configs/dram", "configs/technology"}) {
+  for (const auto& [title, folder] : kShipped) {
     for (const std::string& shipped : shipped_names(folder)) {
       if (shipped == lower_case(name)) return data_folder() / folder / (shipped + ".yaml");
       all.push_back(shipped);
@@ -43,10 +49,7 @@ fs::path locate_either(const std::string& name) {
 
 ExitStatus list_command() {
   TextTable table("ll");
-  for (const auto& [title, folder] : {std::pair{"Workloads", "workloads"},
-                                      {"Configs", "configs"},
-                                      {"DRAM devices", "configs/dram"},
-                                      {"Technologies", "configs/technology"}}) {
+  for (const auto& [title, folder] : kShipped) {
     table.add({std::string(title) + ":"});
     for (const std::string& name : shipped_names(folder)) {
       table.add({"  " + name, summary_of(data_folder() / folder / (name + ".yaml"))});
@@ -66,11 +69,14 @@ ExitStatus show_command(const Arguments& arguments) {
   const bool technology = document.find("energy_pj") != nullptr;
   const bool is_config = !workload && !device && !technology;
   if (!arguments.settings.empty() && !is_config)
-    throw InputError("--set changes a config, and this is none; remove it");
+    throw InputError("--set changes a config, but '" + arguments.name +
+                     "' is not one; a workload takes --param");
   if (!arguments.parameters.empty() && !workload)
-    throw InputError("--param changes a workload, and this is none; remove it");
+    throw InputError("--param changes a workload, but '" + arguments.name +
+                     "' is not one; a config takes --set");
   if (arguments.rtl && !is_config)
-    throw InputError("--rtl shows a config's parameters, and this is none; remove it");
+    throw InputError("--rtl shows a config's parameters, but '" + arguments.name +
+                     "' is not a config");
   if (arguments.rtl) {
     const Config config = load_config(path.string(), arguments.settings);
     Outputs().write("-", [&](std::ostream& out) {
@@ -92,6 +98,8 @@ ExitStatus show_command(const Arguments& arguments) {
   }
   Outputs().write("-", [&](std::ostream& out) {
     out << (workload ? workload_text(document) : to_yaml(document));
+    if (is_config)
+      out << "# Every key is pinned. Remove `ports` for them to follow a change of the engine.\n";
   });
   return kDone;
 }

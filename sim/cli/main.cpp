@@ -74,7 +74,7 @@ CLI::Option* add_simulation_options(CLI::App& command, Arguments& a) {
   add_html(command, a);
   command.add_flag("--no-check", a.no_check, "Compute the values, but skip the golden model");
   command.add_flag("--exact", a.exact,
-                   "With --timing-only: never extrapolate, however large the workload");
+                   "Never extrapolate a timing-only run, however large the workload");
   return command.add_flag("--timing-only", a.timing_only,
                           "Compute no values; the cycles are the same");
 }
@@ -148,7 +148,7 @@ void add_verify_options(CLI::App& verify, Arguments& a) {
       ->capture_default_str();
   verify.add_flag("--coverage", a.coverage, "Also measure line and toggle coverage; slow");
   verify.add_flag("--fail-fast", a.fail_fast,
-                  "Stop at the first failure, and leave no files of it");
+                  "Stop at the first failure, and leave no files of it unless --waves asks");
   option(verify, "--junit", "FILE", a.junit, "Write the report as JUnit XML; - is standard output");
   option(verify, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
 }
@@ -172,7 +172,8 @@ int dispatch(int argc, char** argv) {
   CLI::App* import =
       app.add_subcommand("import", "An ONNX model or a SCALE-Sim file as YAML to edit");
   CLI::App* schema = app.add_subcommand("schema", "The JSON Schema of a kind of file, for editors");
-  CLI::App* list = app.add_subcommand("list", "The shipped workloads, configs and DRAM devices");
+  CLI::App* list =
+      app.add_subcommand("list", "The shipped workloads, configs, DRAM devices and technologies");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
   app.footer(kExamples);
   add_run_options(*run, arguments);

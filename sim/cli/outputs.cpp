@@ -1,6 +1,7 @@
 #include "sim/cli/outputs.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -8,6 +9,7 @@
 #include <iostream>
 
 #include "models/tensor/errors.h"
+#include "sim/cli/leftovers.h"
 #include "sim/formats/files.h"
 
 namespace packsim {
@@ -17,8 +19,23 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kLongestFileName = 255;
 
+// Whether the shell has sent that descriptor to this regular file, as with `--csv /dev/stdout
+// >>log`.
+bool is_behind(int descriptor, const fs::path& path) {
+  struct stat open {
+  }, named{};
+  return fstat(descriptor, &open) == 0 && S_ISREG(open.st_mode) &&
+         stat(path.c_str(), &named) == 0 && open.st_dev == named.st_dev &&
+         open.st_ino == named.st_ino;
+}
+
+bool is_standard_output(const std::string& path) {
+  return path == "-" || is_behind(STDOUT_FILENO, path);
+}
+
 // A device or a pipe cannot be replaced, only written.
 bool is_stream(const fs::path& path) {
+  if (is_behind(STDERR_FILENO, path)) return true;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   return fs::exists(status) && !fs::is_regular_file(status) && !fs::is_directory(status);
@@ -44,13 +61,14 @@ Outputs::~Outputs() {
 }
 
 void Outputs::claim(const std::string& path) {
-  if (is_stream(path) && path != "-") return;
-  const fs::path target = path == "-" ? "-" : target_of(path);
+  const bool standard = is_standard_output(path);
+  if (is_stream(path) && !standard) return;
+  const fs::path target = standard ? "-" : target_of(path);
   if (!claimed_.insert(target).second) {
     throw InputError(fmt::format("two outputs go to {}; give each its own file",
-                                 path == "-" ? "standard output" : path));
+                                 standard ? "standard output" : path));
   }
-  if (path == "-") return;
+  if (standard) return;
   std::error_code error;
   const auto refuse = [&](const std::string& why) {
     throw InputError(fmt::format("cannot write {}: {}", path, why));
@@ -75,6 +93,7 @@ void Outputs::claim_folder(const fs::path& folder) {
        p = p.parent_path()) {
     new_folders_.insert(new_folders_.begin() + added++, p);
   }
+  while (added > 0) remove_if_interrupted(new_folders_[--added]);
   if (fs::create_directories(folder, error); error) {
     throw InputError(fmt::format("cannot create the folder {}: {}; choose another place",
                                  folder.string(), error.message()));
@@ -86,17 +105,20 @@ fs::path Outputs::stage(const std::string& path) {
   const fs::path target = target_of(path);
   staged_.push_back(
       {target.parent_path() / fmt::format(".packsim-{}-{}", getpid(), staged_.size()), target});
+  remove_if_interrupted(staged_.back().temporary);
   return staged_.back().temporary;
 }
 
 void Outputs::write(const std::string& path, const std::function<void(std::ostream&)>& writer) {
   std::ofstream file;
-  if (path != "-") file.open(stage(path), std::ios::binary);
-  std::ostream& out = path == "-" ? std::cout : file;
+  const bool standard = is_standard_output(path);
+  if (!standard)
+    file.open(stage(path), is_stream(path) ? std::ios::binary | std::ios::app : std::ios::binary);
+  std::ostream& out = standard ? std::cout : file;
   if (out) writer(out);
   out.flush();
   if (out && file.is_open()) file.close();
-  if (!out) fail_to_write(path == "-" ? "standard output" : path, std::strerror(errno));
+  if (!out) fail_to_write(standard ? "standard output" : path, std::strerror(errno));
 }
 
 void Outputs::commit_only(const fs::path& temporary) {

@@ -11,7 +11,7 @@
 namespace packsim {
 
 RtlSources rtl_sources(const Arguments& arguments);
-// Throws an InputError for standard output: a waveform is written in place.
+// Throws an InputError for standard output: Verilator writes a waveform only to a file.
 void claim_waves(const std::string& path, Outputs& outputs);
 
 // The files of --vectors.

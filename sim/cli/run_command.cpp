@@ -20,6 +20,7 @@
 #include "sim/report/text_table.h"
 #include "sim/report/trace.h"
 #include "sim/run/host_memory.h"
+#include "sim/run/rtl_limits.h"
 #include "sim/run/run.h"
 
 namespace packsim {
@@ -143,7 +144,7 @@ Result run_with_trace(const Plan& plan, RunOptions options, const std::string& p
 
 // Also says on standard error what a script that reads only the figures must not miss.
 ExitStatus conclude(const Result& result) {
-  if (result.extrapolated()) tell_notes({result.config.name + ": " + result.notes.back()});
+  if (result.extrapolated()) tell_notes({"on " + result.config.name + ", " + result.notes.back()});
   if (!result.mismatch) return kDone;
   std::cerr << printable(fmt::format("packsim: {} differs from the golden model: {}",
                                      result.config.name, describe_mismatch(result)))
@@ -165,6 +166,7 @@ ExitStatus run_command(const Arguments& arguments) {
   const Config config = config_of(arguments.config, arguments);
   Outputs outputs;
   RunOptions options = options_of(arguments);
+  if (arguments.rtl || !arguments.vector_folder.empty()) check_fits_rtl(workload);
   std::optional<VectorFolder> vectors;
   if (!arguments.vector_folder.empty())
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();

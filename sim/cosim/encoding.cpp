@@ -121,11 +121,6 @@ std::string Bits::hex() const {
 }
 
 Bits encode(const Config& config, int index_bits, const Product& p, bool last) {
-  if (p.zero_points) {
-    throw InputError(
-        "the RTL has one zero point for all filters, but a layer has one for each; leave that "
-        "layer out with --layers, or quantise its weights symmetrically");
-  }
   const Schedule s = pack_schedule(config, p);
   const Windows& w = p.windows;
   const Diagonal diagonal = p.mask ? p.triangle().diagonal() : Diagonal{};

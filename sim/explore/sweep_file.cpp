@@ -41,14 +41,8 @@ std::string argument_of(Node value) {
   return text_of(value);
 }
 
-// With the place in the sweep's file, if the other file has none to give.
 fs::path locate_from(const Node& node, const std::string& kind) {
-  const std::string& name = node.text();
-  try {
-    return locate(name, kind + "s", kind, node.where.folder());
-  } catch (const InputError& error) {
-    node.fail(error.what());
-  }
+  return locate_at(node.where, node.text(), kind + "s", kind);
 }
 
 void read_workloads(const Node& list, Sweep& sweep) {
@@ -87,6 +81,10 @@ void read_axes(const Node& vary, const std::string& prefix, Sweep& sweep) {
       read_axes(list, axis.key + ".", sweep);
       continue;
     }
+    if (std::ranges::binary_search(known, "params." + axis.key) &&
+        !std::ranges::binary_search(known, axis.key))
+      list.key_where.fail(
+          fmt::format("'{0}' is a workload's parameter; write params.{0}", axis.key));
     if (!std::ranges::binary_search(known, axis.key))
       list.key_where.fail(fmt::format("'{}' is no config key, and no parameter of a workload; {}",
                                       axis.key, suggest(axis.key, {known.begin(), known.end()})));

@@ -6,13 +6,6 @@
 namespace packsim {
 namespace {
 
-void set_key(Node& node, std::string_view key) {
-  node.key = key;
-  for (Node& item : node.items) {
-    if (node.is_list()) set_key(item, key);
-  }
-}
-
 void take_from(Node& node, const std::string& role, const TensorSink& name_of) {
   for (std::size_t i = 0; i < node.items.size(); ++i) {
     Node& item = node.items[i];

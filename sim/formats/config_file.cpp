@@ -92,6 +92,8 @@ class Form {
       if (key.path.ends_with("." + path.substr(leaf)))
         mend = fmt::format("did you mean '{}'?", key.path);
     }
+    if (path == "batch" || path == "lengths")
+      mend = "it is a workload's parameter, which --param sets";
     node.key_where.fail(fmt::format("unknown key '{:.60}'; {}", path, mend));
   }
 
@@ -99,15 +101,6 @@ class Form {
   std::map<std::string, Where> places_;
   Where last_;
 };
-
-fs::path locate_at(const Where& where, const std::string& name, const std::string& folder,
-                   const std::string& kind) {
-  try {
-    return locate(name, folder, kind, where.folder());
-  } catch (const InputError& error) {
-    where.fail(error.what());
-  }
-}
 
 // The file's base first, then its own keys.
 void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain,

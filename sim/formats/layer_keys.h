@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-// Only weights may have a scale for each filter.
+// Only weights may have a scale or a zero point for each filter.
 TensorSpec read_tensor(const Node& node, bool weights = false);
 // The `output` key of a layer, if it has one.
 OutputSpec read_output(const Node& layer);

@@ -153,6 +153,13 @@ const Syntax& syntax_of(const Node& layer) {
     layer.fail("a layer must be a map, such as {op: conv, filters: 8, kernel: 3}");
   Words ops;
   for (const Syntax& syntax : syntaxes()) ops.push_back(syntax.op);
+  if (const std::string op = lower_case(layer.require("op").scalar);
+      op == "relu" || op == "relu6") {
+    layer.require("op").fail(
+        fmt::format("{0} is an activation; give the layer before 'activation: {0}', or write {{op: "
+                    "rescale, activation: {0}}}",
+                    op));
+  }
   const Syntax& syntax = syntaxes()[layer.require("op").choice(ops)];
   layer.allow(keys_of(syntax));
   return syntax;
@@ -259,6 +266,11 @@ std::vector<OperandId> LayerReader::read_inputs(const Node& layer, int count,
   const std::span<const Node> items = given == nullptr   ? std::span<const Node>()
                                       : given->is_list() ? std::span(given->items)
                                                          : std::span(given, 1);
+  if (items.size() > 1 && std::ranges::all_of(items, [&](const Node& item) {
+        return parse_integer(item.scalar) && !names_.contains(item.scalar);
+      }))
+    throw KeyError("input",
+                   "these numbers name no layers; for a tensor, write input: {shape: [...]}");
   if (items.empty() || (count != kAnyNumber && std::ssize(items) != count)) {
     throw KeyError(
         "input",

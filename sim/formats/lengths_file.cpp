@@ -75,9 +75,10 @@ std::vector<Index> slice(const Node& node, const Node& source, const std::vector
                          Index skip, Index count) {
   const Index wanted = skip + std::max<Index>(count, 1);
   if (std::ssize(all) < wanted) {
-    node.fail(fmt::format("{} has {} lengths, but {} are needed; lower the count or the skip",
-                          source.is_list() ? "the list" : source.path().string(), all.size(),
-                          wanted));
+    node.fail(
+        fmt::format("{} has {} lengths, but {} are needed; lower the count or the skip (in a "
+                    "shipped workload, --param batch=N and skip=N)",
+                    source.is_list() ? "the list" : source.path().string(), all.size(), wanted));
   }
   return {all.begin() + skip, count > 0 ? all.begin() + wanted : all.end()};
 }

@@ -8,7 +8,4 @@ namespace packsim {
 Node read_scalesim_topology(const std::filesystem::path& path);
 Node read_scalesim_config(const std::filesystem::path& path);
 
-// Without spaces of any kind at its ends.
-std::string trimmed(std::string text);
-
 }  // namespace packsim

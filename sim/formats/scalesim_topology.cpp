@@ -191,18 +191,6 @@ class Topology {
 
 }  // namespace
 
-std::string trimmed(std::string text) {
-  // A non-breaking space, in UTF-8; or alone in Latin-1, where it is no part of a longer character.
-  for (std::size_t at = 0; (at = text.find("\xc2\xa0", at)) != std::string::npos;)
-    text.replace(at, 2, " ");
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\xa0' && (i == 0 || static_cast<unsigned char>(text[i - 1]) < 0x80))
-      text[i] = ' ';
-  }
-  text.erase(text.find_last_not_of(" \t") + 1);
-  return text.erase(0, text.find_first_not_of(" \t"));
-}
-
 Node read_scalesim_topology(const std::filesystem::path& path) {
   const std::string text = read_text(path);
   const char separator = separator_of(text);

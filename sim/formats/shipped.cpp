@@ -60,4 +60,13 @@ fs::path locate(const std::string& name, const std::string& folder, const std::s
                                suggest(name, {names.begin(), names.end()})));
 }
 
+fs::path locate_at(const Where& where, const std::string& name, const std::string& folder,
+                   const std::string& kind) {
+  try {
+    return locate(name, folder, kind, where.folder());
+  } catch (const InputError& error) {
+    where.fail(error.what());
+  }
+}
+
 }  // namespace packsim

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/formats/node.h"
+
 namespace packsim {
 
 // share/packsim, beside the folder of the running program.
@@ -17,5 +19,9 @@ std::vector<std::string> shipped_names(const std::string& folder);
 // call it in a message.
 std::filesystem::path locate(const std::string& name, const std::string& folder,
                              const std::string& kind, const std::filesystem::path& base = {});
+
+// The same for a name in a file, with that place in any message.
+std::filesystem::path locate_at(const Where& where, const std::string& name,
+                                const std::string& folder, const std::string& kind);
 
 }  // namespace packsim

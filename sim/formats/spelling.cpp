@@ -46,6 +46,18 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string trimmed(std::string text) {
+  // A non-breaking space, in UTF-8; or alone in Latin-1, where it is no part of a longer character.
+  for (std::size_t at = 0; (at = text.find("\xc2\xa0", at)) != std::string::npos;)
+    text.replace(at, 2, " ");
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\xa0' && (i == 0 || static_cast<unsigned char>(text[i - 1]) < 0x80))
+      text[i] = ' ';
+  }
+  text.erase(text.find_last_not_of(" \t") + 1);
+  return text.erase(0, text.find_first_not_of(" \t"));
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string_view>& known) {
   constexpr std::size_t kMostListed = 24;
   if (known.empty()) return "there is none to choose from";

@@ -11,6 +11,8 @@
 namespace packsim {
 
 std::string lower_case(std::string_view text);
+// Without spaces of any kind at its ends.
+std::string trimmed(std::string text);
 // "did you mean 'stride'?" if one of the known words is close, and otherwise a list of them.
 std::string suggest(std::string_view word, const std::vector<std::string_view>& known);
 

@@ -24,12 +24,6 @@ Index size_of(const Node& node) {
   return size;
 }
 
-void set_key(Node& node, const std::string& key) {
-  node.key = key;
-  if (!node.is_list()) return;
-  for (Node& item : node.items) set_key(item, key);
-}
-
 class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(const std::string& text, const std::string& source, bool is_file)
@@ -196,6 +190,12 @@ void emit(YAML::Emitter& out, const Node& node, int depth) {
 }
 
 }  // namespace
+
+void set_key(Node& node, std::string_view key) {
+  node.key = key;
+  if (!node.is_list()) return;
+  for (Node& item : node.items) set_key(item, key);
+}
 
 Node read_yaml(const std::filesystem::path& path) {
   return parse(read_text(path), path.string(), true);

@@ -19,4 +19,7 @@ std::string to_yaml(const Node& document);
 // On one line.
 std::string to_inline_yaml(const Node& value);
 
+// The items of a list go by its key, in messages.
+void set_key(Node& node, std::string_view key);
+
 }  // namespace packsim

@@ -226,6 +226,4 @@ std::string compact(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string json_text(const std::string& text) { return compact(text); }
-
 }  // namespace packsim

@@ -1,5 +1,7 @@
 #include "sim/report/escapes.h"
 
+#include "sim/report/document.h"
+
 #include "sim/report/text_table.h"
 
 namespace packsim {
@@ -20,5 +22,7 @@ std::string csv_text(std::string text) {
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
 }
+
+std::string json_text(const std::string& text) { return compact(text); }
 
 }  // namespace packsim

@@ -66,8 +66,9 @@ void write_estimates(std::ostream& out, const Result& result) {
 void write_summary(std::ostream& out, const Result& result) {
   const Figures& f = result.total;
   const Config& config = result.config;
-  out << fmt::format("\ntime:   {:.4g} ms", 1000 * f.seconds(config));
-  if (result.frames > 0 && f.cycles > 0)
+  out << (f.seconds(config) < 1 ? fmt::format("\ntime:   {:.4g} ms", 1000 * f.seconds(config))
+                                : fmt::format("\ntime:   {:.3f} s", f.seconds(config)));
+  if (f.cycles > 0 && static_cast<double>(result.frames) >= 0.1 * f.seconds(config))
     out << fmt::format(", {:.1f} frames a second",
                        static_cast<double>(result.frames) / f.seconds(config));
   const char* separator = "; ";

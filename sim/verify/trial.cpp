@@ -5,6 +5,7 @@
 #include "models/tensor/errors.h"
 #include "sim/formats/workload_file.h"
 #include "sim/formats/yaml.h"
+#include "sim/run/rtl_limits.h"
 #include "sim/run/run.h"
 #include "sim/verify/directed.h"
 #include "sim/verify/layer_dice.h"
@@ -82,6 +83,7 @@ Trial draw_trial(const Config& base, std::uint64_t seed) {
 
 Index rtl_commands(const Trial& trial) {
   const Workload workload = build_workload(trial.workload);
+  check_fits_rtl(workload);
   const Plan plan(workload, trial.config);
   const std::unique_ptr<Program> program = plan.program();
   Index count = 0;

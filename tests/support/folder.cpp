@@ -55,7 +55,8 @@ std::vector<std::string> Folder::names() const {
 Exit Folder::packsim(const std::vector<std::string>& arguments, const std::string& prelude) const {
   const Folder streams;
   std::vector<std::string> words{
-      "bash", "-c", "(" + prelude + "\n" + R"(exec "$@") >"$0/out" 2>"$0/err"; echo $?)",
+      "bash", "-c",
+      "exec 2>/dev/null; (" + prelude + "\n" + R"(exec "$@") >"$0/out" 2>"$0/err"; echo $?)",
       streams.path(), PACKSIM_PROGRAM};
   words.insert(words.end(), arguments.begin(), arguments.end());
   const int status = std::stoi(run_process(words, path_).value().output);

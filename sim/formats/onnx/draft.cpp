@@ -69,13 +69,17 @@ Node Draft::operand(const Op& op, const std::string& value, const Shape& wanted)
   set(keys, "op", "reshape");
   set(keys, "shape", shape);
   if (!from.layer) {
-    if (from.sole || is_constant(value) || from.quantization)
+    if (from.sole || is_constant(value) ||
+        (from.quantization && graph_.values.at(from.leaf).numbers))
       return tensor(from, shape, false, false);
-    // All its readers must see the same values.
+    // All its readers must see the same generated values.
     if (!shared_.contains(from.leaf)) {
       set(keys, "input", tensor(from, shape, false, false));
-      shared_[from.leaf] = {.layer = append(op, from.leaf, keys), .stored = shape};
+      shared_[from.leaf] = {
+          .layer = append(op, from.leaf, keys), .stored = shape, .quantization = from.quantization};
     }
+    if (shared_.at(from.leaf).quantization != from.quantization)
+      return tensor(from, shape, false, false);
     from = Source(shared_.at(from.leaf));
   }
   Node name = node_of(layers_[from.layer.value()].require("name").scalar);
@@ -145,8 +149,10 @@ Node Draft::bias(const std::string& name, Index filters, const Numbers& unit) co
     double factor = value.element == Element::real ? 1 / at(unit, f) : 1;
     if (value.element != Element::real && !from.scales.empty())
       factor = at(from.scales, f) / at(unit, f);
-    stored->set(f,
-                clamped(at(numbers, f) * (std::abs(factor - 1) < 1e-6 ? 1 : factor), Type::int32));
+    const double zero =
+        value.element != Element::real && !from.zero_points.empty() ? at(from.zero_points, f) : 0;
+    stored->set(f, clamped((at(numbers, f) - zero) * (std::abs(factor - 1) < 1e-6 ? 1 : factor),
+                           Type::int32));
   }
   Node node;
   set_file(node, stored);

@@ -44,7 +44,7 @@ class Expansion {
 
   void dequantise(const std::string& x, const std::string& scale, const std::string& zero_point) {
     const bool by_column =
-        plain_.type == "MatMul" || (plain_.type == "Gemm" && !op_.attributes.contains("transB"));
+        plain_.type == "MatMul" || (plain_.type == "Gemm" && op_.integer("transB", 0) == 0);
     plain_.inputs.push_back(op_.outputs[0] + " (operand " + std::to_string(plain_.inputs.size()) +
                             ")");
     graph_.ops.push_back({"DequantizeLinear",

@@ -99,6 +99,9 @@ Node Translation::begin(const Op& op, const char* kind, const Shape& input) {
 void Translation::pass(const Op& op) {
   if (element_count(graph_.output_shape(op)) != element_count(graph_.shape(op, 0)))
     throw Unsupported("where it changes the number of elements");
+  if (op.type == "Pad" && std::ranges::any_of(graph_.setting(op, "pads", 1).value_or(Numbers{}),
+                                              [](double pad) { return pad != 0; }))
+    throw Unsupported("where it moves the elements");
   if (op.type == "Cast" && draft_.quantised() && graph_.input(op, 0).element != Element::real)
     throw Unsupported("from integers, as in dynamic quantisation");
   draft_.alias(op);
@@ -272,7 +275,7 @@ void Translation::quantise(const Op& op) {
   const Quantization q{
       bias ? Type::int32 : type_of(element), scales.at(0),
       static_cast<std::int32_t>(std::clamp<Index>(to_index(zero_points.at(0)), -999, 999))};
-  if (!from.layer && (!packs || !from.quantization || from.quantization == q)) {
+  if (!from.layer && (!from.quantization || from.quantization == q)) {
     from.quantization = q;
     from.scales = scales;
     from.zero_points = zero_points;

@@ -129,5 +129,14 @@ TEST(Selection, ALayerAloneRunsOnAGeneratedInputOfTheSameShapeAndScale) {
   EXPECT_EQ(checked(part, pack2304()).total.macs, 115'605'504);
 }
 
+TEST(GeneratedGains, KeepToTheRangeThatIsGiven) {
+  const Workload workload =
+      layers("{op: layernorm, input: {shape: [2, 50]}, weights: {range: [1, 2]}}");
+  const auto [low, high] = std::ranges::minmax(
+      elements(*values_of(workload.operands[workload.steps[0].weights.value()])));
+  EXPECT_EQ(low, 1);
+  EXPECT_EQ(high, 2);
+}
+
 }  // namespace
 }  // namespace packsim

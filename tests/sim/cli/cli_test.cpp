@@ -1,4 +1,5 @@
 // The program as a user runs it.
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "sim/formats/npy.h"
@@ -206,6 +207,23 @@ TEST_F(Cli, AFullDiskIsExit3AndLeavesNoPartialFile) {
   const Exit exit = packsim({"run", "net.yaml", "--json", "r.json"}, "ulimit -f 1");
   EXPECT_EQ(exit.status, 3);
   EXPECT_TRUE(contains(exit.err, "cannot write r.json"));
+  EXPECT_EQ(names(), Words{"net.yaml"});
+}
+
+TEST_F(Cli, AReportToARedirectedStreamIsAppended) {
+  write("log", "kept\n");
+  packsim({"run", "net.yaml", "--csv", "/dev/stdout"}, "exec >>log");
+  packsim({"run", "net.yaml", "--json", "/dev/stderr"}, "exec 2>>log");
+  EXPECT_TRUE(read("log").starts_with("kept\nname,"));
+  EXPECT_TRUE(contains(read("log"), "packsim_version"));
+}
+
+TEST_F(Cli, ASignalLeavesNoPartialFile) {
+  const Exit exit = packsim(
+      {"run", "vgg16", "--param", "batch=8", "--trace", "t.json", "--save-tensors", "new/folder"},
+      "me=$BASHPID; (while kill -0 $me && ! ls new/folder/.packsim-*; do sleep 0.05; done; kill "
+      "$me) &>/dev/null &");
+  EXPECT_EQ(exit.status, 128 + SIGTERM);
   EXPECT_EQ(names(), Words{"net.yaml"});
 }
 

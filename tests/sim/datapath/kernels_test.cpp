@@ -51,8 +51,15 @@ TEST(Kernels, TakeAZeroPointForEachFilterInEveryKindOfBlock) {
       "{{op: linear, features: 40, {0}}}",
       keys));
   for (const Config& config : {pack2304({"engines=4"}), tiny({"engines=2"}),
-                               load_config("pack576w"), load_config("matrix48")})
-    checked(workload, config, {.jitter = 5});
+                               load_config("pack576w"), load_config("matrix48")}) {
+    const Simulation simulation = checked(workload, config, {.jitter = 5});
+    for (const auto& [name, output] : simulation.outputs) {
+      const std::vector<int> values = elements(output);
+      EXPECT_LT(std::ranges::count_if(values, [](int v) { return v == -128 || v == 127; }),
+                output.size() / 5)
+          << name;
+    }
+  }
   EXPECT_TRUE(contains(
       refusal([] {
         layers("{op: linear, input: {shape: [2]}, features: 3, weights: {zero_point: [1, 2]}}");

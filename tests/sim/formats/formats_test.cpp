@@ -89,6 +89,8 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: gelu, input: {shape: [$n]}", "the workload has no parameter 'n'"},
            {"op: gelu, output: {type: int32}", "only products give int32"},
            {"op: gelu, output: {scale: 0}", "'scale' must be a number from"},
+           {"op: relu", "relu is an activation"},
+           {"op: gelu, input: [1, 8]", "write input: {shape: [...]}"},
            {"op: add, input: x", "takes 2 of layer names or tensors, but has 1"},
            {"op: add, input: [x, {shape: [3]}]", "[1,6,8,8] and [3] do not broadcast"},
            {"op: matmul, input: [x, {shape: [3,3]}]", "has 8 columns but [3,3] has 3 rows"},

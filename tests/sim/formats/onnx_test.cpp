@@ -219,6 +219,64 @@ TEST_F(Onnx, WeightsKeepZeroPointsThatAreFarApart) {
   EXPECT_TRUE(contains(exit.err, "one zero point for all filters"));
 }
 
+// x = (1, 2), `same` is the identity, and y is in steps of 1.
+class QuantisedOnnx : public Onnx {
+ protected:
+  Workload load(const std::string& lines) {
+    return load_workload(
+        Model()
+            .input("free", {"1", "64"})
+            .constant("stored", {1, 2}, "data_type: 3 int32_data: [1, 2]")
+            .constant("w", {2, 2}, "data_type: 3 int32_data: [1, 0, 0, 1]")
+            .constant("real", {1, 2}, "data_type: 1 float_data: [1, 2]")
+            .constant("one", {}, "data_type: 1 float_data: 1")
+            .constant("two", {}, "data_type: 1 float_data: 2")
+            .constant("zero", {}, "data_type: 3 int32_data: 0")
+            .constant("b", {2}, "data_type: 2 int32_data: [128, 138]")
+            .constant("middle", {}, "data_type: 2 int32_data: 128")
+            .constant("scales", {2}, "data_type: 1 float_data: [1, 2]")
+            .constant("zeros", {2}, "data_type: 3 int32_data: [0, 0]")
+            .constant("none", {2}, "data_type: 6 int32_data: [0, 0]")
+            .integers("pads", {0, 1, 0, -1})
+            .ops(
+                "x = DequantizeLinear(stored, one, zero)\nsame = DequantizeLinear(w, one, zero)\n" +
+                lines)
+            .save(*this));
+  }
+  std::vector<int> result(const std::string& lines) {
+    const Workload workload = load(lines);
+    return elements(checked(workload, tiny()).outputs.at(workload.layers.back().name));
+  }
+};
+
+TEST_F(QuantisedOnnx, ABiasLosesItsZeroPointAndAGemmTakesScalesByColumn) {
+  EXPECT_EQ(result("c = DequantizeLinear(b, one, middle)\ng = Gemm(x, same, c)\ny = "
+                   "QuantizeLinear(g, one, zero)"),
+            (std::vector{1, 12}));
+  EXPECT_EQ(result("y = QGemm(stored, one, zero, w, scales, zeros, none, one, zero) {transB i: 0}"),
+            (std::vector{1, 4}));
+}
+
+TEST_F(QuantisedOnnx, EveryReaderOfAGeneratedInputSeesTheSameValues) {
+  const std::vector<int> squares = result(R"(
+      q = QuantizeLinear(free, one, zero)
+      d = DequantizeLinear(q, one, zero)
+      m = Mul(d, d)
+      y = QuantizeLinear(m, two, zero))");
+  EXPECT_GE(std::ranges::min(squares), 0);
+  EXPECT_GT(std::ranges::max(squares), 0);
+}
+
+TEST_F(QuantisedOnnx, WhatWouldChangeValuesUnseenIsRefused) {
+  const std::string rest = "\ng = MatMul(p, same)\ny = QuantizeLinear(g, one, zero)";
+  EXPECT_TRUE(contains(refusal([&] { load("p = Pad(x, pads)" + rest); }), "moves the elements"));
+  EXPECT_TRUE(contains(
+      refusal([&] {
+        load("q = QuantizeLinear(real, one, zero)\np = DequantizeLinear(q, two, zero)" + rest);
+      }),
+      "another scale"));
+}
+
 TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
   const fs::path tests = "/usr/share/libonnx-testdata/data/node";
   if (!fs::exists(tests)) GTEST_SKIP() << "libonnx-testdata is not installed";
