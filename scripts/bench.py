@@ -151,9 +151,8 @@ class Bench:
             ("the same layers", same),
             ("all of ResNet-50", self.packsim("resnet50", mode)),
         ]:
-            print(
-                f"  packsim {mode} on {what}: {ours.macs / ours.median_cpu / peer.rate:,.0f} times that"
-            )
+            ratio = ours.macs / ours.median_cpu / peer.rate
+            print(f"  packsim {mode} on {what}: {ratio:,.0f} times that")
 
     def scalesim(self, folder: Path, python: str) -> None:
         Path("topology.csv").write_text(TOPOLOGY)
