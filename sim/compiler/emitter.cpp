@@ -16,6 +16,7 @@ void Emitter::begin_stage(std::size_t stage) {
 }
 
 void Emitter::emit(int engine, const Action& action, const std::optional<Probe>& probe) {
+  if (muted_) return;
   const Queue queue = queue_of(action);
   const Token self{engine, queue, ++engines_[engine].emitted[static_cast<int>(queue)]};
   const auto* transfer = std::get_if<Transfer>(&action);

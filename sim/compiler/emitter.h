@@ -15,6 +15,8 @@ class Emitter {
   Banks& banks(int engine, Buffer buffer) { return engines_[engine].banks[buffer]; }
 
   void begin_stage(std::size_t stage);
+  // While muted it drops every action, though the banks note what they would hold.
+  void mute(bool muted) { muted_ = muted; }
   void emit(int engine, const Action& action, const std::optional<Probe>& probe = {});
   void load(int engine, const View& view, const Box& box, Place to) {
     emit(engine, Transfer{.view = view, .box = box, .block = to});
@@ -37,6 +39,7 @@ class Emitter {
   std::vector<Engine> engines_;
   DramHazards dram_;
   std::size_t stage_ = 0;
+  bool muted_ = false;
   std::deque<Command> commands_;
 };
 

@@ -324,7 +324,11 @@ Lowering lower_windows(const WindowTask& task, Emitter& emitter, std::vector<Ran
   const Rounds rounds(task.job, task.mapping);
   if (stretches.empty()) stretches.push_back({0, rounds.size()});
   for (const Range stretch : stretches) {
-    for (Index round = stretch.first; round < stretch.end(); ++round) {
+    // Silent rounds leave in the banks what the whole run would have there. Two turns of a loop
+    // also leave the same bank free as the stretch before did.
+    const Index silent = 2 * (rounds.inner() <= stretch.count ? rounds.inner() : 1);
+    for (Index round = std::max<Index>(stretch.first - silent, 0); round < stretch.end(); ++round) {
+      emitter.mute(round < stretch.first);
       nest.begin_round(rounds[round]);
       for (Index k = 0; k < nest.reductions(); ++k) {
         nest.reduce(k);

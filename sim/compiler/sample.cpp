@@ -7,8 +7,8 @@ namespace packsim {
 namespace {
 
 constexpr Index kStretches = 32;
-// A stretch begins out of step with DRAM's rows, and by fetching the kept operand. Its rounds, and
-// its steps of the reduction, must be enough to dwarf that.
+// A stretch begins out of step with DRAM's rows. Its rounds, and its steps of the reduction, must
+// be enough to dwarf that.
 constexpr Index kFewestRounds = 16;
 constexpr Index kFewestSteps = 64;
 
