@@ -52,9 +52,8 @@ ExitStatus sweep_command(const Arguments& a) {
             << '\n';
   if (results.extrapolated()) {
     tell_notes(
-        {"some points are very large, and were timed from a sample; see the column 'extrapolated', "
-         "or set "
-         "'exact: true'"});
+        {"some points are very large, and were timed from a sample; see the column "
+         "'extrapolated', or set 'exact: true'"});
   }
   if (!results.a_check_failed()) return kDone;
   std::cerr << "packsim: a point of the front failed its check; see the column 'check'\n";

@@ -1,5 +1,5 @@
 // Which of a kernel's builds runs. Highway compiles each for several instruction sets; its own
-// dispatcher is not used, as loading its library takes a tenth of a timing-only run.
+// dispatcher is not used, as loading its library adds 3 ms to every run.
 #pragma once
 
 namespace packsim {
@@ -14,6 +14,7 @@ Instructions& instructions();
 
 // For a file that includes <hwy/foreach_target.h> after this one.
 #if defined(__x86_64__)
+// The choice below never takes these, so they need no build; a host without AVX2 runs plain loops.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #define PACKSIM_DISPATCH(function)                                    \
   (instructions() >= Instructions::avx512 ? HWY_CHOOSE_AVX3(function) \

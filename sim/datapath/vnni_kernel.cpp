@@ -45,6 +45,11 @@ struct Scratch {
   std::vector<Quads> weights;
 };
 
+template <class T>
+void grow(std::vector<T>& scratch, Index size) {
+  scratch.resize(std::max<Index>(std::ssize(scratch), size));
+}
+
 VNNI std::uint64_t first_bits(Index count) { return _bzhi_u64(~0ULL, std::min<Index>(count, 64)); }
 
 // The channels that fill up a point's last quad meet weights of 0.
@@ -67,7 +72,7 @@ VNNI void copy_inputs(const Product& p, const Byte* from, Index width, Byte* poi
 VNNI void total_points(const Product& p, Index width, Scratch& scratch) {
   const Index channels = p.windows.channels;
   const std::int32_t offset = Centring(p.input).offset;
-  scratch.totals.resize(std::max(scratch.totals.size(), scratch.points.size() / 4));
+  grow(scratch.totals, std::ssize(scratch.points) / 4);
   for (Index at = 0; at <= points_of(p.windows) * width; at += width) {
     const Byte* point = &scratch.points[at];
     std::int32_t total = 0;
@@ -159,11 +164,6 @@ constexpr auto kTiles = []<Index... kSize>(std::integer_sequence<Index, kSize...
 }
 (std::make_integer_sequence<Index, kRows * kVectors>());
 
-template <class T>
-void grow(std::vector<T>& scratch, Index size) {
-  scratch.resize(std::max<Index>(std::ssize(scratch), size));
-}
-
 }  // namespace
 
 // Sums wrap: this file is built with -fwrapv.
@@ -175,8 +175,7 @@ VNNI void multiply_by_vnni(const Product& p, Buffers& buffers) {
   grow(scratch.points, (points_of(w) + 1) * width + 64);
   grow(scratch.weights, w.taps() * width / 4);
   Points points(w, kRows, width);
-  const std::int32_t weight_offset =
-      p.weights.zero_point - (p.weights.type == Type::uint8 ? 128 : 0);
+  const std::int32_t weight_offset = Centring(p.weights).offset - 128;
   const Product::Strides strides = p.resolved(p.sum_strides);
   Tile tile{.points = scratch.points.data(),
             .weights = scratch.weights.data(),

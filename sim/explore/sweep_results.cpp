@@ -18,6 +18,14 @@ std::string status_of(const Sweep& sweep, const Measures& measures) {
   return "ok";
 }
 
+void count_towards(ParetoFront& front, const Sweep& sweep, const SweepRow& row) {
+  if (row.status != "ok") return;
+  ParetoFront::Costs costs;
+  for (const Metric* metric : sweep.objectives)
+    costs.push_back((metric->maximised ? -1 : 1) * metric->of(row.measures.value()));
+  front.add(row.point, costs);
+}
+
 }  // namespace
 
 SweepResults::SweepResults(const Sweep& sweep, const PointStore& store)
@@ -52,12 +60,7 @@ SweepRow SweepResults::row_of(Index point, const Keys& keys, std::size_t group) 
 
 void SweepResults::rank(Index point, const Keys& keys, std::size_t group,
                         ParetoFront& front) const {
-  const SweepRow row = row_of(point, keys, group);
-  if (row.status != "ok") return;
-  ParetoFront::Costs costs;
-  for (const Metric* metric : sweep_.objectives)
-    costs.push_back((metric->maximised ? -1 : 1) * metric->of(row.measures.value()));
-  front.add(point, costs);
+  count_towards(front, sweep_, row_of(point, keys, group));
 }
 
 void SweepResults::list(Index point, const Keys& keys) {
@@ -72,10 +75,11 @@ void SweepResults::close() {
                            "; the finished points are kept");
   fronts_.resize(groups_.size());
   for_each_point([&](Index point, const Keys& keys) {
-    for (std::size_t group = 0; group < groups_.size(); ++group)
-      rank(point, keys, group, fronts_[group]);
-    for (std::size_t workload = 0; workload < keys.size(); ++workload)
-      extrapolated_ = extrapolated_ || row_of(point, keys, workload).extrapolated();
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+      const SweepRow row = row_of(point, keys, group);
+      count_towards(fronts_[group], sweep_, row);
+      extrapolated_ = extrapolated_ || row.extrapolated();
+    }
   });
 }
 
