@@ -7,6 +7,7 @@ runs once and for long, so against a peer it is their median.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -21,9 +22,8 @@ MODES = ["", "--no-check", "--timing-only"]
 PARTS = ["modes", "scaling", "rtl"]
 SECONDS_OF_REPEATS = 3
 
-# The peers get ResNet-50's first layers after the pool; all of it would take them an hour.
+# ResNet-50's first layers after the pool, for what is too slow to run all of it.
 LAYERS = ["layer1.0.conv1", "layer1.0.conv2"]
-TOPOLOGY = "name,H,W,R,S,C,F,stride,\nconv1,56,56,1,1,64,64,1,\nconv2,58,58,3,3,64,64,1,\n"
 # SCALE-Sim's own command always writes traces, which would slow it.
 SCALESIM = """import sys
 from scalesim.scale_sim import scalesim
@@ -142,26 +142,27 @@ class Bench:
             c = self.packsim(f"resnet50 --layers {LAYERS[config != 'tiny']} -c {config}", "--rtl")
             print(f"RTL of {config}: {c.cycles / c.cpu:,.0f} cycles a second, {c.megabytes:.0f} MB")
 
-    def peer(self, name: str, command: list[str], layers: list[str], mode: str) -> None:
-        same = self.packsim(f"resnet50 --layers {','.join(layers)}", mode)
-        peer = run_once(command)
-        peer.macs = same.macs
-        print(f"{name}: {peer.rate / 1e6:.2f} MMAC a CPU second, {peer.megabytes:.0f} MB")
-        for what, ours in [
-            ("the same layers", same),
-            ("all of ResNet-50", self.packsim("resnet50", mode)),
-        ]:
-            ratio = ours.macs / ours.median_cpu / peer.rate
-            print(f"  packsim {mode} on {what}: {ratio:,.0f} times that")
+    def peer(self, name: str, command: list[str], workload: str, mode: str) -> None:
+        """`command` must do the work of packsim's `workload`."""
+        theirs = run_once(command)
+        ours = self.packsim(workload, mode)
+        print(f"{name}: {theirs.cpu:.1f} CPU s, {theirs.megabytes:.0f} MB")
+        print(
+            f"  packsim {mode}: {ours.median_cpu:.3f} CPU s, {ours.megabytes:.0f} MB, "
+            f"{ours.cycles:,} cycles; {theirs.cpu / ours.median_cpu:,.0f} times as fast"
+        )
 
     def scalesim(self, folder: Path, python: str) -> None:
-        Path("topology.csv").write_text(TOPOLOGY)
+        """Both read the same two files of SCALE-Sim's."""
+        shutil.copy(folder / "topologies/conv_nets/Resnet18.csv", "Resnet18.csv")
+        shutil.copy(folder / "configs/scale.cfg", "scale.cfg")
+        layers = len(Path("Resnet18.csv").read_text().splitlines())
         header, row = (folder / "layouts/conv_nets/test.csv").read_text().splitlines()[:2]
-        Path("layout.csv").write_text("\n".join([header, *[row] * len(LAYERS)]) + "\n")
+        Path("layout.csv").write_text("\n".join([header, *[row] * layers]) + "\n")
         os.environ["PYTHONPATH"] = str(folder)
         os.environ["TQDM_DISABLE"] = "1"
-        files = [str(folder / "configs/scale.cfg"), "topology.csv", "layout.csv", "."]
-        self.peer("SCALE-Sim", [python, "-B", "-c", SCALESIM, *files], LAYERS, "--timing-only")
+        command = [python, "-B", "-c", SCALESIM, "scale.cfg", "Resnet18.csv", "layout.csv", "."]
+        self.peer("SCALE-Sim", command, "Resnet18.csv -c scale.cfg", "--timing-only")
 
 
 def existing(text: str) -> Path:
@@ -193,7 +194,7 @@ def main() -> None:
         if arguments.stonne:
             print(flush=True)
             command = [str(arguments.stonne), *STONNE.split()]
-            bench.peer("STONNE", command, LAYERS[:1], "--no-check")
+            bench.peer("STONNE", command, f"resnet50 --layers {LAYERS[0]}", "--no-check")
 
 
 if __name__ == "__main__":

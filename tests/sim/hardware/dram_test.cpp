@@ -103,6 +103,17 @@ TEST(Ddr4, IsWithin5PercentOfDramsim3) {
   }
 }
 
+TEST(Ddr4, IsWithin18PercentOfDramsim3OnACopy) {
+  const Load copy{.address = [](Index i) { return 2048 * (i / 2) + (i % 2 << 28); },
+                  .requests = 4000,
+                  .outstanding = 8,
+                  .bytes = 2048,
+                  .write_every = 2};
+  const double found = measure(copy).gb_per_second;
+  std::cout << fmt::format("copy: {:.3f} GB/s against 20.28\n", found);
+  EXPECT_NEAR(found, 20.28, 0.18 * 20.28);
+}
+
 TEST(Ddr4, ALoneReadOpensItsRowAndTheNextHitsIt) {
   // RCD 22 + CL 22 + a burst of 4, at 0.625 ns, and the controller's 20 ns.
   EXPECT_NEAR(measure({.address = stride(0), .requests = 1}).nanoseconds, 50, 1e-6);
