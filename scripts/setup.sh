@@ -10,7 +10,7 @@ build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystem
   libjs-chart.js libonnx-dev libprotobuf-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev chromium munge slurmctld slurmd slurm-client libonnx-testdata
-  python3-jsonschema python3-yaml)
+  python3-jsonschema python3-yaml python3-onnx)
 
 # install_packages [PACKAGE...]: those of the build, and these.
 install_packages() {

@@ -39,3 +39,10 @@ add_test(NAME Example.RunsResNet18OnItsOwnMemory COMMAND platform)
 add_test(NAME Schemas.TakeTheShippedFilesAndRefuseAWrongKey
          COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/schemas_test.py $<TARGET_FILE:packsim>)
 set_tests_properties(Schemas.TakeTheShippedFilesAndRefuseAWrongKey PROPERTIES SKIP_RETURN_CODE 77)
+
+foreach(part operators networks interface rtl)
+  add_test(NAME Release.${part} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/release/release_test.py
+                                        $<TARGET_FILE:packsim> ${part})
+endforeach()
+add_test(NAME Model.GivesTheCommittedTable
+         COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/scripts/model_table.py --check --program $<TARGET_FILE:packsim>)
