@@ -8,7 +8,7 @@ install(DIRECTORY docs DESTINATION share/doc/packsim)
 install(FILES README.md DESTINATION share/doc/packsim)
 
 get_property(libraries GLOBAL PROPERTY PACKSIM_LIBRARIES)
-list(REMOVE_ITEM libraries packsim_cli)
+list(REMOVE_ITEM libraries packsim_cli packsim_verify)
 install(TARGETS ${libraries} EXPORT packsim DESTINATION lib/packsim)
 install(EXPORT packsim NAMESPACE packsim:: FILE libraries.cmake DESTINATION ${package_folder})
 install(FILES sim/embed/device.h DESTINATION include/packsim)
@@ -27,5 +27,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libjs-chart.js)
 # For the RTL, and for the CMake package.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "verilator, g++, make, zlib1g-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkg-config, libsystemc-dev, libyaml-cpp-dev, libhwy-dev, libfmt-dev, libonnx-dev, libprotobuf-dev")
+    "pkg-config, libsystemc-dev, libyaml-cpp-dev, libhwy-dev, libfmt-dev, libonnx-dev, libprotobuf-dev, libxxhash-dev")
 include(CPack)

@@ -38,7 +38,6 @@ verilator --cc --coverage-user -y rtl rtl/pack_pkg.sv rtl/pack_top.sv "${words[@
 echo 'PORT(path_clk_i, 1)' >"$build/lint/ports.h"
 clang-tidy --quiet sim/cosim/shim/shim.cpp -- -std=c++17 -isystem "$build/lint" \
   -isystem "$(verilator --getenv VERILATOR_ROOT)/include" 2>&1 | sed '/ generated\.$/d'
-find tests sim models docs -name '*.cpp' -not -path '*/shim/*' -print0 |
-  xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-    clang-tidy --quiet -p "$build" --extra-arg=-Wno-unknown-warning-option 2>&1 |
-  sed '/ generated\.$/d'
+# Every other source is in the build's list, most of them as part of their folder's unity file.
+run-clang-tidy -quiet -p "$build" -extra-arg=-Wno-unknown-warning-option 2>&1 |
+  sed '/ generated\.$/d; /^clang-tidy/d'

@@ -7,10 +7,10 @@ build=$root/build
 
 build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
   libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-  libjs-chart.js libonnx-dev libprotobuf-dev)
+  libjs-chart.js libonnx-dev libprotobuf-dev libxxhash-dev)
+quick_test_packages=(libgtest-dev libonnx-testdata python3-jsonschema python3-yaml python3-onnx)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev chromium munge slurmctld slurmd slurm-client libonnx-testdata
-  python3-jsonschema python3-yaml python3-onnx)
+test_packages=("${quick_test_packages[@]}" chromium munge slurmctld slurmd slurm-client)
 
 # install_packages [PACKAGE...]: those of the build, and these.
 install_packages() {

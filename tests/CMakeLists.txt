@@ -5,13 +5,33 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(fuzz|bench)/[a-z_]+\\.cpp$")
 add_executable(packsim_tests ${sources})
 target_link_libraries(packsim_tests PRIVATE packsim_cli GTest::gtest fmt::fmt PkgConfig::SystemC
-                                            nlohmann_json::nlohmann_json onnx_proto)
+                                            nlohmann_json::nlohmann_json ONNX::onnx_proto)
 target_compile_definitions(packsim_tests PRIVATE PACKSIM_PROGRAM="$<TARGET_FILE:packsim>"
                                                  PACKSIM_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests' own code is not what takes time to run, but it is to compile.
 target_compile_options(packsim_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+# In a unity build they are a few files, so that a change to one test does not compile them all.
+set_target_properties(packsim_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  set(group others)
+  if(source MATCHES "/tests/(models|support|sim/run|sim/formats)/[a-z_/]+\\.cpp$")
+    string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} group)
+  endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 add_dependencies(packsim_tests packsim)
-gtest_discover_tests(packsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 1200)
+
+# Each test has one label. It is `quick` unless a filter here gives it another.
+set(rtl_tests "*Rtl*:Verify.*:Verilation.*:Vectors.*")
+set(chromium_tests "Pages.*")
+set(slurm_tests "*OnSlurm*")
+set(slow_tests "*/MoreHardware.*:*/SmallLayers.*:*/RandomNetworks.*/1:*/RandomNetworks.*/2")
+string(APPEND slow_tests ":*/RandomNetworks.*/3:Sample.IsOwnedUpTo*:Sweeps.EachRow*:Sweeps.Killed*")
+set(quick_tests "-${rtl_tests}:${chromium_tests}:${slurm_tests}:${slow_tests}")
+foreach(label rtl chromium slurm slow quick)
+  gtest_discover_tests(packsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       TEST_FILTER ${${label}_tests} PROPERTIES TIMEOUT 1200 LABELS ${label})
+endforeach()
 
 get_property(rules GLOBAL PROPERTY PACKSIM_FOLDER_RULES)
 list(JOIN rules "," rules)
@@ -19,12 +39,19 @@ set(folder_order ${CMAKE_COMMAND} -DRULES=${rules} -DROOT=${PROJECT_SOURCE_DIR})
 add_test(NAME Folders.IncludeOnlyWhatTheyMayUse
          COMMAND ${folder_order} -P ${CMAKE_CURRENT_SOURCE_DIR}/folder_order.cmake)
 
-set(planted ${CMAKE_CURRENT_BINARY_DIR}/planted)
-file(WRITE ${planted}/models/golden/wrong.cpp "#include \"sim/datapath/kernels.h\"\n")
-add_test(NAME Folders.AnIncludeThatRunsTheWrongWayIsFound
-         COMMAND ${folder_order} -DROOT=${planted} -P ${CMAKE_CURRENT_SOURCE_DIR}/folder_order.cmake)
-set_tests_properties(Folders.AnIncludeThatRunsTheWrongWayIsFound
-                     PROPERTIES PASS_REGULAR_EXPRESSION "models/golden may not use sim/datapath")
+# planted_include(NAME FILE HEADER COMPLAINT): the check must find this include, in a tree of its own.
+function(planted_include name file header complaint)
+  set(tree ${CMAKE_CURRENT_BINARY_DIR}/planted/${name})
+  file(WRITE ${tree}/${file} "#include \"${header}\"\n")
+  add_test(NAME Folders.${name}
+           COMMAND ${folder_order} -DROOT=${tree} -P ${CMAKE_CURRENT_SOURCE_DIR}/folder_order.cmake)
+  set_tests_properties(Folders.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${complaint})
+endfunction()
+planted_include(AnIncludeThatRunsTheWrongWayIsFound models/golden/a.cpp sim/datapath/kernels.h
+                "models/golden may not use sim/datapath")
+planted_include(SoIsOneWithinTheCompiler sim/compiler/lower/a.cpp sim/compiler/mapper/mapper.h
+                "sim/compiler/lower may not use sim/compiler/mapper")
+planted_include(SoIsAWayPastTheApi sim/cli/a.cpp sim/run/run.h "sim/cli must go through sim/api")
 
 # The example platform. scripts/check_install.sh builds it against the installed package.
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
@@ -46,3 +73,9 @@ foreach(part operators networks interface rtl)
 endforeach()
 add_test(NAME Model.GivesTheCommittedTable
          COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/scripts/model_table.py --check --program $<TARGET_FILE:packsim>)
+
+# Those that were added by name.
+get_directory_property(named TESTS)
+set_tests_properties(${named} PROPERTIES LABELS quick)
+set_tests_properties(Release.rtl PROPERTIES LABELS rtl)
+set_tests_properties(Model.GivesTheCommittedTable PROPERTIES LABELS slow)

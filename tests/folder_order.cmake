@@ -1,25 +1,44 @@
-# Fails on an include that runs against the order of the folders, or on SystemC outside the
-# hardware and its wrapper. RULES has, for each folder, "folder+used+used", separated by commas.
+# Fails on an include that runs against the order of the folders, on SystemC outside the hardware
+# and its wrapper, and on a way into the library that passes by sim/api. RULES has, for each folder,
+# "folder+used+used", separated by commas.
 cmake_minimum_required(VERSION 3.25)
+
+set(behind_the_door "sim/run/(run|result_of)\\.h|sim/hardware/machine\\.h|/workload_file\\.h")
 
 string(REPLACE "," ";" rules ${RULES})
 foreach(rule ${rules})
   string(REPLACE "+" ";" allowed ${rule})
   list(GET allowed 0 folder)
+  list(APPEND folders ${folder})
   set(allowed_in_${folder} ${allowed})
 endforeach()
+
+# The folder with a rule that the file is in, at any depth. Otherwise the file's own.
+function(folder_of file result)
+  cmake_path(GET file PARENT_PATH found)
+  foreach(folder ${folders})
+    if(file MATCHES "^${folder}/")
+      set(found ${folder})
+    endif()
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/models/* ${ROOT}/sim/*)
 if(NOT files)
   message(FATAL_ERROR "no sources under ${ROOT}")
 endif()
 foreach(file ${files})
-  string(REGEX MATCH "^[^/]+/[^/]+" folder ${file})
+  folder_of(${file} folder)
   file(STRINGS ${ROOT}/${file} includes REGEX "^ *# *include")
   foreach(line ${includes})
-    if(line MATCHES "[\"<]((models|sim|tests|\\.\\.)/[^/]+)/")
-      if(NOT CMAKE_MATCH_1 IN_LIST allowed_in_${folder})
-        message(SEND_ERROR "${folder} may not use ${CMAKE_MATCH_1}, but ${file} does")
+    if(line MATCHES "[\"<]((models|sim|tests|\\.\\.)/[^\">]+)")
+      set(header ${CMAKE_MATCH_1})
+      folder_of(${header} used)
+      if(NOT used IN_LIST allowed_in_${folder})
+        message(SEND_ERROR "${folder} may not use ${used}, but ${file} does")
+      elseif(folder MATCHES "^sim/(cli|verify|embed)$" AND header MATCHES ${behind_the_door})
+        message(SEND_ERROR "${folder} must go through sim/api, but ${file} includes ${header}")
       endif()
     elseif(line MATCHES "<(systemc|tlm)" AND NOT folder MATCHES "^sim/(hardware|embed)$")
       message(SEND_ERROR "${folder} may not use SystemC, but ${file} does")

@@ -1,6 +1,6 @@
 // Operations that map or move single elements.
 #include "models/golden/operations.h"
-#include "models/workload/shapes.h"
+#include "models/tensor/axes.h"
 
 namespace packsim::golden {
 namespace {
@@ -10,14 +10,14 @@ void copy(const Call& call, Tensor& output) {
 }
 
 template <class Combine>
-void combine(const Call& call, Multiplier to_steps, Tensor& output, Combine both) {
+void combine(const Call& call, Multiplier to_output, Tensor& output, Combine both) {
   const Argument& a = call.inputs[0];
   const Argument& b = call.inputs[1];
   const bool alike = a.shape() == b.shape();
   for (Index i = 0; i < output.size(); ++i) {
     const std::int64_t value = both(a[alike ? i : broadcast_index(output.shape(), i, a.shape())],
                                     b[alike ? i : broadcast_index(output.shape(), i, b.shape())]);
-    output.set(i, call.finish(value, to_steps));
+    output.set(i, call.finish(value, to_output));
   }
 }
 
@@ -44,7 +44,7 @@ Index broadcast_index(const Shape& result, Index index, const Shape& operand) {
 
 void compute(const Add& /*op*/, const Call& call, Tensor& output) {
   const auto add = Addition::of(call.inputs[0].scale(), call.inputs[1].scale(), call.output_scale);
-  combine(call, add.to_steps, output,
+  combine(call, add.to_output, output,
           [&](std::int64_t a, std::int64_t b) { return a * add.weight_a + b * add.weight_b; });
 }
 
@@ -64,11 +64,15 @@ void compute(const Trmul& op, const Call& call, Tensor& output) {
   clear_outside(op.diagonal, call, output);
 }
 
+void compute(const Rescale& /*op*/, const Call& call, Tensor& output) {
+  const Argument& x = call.inputs[0];
+  const Multiplier to_output = Multiplier::of(x.scale() / call.output_scale);
+  for (Index i = 0; i < output.size(); ++i) output.set(i, call.finish(x[i], to_output));
+}
+
 // The step's activation is GELU.
 void compute(const Gelu& /*op*/, const Call& call, Tensor& output) {
-  const Argument& x = call.inputs[0];
-  const Multiplier to_steps = Multiplier::of(x.scale() / call.output_scale);
-  for (Index i = 0; i < output.size(); ++i) output.set(i, call.finish(x[i], to_steps));
+  compute(Rescale{}, call, output);
 }
 
 void compute(const Concat& op, const Call& call, Tensor& output) {
@@ -77,11 +81,11 @@ void compute(const Concat& op, const Call& call, Tensor& output) {
   const Index outer = element_count(Shape(shape.begin(), shape.begin() + axis));
   Index start = 0;
   for (const Argument& x : call.inputs) {
-    const Multiplier to_steps = Multiplier::of(x.scale() / call.output_scale);
+    const Multiplier to_output = Multiplier::of(x.scale() / call.output_scale);
     const Index run = x.values.size() / outer;
     for (Index o = 0; o < outer; ++o) {
       for (Index i = 0; i < run; ++i) {
-        output.set(o * (output.size() / outer) + start + i, call.finish(x[o * run + i], to_steps));
+        output.set(o * (output.size() / outer) + start + i, call.finish(x[o * run + i], to_output));
       }
     }
     start += run;
@@ -93,7 +97,7 @@ void compute(const Reshape& /*op*/, const Call& call, Tensor& output) { copy(cal
 
 void compute(const Transpose& op, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
-  const Shape order = permutation(op, x.shape().size());
+  const Shape order = op.permutation(x.shape().size());
   const Shape strides = row_major_strides(x.shape());
   for (Index i = 0; i < output.size(); ++i) {
     const Shape at = coordinates(output.shape(), i);

@@ -14,11 +14,8 @@ void for_each_token_element(const Ragged& batch, Index width, Visit visit) {
   }
 }
 
-}  // namespace
-
 // From the end where the rows are longest, so that the first empty row ends the walk.
-void compute(const TriangleIndices& op, const Call& /*call*/, Tensor& output) {
-  const Triangle& t = op.triangle;
+void list_elements(const Triangle& t, Tensor& output) {
   const Index count = output.shape()[1];
   const Index way = t.lower() ? -1 : 1;
   Index next = t.lower() ? count - 1 : 0;
@@ -34,18 +31,28 @@ void compute(const TriangleIndices& op, const Call& /*call*/, Tensor& output) {
   }
 }
 
+}  // namespace
+
+void compute(const TriuIndices& op, const Call& /*call*/, Tensor& output) {
+  list_elements(op.triangle(), output);
+}
+
+void compute(const TrilIndices& op, const Call& /*call*/, Tensor& output) {
+  list_elements(op.triangle(), output);
+}
+
 void compute(const Offsets& /*op*/, const Call& call, Tensor& output) {
   for (Index i = 1; i < output.size(); ++i) output.set(i, output.at(i - 1) + call.inputs[0][i - 1]);
 }
 
 // The rows of absent tokens stay 0.
-void compute(const Pad& /*op*/, const Call& call, Tensor& output) {
+void compute(const PadTokens& /*op*/, const Call& call, Tensor& output) {
   for_each_token_element(*call.sequences, output.shape()[1], [&](Index token, Index slot) {
     output.set(slot, call.inputs[0].values.at(token));
   });
 }
 
-void compute(const Unpad& /*op*/, const Call& call, Tensor& output) {
+void compute(const UnpadTokens& /*op*/, const Call& call, Tensor& output) {
   for_each_token_element(*call.sequences, output.shape()[1], [&](Index token, Index slot) {
     output.set(token, call.inputs[0].values.at(slot));
   });

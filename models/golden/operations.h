@@ -1,4 +1,4 @@
-// One function per operation, each of which fills `output`.
+// One function for each operator, each of which fills `output`.
 #pragma once
 
 #include "models/workload/workload.h"
@@ -24,6 +24,10 @@ struct Call {
   OutputStage finish;
 };
 
+// An operator without a function of its own below does not compile, even if its base has one.
+template <class Op>
+void compute(const Op& op, const Call& call, Tensor& output) = delete;
+
 // products.cpp
 void compute(const Conv& op, const Call& call, Tensor& output);
 void compute(const Linear& op, const Call& call, Tensor& output);
@@ -32,12 +36,14 @@ void compute(const Attention& op, const Call& call, Tensor& output);
 void compute(const Vgemm& op, const Call& call, Tensor& output);
 void compute(const Trmm& op, const Call& call, Tensor& output);
 // reductions.cpp
-void compute(const Pool& op, const Call& call, Tensor& output);
+void compute(const MaxPool& op, const Call& call, Tensor& output);
+void compute(const AvgPool& op, const Call& call, Tensor& output);
 void compute(const Softmax& op, const Call& call, Tensor& output);
 void compute(const LayerNorm& op, const Call& call, Tensor& output);
 // elements.cpp
 void compute(const Add& op, const Call& call, Tensor& output);
 void compute(const Mul& op, const Call& call, Tensor& output);
+void compute(const Rescale& op, const Call& call, Tensor& output);
 void compute(const Gelu& op, const Call& call, Tensor& output);
 void compute(const Concat& op, const Call& call, Tensor& output);
 void compute(const Flatten& op, const Call& call, Tensor& output);
@@ -46,10 +52,11 @@ void compute(const Transpose& op, const Call& call, Tensor& output);
 void compute(const Tradd& op, const Call& call, Tensor& output);
 void compute(const Trmul& op, const Call& call, Tensor& output);
 // indices.cpp
-void compute(const TriangleIndices& op, const Call& call, Tensor& output);
+void compute(const TriuIndices& op, const Call& call, Tensor& output);
+void compute(const TrilIndices& op, const Call& call, Tensor& output);
 void compute(const Offsets& op, const Call& call, Tensor& output);
-void compute(const Pad& op, const Call& call, Tensor& output);
-void compute(const Unpad& op, const Call& call, Tensor& output);
+void compute(const PadTokens& op, const Call& call, Tensor& output);
+void compute(const UnpadTokens& op, const Call& call, Tensor& output);
 
 inline bool inside(const Diagonal& diagonal, Index row, Index column) {
   return diagonal.side == Side::lower ? column - row <= diagonal.offset

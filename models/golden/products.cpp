@@ -5,7 +5,6 @@
 #include "models/golden/operations.h"
 #include "models/tensor/cloned.h"
 #include "models/tensor/exponential.h"
-#include "models/workload/shapes.h"
 
 namespace packsim::golden {
 namespace {
@@ -53,18 +52,18 @@ class Finish {
  public:
   Finish(const Call& call, const Argument& weights, Index filters) : call_(call) {
     for (Index f = 0; f < filters; ++f) {
-      to_steps_.push_back(
+      to_output_.push_back(
           Multiplier::of(call.inputs[0].scale() * weights.operand.scale(f) / call.output_scale));
     }
   }
   std::int32_t operator()(std::uint32_t products, Index filter) const {
     const auto sum = static_cast<std::int32_t>(products + (call_.bias ? (*call_.bias)[filter] : 0));
-    return call_.finish.type == Type::int32 ? sum : call_.finish(sum, to_steps_[filter]);
+    return call_.finish.type == Type::int32 ? sum : call_.finish(sum, to_output_[filter]);
   }
 
  private:
   const Call& call_;
-  std::vector<Multiplier> to_steps_;
+  std::vector<Multiplier> to_output_;
 };
 
 }  // namespace
@@ -181,7 +180,7 @@ void compute(const Attention& op, const Call& call, Tensor& output) {
   const Centred v = swap_last_axes(call.inputs[2], batch.rows(), hidden);  // [hidden, rows]
   const Exponential exponential(call.inputs[0].scale() * call.inputs[1].scale() /
                                 std::sqrt(static_cast<double>(size)));
-  const Multiplier to_steps = Multiplier::of(call.inputs[2].scale() / call.output_scale);
+  const Multiplier to_output = Multiplier::of(call.inputs[2].scale() / call.output_scale);
 
   std::vector<std::int32_t> scores(batch.longest());
   Centred weights(batch.longest());
@@ -201,7 +200,7 @@ void compute(const Attention& op, const Call& call, Tensor& output) {
         weights[j] = static_cast<std::int16_t>(exponential.weight(top - scores[j]));
         total += weights[j];
       }
-      const Multiplier to_mean = to_steps.divided_by(std::max<std::int64_t>(total, 1));
+      const Multiplier to_mean = to_output.divided_by(std::max<std::int64_t>(total, 1));
       for (Index c = head; c < head + size; ++c) {
         const auto sum =
             static_cast<std::int32_t>(dot(weights.data(), &v[c * batch.rows() + first], keys));

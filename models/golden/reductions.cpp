@@ -2,11 +2,11 @@
 #include "models/golden/operations.h"
 #include "models/tensor/exponential.h"
 #include "models/tensor/normalisation.h"
-#include "models/workload/shapes.h"
 
 namespace packsim::golden {
+namespace {
 
-void compute(const Pool& op, const Call& call, Tensor& output) {
+void pool(const Pool& op, bool average, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
   const Shape& in = x.shape();
   const auto [rows, columns] = slides(op.window, in);
@@ -32,13 +32,17 @@ void compute(const Pool& op, const Call& call, Tensor& output) {
             }
           }
         }
-        const std::int64_t value =
-            op.average ? divide_rounded(sum, std::max<Index>(count, 1)) : top;
+        const std::int64_t value = average ? divide_rounded(sum, std::max<Index>(count, 1)) : top;
         output.set(next++, static_cast<std::int32_t>(value) + call.finish.zero_point);
       }
     }
   }
 }
+
+}  // namespace
+
+void compute(const MaxPool& op, const Call& call, Tensor& output) { pool(op, false, call, output); }
+void compute(const AvgPool& op, const Call& call, Tensor& output) { pool(op, true, call, output); }
 
 void compute(const Softmax& /*op*/, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
@@ -75,7 +79,7 @@ void compute(const LayerNorm& op, const Call& call, Tensor& output) {
     for (Index i = 0; i < length; ++i) {
       const std::int64_t value = normalise(row, x[first + i], call.weights ? (*call.weights)[i] : 1,
                                            call.bias ? (*call.bias)[i] : 0);
-      output.set(first + i, call.finish(value, Normalisation::kToSteps));
+      output.set(first + i, call.finish(value, Normalisation::kToOutput));
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <utility>
 
 namespace packsim {
@@ -35,5 +36,15 @@ class EnvironmentError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// Whether it is a fault in packsim itself: none of the above, nor the host's memory or a system
+// call failing.
+inline bool is_internal(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) == nullptr &&
+         dynamic_cast<const CheckError*>(&error) == nullptr &&
+         dynamic_cast<const EnvironmentError*>(&error) == nullptr &&
+         dynamic_cast<const std::system_error*>(&error) == nullptr &&
+         dynamic_cast<const std::bad_alloc*>(&error) == nullptr;
+}
 
 }  // namespace packsim

@@ -11,7 +11,7 @@ class Exponential {
   static constexpr int kBits = 30;
 
   Exponential() = default;
-  // `scale` is the real value of one step of a score.
+  // `scale` is the real value of one LSB of a score.
   explicit Exponential(double scale);
 
   // exp(-scale * below) in Q30, for below >= 0.

@@ -79,8 +79,8 @@ OutputStage OutputStage::of(const Quantization& output, Activation activation) {
   return stage;
 }
 
-std::int64_t OutputStage::gelu_steps(std::int64_t fine_steps) const {
-  const Wide product = Wide{fine_steps} * normal_cdf(to_real(fine_steps));
+std::int64_t OutputStage::gelu_lsbs(std::int64_t fine) const {
+  const Wide product = Wide{fine} * normal_cdf(to_real(fine));
   return static_cast<std::int64_t>(shift_rounded(product, kCdfBits + 8));
 }
 
@@ -89,7 +89,7 @@ Addition Addition::of(double scale_a, double scale_b, double output_scale) {
   const double unit = std::ldexp(std::max(scale_a, scale_b), -22);
   return {.weight_a = static_cast<std::int32_t>(std::lround(scale_a / unit)),
           .weight_b = static_cast<std::int32_t>(std::lround(scale_b / unit)),
-          .to_steps = Multiplier::of(unit / output_scale)};
+          .to_output = Multiplier::of(unit / output_scale)};
 }
 
 }  // namespace packsim

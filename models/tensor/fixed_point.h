@@ -49,26 +49,26 @@ struct OutputStage {
   std::int32_t low = 0;  // ReLU and ReLU6 are narrower bounds
   std::int32_t high = 0;
   bool gelu = false;
-  Multiplier to_real;  // for GELU: from 1/256 of an output step to 1/65536 of a real unit
+  Multiplier to_real;  // for GELU: from 1/256 of an output LSB to 1/65536 of a real unit
 
   static OutputStage of(const Quantization& output, Activation activation);
   bool operator==(const OutputStage&) const = default;
 
-  // The stored element for `to_steps(value)` output steps.
-  std::int32_t operator()(std::int64_t value, Multiplier to_steps) const {
-    const std::int64_t steps = gelu ? gelu_steps(to_steps(value * 256)) : to_steps(value);
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(steps + zero_point, low, high));
+  // The stored element for `to_output(value)` output LSBs.
+  std::int32_t operator()(std::int64_t value, Multiplier to_output) const {
+    const std::int64_t lsbs = gelu ? gelu_lsbs(to_output(value * 256)) : to_output(value);
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(lsbs + zero_point, low, high));
   }
 
  private:
-  std::int64_t gelu_steps(std::int64_t fine_steps) const;
+  std::int64_t gelu_lsbs(std::int64_t fine) const;
 };
 
-// a + b on real values is to_steps(a * weight_a + b * weight_b), with zero points removed.
+// a + b on real values is to_output(a * weight_a + b * weight_b), with zero points removed.
 struct Addition {
   std::int32_t weight_a = 0;
   std::int32_t weight_b = 0;
-  Multiplier to_steps;
+  Multiplier to_output;
 
   static Addition of(double scale_a, double scale_b, double output_scale);
 };

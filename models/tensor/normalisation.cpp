@@ -21,8 +21,8 @@ Normalisation::Normalisation(Index length, double epsilon, const Scales& scales)
 
 Normalisation::Row Normalisation::row(std::int64_t sum, std::int64_t sum_of_squares) const {
   // length^2 * (variance + epsilon), with 16 more bits so that its root has 20 after the point.
-  const Wide spread = Wide{length_} * sum_of_squares - Wide{sum} * sum;
-  const Wide total = ((spread << kEpsilonBits) + Wide{epsilon_} * length_ * length_) << 16;
+  const Wide deviations = Wide{length_} * sum_of_squares - Wide{sum} * sum;
+  const Wide total = ((deviations << kEpsilonBits) + Wide{epsilon_} * length_ * length_) << 16;
   const Wide root = std::max<Wide>(square_root(total), 1);
   constexpr int kRootBits = (kEpsilonBits + 16) / 2;
   return {.sum = sum,

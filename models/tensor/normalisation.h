@@ -21,14 +21,14 @@ class Normalisation {
     std::int64_t sum = 0;
     Multiplier inverse_deviation;
   };
-  // From what operator() returns to output steps.
-  static constexpr Multiplier kToSteps{.mantissa = 1, .shift = 8};
+  // From what operator() returns to output LSBs.
+  static constexpr Multiplier kToOutput{.mantissa = 1, .shift = 8};
 
   Normalisation() = default;
   Normalisation(Index length, double epsilon, const Scales& scales);
 
   Row row(std::int64_t sum, std::int64_t sum_of_squares) const;
-  // In 1/256 of an output step. `weight` has its zero point removed.
+  // In 1/256 of an output LSB. `weight` has its zero point removed.
   std::int64_t operator()(const Row& row, std::int32_t x, std::int32_t weight,
                           std::int32_t bias) const {
     return weight_to_output_(row.inverse_deviation(length_ * x - row.sum) * weight) +
@@ -41,7 +41,7 @@ class Normalisation {
 
  private:
   Index length_ = 1;
-  std::int64_t epsilon_ = 0;  // in squared input steps, Q24
+  std::int64_t epsilon_ = 0;  // in squared input LSBs, Q24
   Multiplier weight_to_output_;
   Multiplier bias_to_output_;
 };

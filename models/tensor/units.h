@@ -21,4 +21,6 @@ inline constexpr Bytes kKiB = 1024;
 constexpr Index ceil_div(Index a, Index b) { return b == 1 ? a : (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index grain) { return ceil_div(a, grain) * grain; }
 
+constexpr double to_real(Index n) { return static_cast<double>(n); }
+
 }  // namespace packsim

@@ -1,67 +1,82 @@
 #include "models/workload/builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/tensor/errors.h"
 #include "models/workload/count.h"
-#include "models/workload/operands.h"
-#include "models/workload/scales.h"
-#include "models/workload/shapes.h"
 
 namespace packsim {
 
 WorkloadBuilder::WorkloadBuilder(std::string name, std::uint64_t seed)
     : workload_{.name = std::move(name), .seed = seed} {}
 
-void WorkloadBuilder::begin_layer(std::string name, std::string op) {
-  workload_.layers.push_back({.name = std::move(name),
-                              .op = std::move(op),
-                              .first_step = workload_.steps.size(),
-                              .end_step = workload_.steps.size()});
-  inputs_of_layer_ = 0;
+void WorkloadBuilder::begin_layer(std::string name, std::string origin) {
+  workload_.layers.push_back({.name = std::move(name), .first_step = workload_.steps.size()});
+  origin_ = std::move(origin);
+  given_tensors_ = 0;
 }
 
-OperandId WorkloadBuilder::add_input(const TensorSpec& spec, const std::optional<Shape>& shape,
-                                     std::shared_ptr<const Ragged> sequences) {
-  const std::string name =
-      fmt::format("{}/input{}", workload_.layers.back().name, inputs_of_layer_++);
-  Operand operand =
-      make_bytes(spec, {.key = "input", .name = name, .seed = workload_.seed, .shape = shape});
-  if (operand.generator) operand.generator->sequences = std::move(sequences);
-  return add_operand(std::move(operand));
+void WorkloadBuilder::add_input(OperandId id) { workload_.layers.back().inputs.push_back(id); }
+
+void WorkloadBuilder::add_input(const TensorSpec& spec, const KnownInputs& known) {
+  const Layer& layer = workload_.layers.back();
+  OperandRole role{.key = "input",
+                   .name = fmt::format("{}/input{}", layer.name, given_tensors_++),
+                   .seed = workload_.seed};
+  if (!known.shapes.empty()) role.shape = known.shapes[layer.inputs.size()];
+  Operand input = make_bytes(spec, role);
+  if (input.generator) input.generator->sequences = known.sequences;
+  add_input(add_operand(std::move(input)));
+}
+
+OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSettings& settings) {
+  Layer& layer = workload_.layers.back();
+  for (const OperandId id : layer.inputs) {
+    const Type type = operand(id).quantization.type;
+    if (size_of(type) == 1) continue;
+    throw KeyError("input",
+                   fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
+                               operand(id).name, name_of(type)));
+  }
+  const OperandId output = add_steps(kind, *this, layer.inputs, settings);
+  layer.op = name_of(kind);
+  layer.end_step = workload_.steps.size();
+  return output;
 }
 
 OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
-  std::vector<Shape> shapes;
-  for (const OperandId id : spec.step.inputs) {
-    const Operand& input = workload_.operands[id];
-    if (size_of(input.quantization.type) > 1 && !is_any<Offsets>(spec.step.op)) {
-      throw KeyError(
-          "input", fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
-                               input.name, name_of(input.quantization.type)));
-    }
-    shapes.push_back(input.shape);
-  }
-  Layer& layer = workload_.layers.back();
-  const std::string name = spec.step.name.empty() ? layer.name : layer.name + "/" + spec.step.name;
-  StepOperands operands = settle_operands(
-      workload_, spec, name, output_shape(spec.step.op, shapes, spec.step.sequences.get()));
+  Step step{.name = spec.name,
+            .op = spec.op,
+            .inputs = spec.inputs,
+            .activation = spec.settings.activation,
+            .sequences = spec.sequences,
+            .techniques = spec.settings.techniques,
+            .pinned = spec.settings.pinned,
+            .origin = origin_};
+  const std::string& layer = workload_.layers.back().name;
+  const std::string name = spec.name.empty() ? layer : layer + "/" + spec.name;
+  const Shape shape = output_shape(step.op, workload_.input_shapes(step));
 
-  Step step = spec.step;
-  if (operands.weights) step.weights = add_operand(std::move(*operands.weights));
-  if (operands.bias) step.bias = add_operand(std::move(*operands.bias));
-  step.output = add_operand(std::move(operands.output));
+  std::vector<const Operand*> inputs;
+  inputs.reserve(step.inputs.size());
+  for (const OperandId id : step.inputs) inputs.push_back(&operand(id));
+  ScaleRule rule(std::move(inputs), spec.settings, name, workload_.seed);
+  const ScaledOutput scaled = scales_of(step.op, rule);
+  if (const auto& weights = rule.weights()) step.weights = add_operand(*weights);
+  if (const auto& bias = rule.bias()) step.bias = add_operand(*bias);
+  step.output = add_operand({.name = name,
+                             .shape = shape,
+                             .quantization = scaled.quantization,
+                             .expected = scaled.expected});
+
   macs_ += count(workload_, step).padded_macs;
   if (macs_ > kMostMacs) {
     throw KeyError("op", "the workload has more than 2^56 MACs; make it smaller");
   }
-  workload_.steps.push_back(std::move(step));
-  layer.end_step = workload_.steps.size();
-  return workload_.steps.back().output;
+  return workload_.steps.emplace_back(std::move(step)).output;
 }
 
-std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch,
-                                                         const std::string& origin) {
+std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch) {
   std::shared_ptr<const Ragged>& known = batches_[batch];
   if (known) return known;
   known = std::make_shared<const Ragged>(batch);
@@ -72,7 +87,7 @@ std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch,
                                        .shape = lengths->shape(),
                                        .quantization = {.type = Type::int32},
                                        .file = lengths});
-  add_step({.step = {.name = "offsets", .op = Offsets{}, .inputs = {input}, .origin = origin}});
+  add_step({.name = "offsets", .op = Offsets{}, .inputs = {input}});
   return known;
 }
 

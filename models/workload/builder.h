@@ -1,37 +1,41 @@
-// Builds a workload one layer at a time, validating as it goes. Faults throw KeyError.
+// Builds a workload one layer at a time, validating as it goes. Faults throw a KeyError.
 #pragma once
 
 #include <map>
-#include "models/workload/spec.h"
+
+#include "models/ops/common/step_builder.h"
+#include "models/workload/workload.h"
 
 namespace packsim {
 
-class WorkloadBuilder {
+class WorkloadBuilder final : private StepBuilder {
  public:
   WorkloadBuilder(std::string name, std::uint64_t seed);
 
-  // What is added from here on belongs to this layer.
-  void begin_layer(std::string name, std::string op);
-  // A tensor that no step computes. `shape` is given where the layer fixes it, and `sequences`
-  // where its rows are tokens.
-  OperandId add_input(const TensorSpec& spec, const std::optional<Shape>& shape = {},
-                      std::shared_ptr<const Ragged> sequences = {});
-  // Returns the step's output.
-  OperandId add_step(const StepSpec& spec);
-
-  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets.
-  std::shared_ptr<const Ragged> add_batch(const Ragged& batch, const std::string& origin);
+  // A layer is begun, then gets its inputs, and is then completed. `origin` is for messages.
+  void begin_layer(std::string name, std::string origin);
+  // The output of an earlier layer.
+  void add_input(OperandId id);
+  // A tensor that no step computes. `known` may fix its shape, and say that its rows are tokens.
+  void add_input(const TensorSpec& spec, const KnownInputs& known);
+  // Returns the layer's output.
+  OperandId complete_layer(const LayerKind& kind, const StepSettings& settings);
 
   const Workload& workload() const { return workload_; }
   Workload finish() && { return std::move(workload_); }
 
  private:
+  const Operand& operand(OperandId id) const override { return workload_.operands[id]; }
+  OperandId add_step(const StepSpec& spec) override;
+  std::shared_ptr<const Ragged> add_batch(const Ragged& batch) override;
   OperandId add_operand(Operand operand);
 
   Workload workload_;
   std::map<Ragged, std::shared_ptr<const Ragged>> batches_;
-  int inputs_of_layer_ = 0;
   Macs macs_ = 0;
+  // Of the layer that was begun last.
+  std::string origin_;
+  int given_tensors_ = 0;
 };
 
 }  // namespace packsim

@@ -8,14 +8,14 @@ namespace {
 
 Generator stand_in(const Operand& operand, std::uint64_t seed) {
   const Quantization& q = operand.quantization;
-  const double reach = std::sqrt(3 * operand.spread.variance);
+  const double reach = std::sqrt(3 * operand.expected.variance);
   const auto stored = [&](double real) {
     return static_cast<std::int32_t>(std::clamp<double>(std::round(real / q.scale) + q.zero_point,
                                                         lowest(q.type), highest(q.type)));
   };
   return {.stream = RandomStream(seed).branch(operand.name),
-          .low = stored(operand.spread.mean - reach),
-          .high = stored(operand.spread.mean + reach)};
+          .low = stored(operand.expected.mean - reach),
+          .high = stored(operand.expected.mean + reach)};
 }
 
 }  // namespace

@@ -2,48 +2,10 @@
 // shape and scale is known; no generated value exists until someone asks for it.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "models/tensor/fixed_point.h"
-#include "models/tensor/random.h"
-#include "models/tensor/tensor.h"
-#include "models/workload/mapping.h"
-#include "models/workload/operation.h"
-#include "models/workload/spread.h"
-#include "models/workload/techniques.h"
+#include "models/operand/operand.h"
+#include "models/ops/operation.h"
 
 namespace packsim {
-
-using OperandId = std::size_t;
-
-// Stored values drawn evenly from [low, high].
-struct Generator {
-  RandomStream stream;
-  std::int32_t low = 0;
-  std::int32_t high = 0;
-  std::shared_ptr<const Ragged> sequences;  // if set, each sequence has a stream of its own
-};
-
-// A tensor of the graph: from a file, generated, or else the output of a step.
-struct Operand {
-  std::string name;
-  Shape shape;
-  Quantization quantization;
-  std::vector<double> filter_scales;  // weights only: one per filter, in place of the one scale
-  std::vector<std::int32_t> filter_zero_points;  // likewise; the one zero point is then their mean
-  Spread spread;
-  std::shared_ptr<const Tensor> file;
-  std::optional<Generator> generator;
-
-  bool computed() const { return !file && !generator; }
-  Bytes bytes() const { return element_count(shape) * size_of(quantization.type); }
-  double scale(Index filter) const {
-    return filter_scales.empty() ? quantization.scale : filter_scales[filter];
-  }
-};
 
 struct Step {
   std::string name;  // within its layer; empty if it is the whole layer
@@ -58,6 +20,12 @@ struct Step {
   Mapping pinned;
   std::string origin;  // "file:line:column: layer 'name'", to begin a message with
 
+  // For a pattern of particular operators, such as a fusion. What every operator must answer is
+  // asked of its unit instead.
+  template <class Op>
+  bool is() const {
+    return std::holds_alternative<Op>(op);
+  }
   // Inputs, then weights and bias.
   std::vector<OperandId> operands() const {
     std::vector<OperandId> all = inputs;
@@ -76,6 +44,7 @@ struct Step {
 struct Layer {
   std::string name;
   std::string op;
+  std::vector<OperandId> inputs;
   std::size_t first_step = 0;
   std::size_t end_step = 0;
 };
@@ -100,12 +69,16 @@ struct Workload {
   }
   const Operand& output(const Step& step) const { return operands[step.output]; }
   const Operand& output(const Layer& layer) const { return output(steps[layer.end_step - 1]); }
+  std::span<const Step> steps_of(const Layer& layer) const {
+    return {steps.data() + layer.first_step, layer.end_step - layer.first_step};
+  }
+  InputShapes input_shapes(const Step& step) const;
+  Work work(const Step& step) const {
+    return work_of(step.op, input_shapes(step), output(step).shape);
+  }
 };
 
-// The operation's name in a workload file.
-std::string_view name_of(const Operation& op);
-
-// With a last one for what was skipped.
+// The workload's notes, and a last one for what was skipped.
 std::vector<std::string> notes_of(const Workload& workload);
 
 }  // namespace packsim

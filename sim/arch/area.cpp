@@ -31,8 +31,6 @@ constexpr double kFlipFlop = 4;
 constexpr double kMultiplexer = 3;
 constexpr Bytes kTransposerBanks = 4 * kKiB;
 
-double real(Index n) { return static_cast<double>(n); }
-
 struct Contents {
   const char* part;
   double gates;
@@ -43,24 +41,24 @@ struct Contents {
 std::vector<Contents> contents_of(const Config& config) {
   const Logic logic(config);
   const auto buffer = [&](const char* part, Buffer b) {
-    return Contents{part, real(config.ports[b]) * logic.port_byte[b], config.buffer_bytes(b)};
+    return Contents{part, to_real(config.ports[b]) * logic.port_byte[b], config.buffer_bytes(b)};
   };
   return {
-      {"macs", real(config.engine.mac_units()) * logic.cell + logic.edges},
+      {"macs", to_real(config.engine.mac_units()) * logic.cell + logic.edges},
       {"transforms", logic.input_transforms + logic.weight_transforms + logic.output_transforms},
       {"gather", logic.input_gather + logic.weight_gather},
       buffer("input_buffer", Buffer::input),
       buffer("weight_buffer", Buffer::weight),
       buffer("accumulator_buffer", Buffer::accumulator),
-      {"transposer", real(config.transposer_bytes) * logic.transposer_byte,
+      {"transposer", to_real(config.transposer_bytes) * logic.transposer_byte,
        kTransposerBanks + 2 * config.staging_kib * kKiB},
-      {"vector", real(config.vector_elements) * logic.vector_lane}};
+      {"vector", to_real(config.vector_elements) * logic.vector_lane}};
 }
 
 Shares weighed(const Config& config, double gate, double bit) {
   Shares all;
   for (const auto& [part, gates, sram] : contents_of(config))
-    all.push_back({part, real(config.engines) * (gates * gate + 8 * real(sram) * bit)});
+    all.push_back({part, to_real(config.engines) * (gates * gate + 8 * to_real(sram) * bit)});
   return all;
 }
 
@@ -75,29 +73,29 @@ double sum_of(const Shares& shares) {
 Logic::Logic(const Config& config)
     : plain_cell(kCell), cell(kCell), transposer_byte(kTransposerByte), vector_lane(kVectorLane) {
   const EngineConfig& engine = config.engine;
-  const double lanes = real(engine.lane_count());
-  const double rows = real(engine.rows());
-  const double taps = real(engine.depth()) / rows;
+  const double lanes = to_real(engine.lane_count());
+  const double rows = to_real(engine.rows());
+  const double taps = to_real(engine.depth()) / rows;
   double edge = kEdge;
   double inputs = taps;  // bytes of a beat, for each lane and row
   double weights = taps;
   if (engine.winograd_tile() != 0) {
     const WinogradGates& w = engine.winograd_tile() == 4 ? kTile4 : kTile2;
     // A weight's bit has a working and a shadow register, which load, swap and rotate.
-    cell = w.cell + real(engine.winograd_slots() - w.slots) * w.weight_bits *
+    cell = w.cell + to_real(engine.winograd_slots() - w.slots) * w.weight_bits *
                         (2 * kFlipFlop + 3 * kMultiplexer);
     edge = w.edge;
     input_transforms = lanes * rows * w.input_transform;
     weight_transforms = engine.transforms_ahead() ? 0 : lanes * rows * w.weight_transform;
-    output_transforms = lanes * real(engine.columns()) * w.output_transform;
-    inputs = std::max(taps, real(engine.winograd_points()));
-    weights = std::max(taps, engine.transforms_ahead() ? 2 * real(engine.winograd_points()) : 9);
+    output_transforms = lanes * to_real(engine.columns()) * w.output_transform;
+    inputs = std::max(taps, to_real(engine.winograd_points()));
+    weights = std::max(taps, engine.transforms_ahead() ? 2 * to_real(engine.winograd_points()) : 9);
   }
-  edges = lanes * taps * (rows + real(engine.columns())) * edge;
+  edges = lanes * taps * (rows + to_real(engine.columns())) * edge;
   input_gather = kWalker + lanes * rows * inputs * kInputGatherByte;
   weight_gather = lanes * rows * weights * kWeightGatherByte;
   for (const Buffer buffer : kBuffers)
-    port_byte[buffer] = 8 * (kMultiplexer * std::log2(real(config.ports[buffer])) + kFlipFlop);
+    port_byte[buffer] = 8 * (kMultiplexer * std::log2(to_real(config.ports[buffer])) + kFlipFlop);
 }
 
 Shares area_mm2(const Config& config) {

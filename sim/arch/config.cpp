@@ -1,6 +1,6 @@
 #include "sim/arch/config.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

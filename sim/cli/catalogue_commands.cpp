@@ -1,19 +1,19 @@
 // `list`, `show` and `schema`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cosim/encoding.h"
-#include "sim/formats/compose.h"
+#include "sim/document/compose.h"
+#include "sim/document/spelling.h"
+#include "sim/document/yaml.h"
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
+#include "sim/formats/format.h"
 #include "sim/formats/shipped.h"
-#include "sim/formats/spelling.h"
-#include "sim/formats/workload_file.h"
-#include "sim/formats/yaml.h"
 #include "sim/report/schemas.h"
 #include "sim/report/text_table.h"
+#include "sim/system/files.h"
 
 namespace packsim {
 namespace {
@@ -32,12 +32,12 @@ constexpr std::array<std::pair<const char*, const char*>, 4> kShipped{
      {"DRAM devices", "configs/dram"},
      {"Technologies", "configs/technology"}}};
 
-fs::path locate_either(const std::string& name) {
+fs::path locate_either(const ShippedFiles& files, const std::string& name) {
   if (std::error_code error; fs::exists(name, error) && !fs::is_directory(name, error)) return name;
   std::vector<std::string> all;
   for (const auto& [title, folder] : kShipped) {
-    for (const std::string& shipped : shipped_names(folder)) {
-      if (shipped == lower_case(name)) return data_folder() / folder / (shipped + ".yaml");
+    for (const std::string& shipped : files.names(folder)) {
+      if (shipped == lower_case(name)) return files.folder() / folder / (shipped + ".yaml");
       all.push_back(shipped);
     }
   }
@@ -47,23 +47,25 @@ fs::path locate_either(const std::string& name) {
 
 }  // namespace
 
-ExitStatus list_command() {
+ExitStatus list_command(Session& session) {
+  const ShippedFiles& files = session.reader().shipped;
   TextTable table("ll");
   for (const auto& [title, folder] : kShipped) {
     table.add({std::string(title) + ":"});
-    for (const std::string& name : shipped_names(folder)) {
-      table.add({"  " + name, summary_of(data_folder() / folder / (name + ".yaml"))});
+    for (const std::string& name : files.names(folder)) {
+      table.add({"  " + name, summary_of(files.folder() / folder / (name + ".yaml"))});
     }
   }
-  Outputs().write("-", [&](std::ostream& out) { table.print(out); });
+  print([&](std::ostream& out) { table.print(out); });
   return kDone;
 }
 
-ExitStatus show_command(const Arguments& arguments) {
-  const fs::path path = locate_either(arguments.name);
+ExitStatus show_command(Session& session, const Arguments& arguments) {
+  ReadContext& reader = session.reader();
+  const fs::path path = locate_either(reader.shipped, arguments.name);
   if (format_of(path) == Format::onnx || format_of(path) == Format::topology)
     throw InputError(path.string() + " is no YAML; `packsim import` writes it as that");
-  Node document = read_config_document(path);
+  Node document = read_config_document(reader, path);
   const bool workload = document.find("layers") != nullptr;
   const bool device = document.find("timings") != nullptr;
   const bool technology = document.find("energy_pj") != nullptr;
@@ -78,25 +80,23 @@ ExitStatus show_command(const Arguments& arguments) {
     throw InputError("--rtl shows a config's parameters, but '" + arguments.name +
                      "' is not a config");
   if (arguments.rtl) {
-    const Config config = load_config(path.string(), arguments.settings);
-    Outputs().write("-", [&](std::ostream& out) {
+    const Config config = session.load_config({path.string(), arguments.settings});
+    print([&](std::ostream& out) {
       for (const auto& [name, value, macro] : rtl_parameters(config))
         out << fmt::format("-{}{}={}\n", macro ? 'D' : 'G', name, value);
     });
     return kDone;
   }
   if (workload) {
-    document = resolve_parameters(std::move(document), arguments.parameters);
-    build_workload(document);
-
+    document = session.load_workload({document, arguments.parameters}).document;
   } else if (device) {
-    load_device(path);
+    read_device(reader, path);
   } else if (technology) {
-    load_technology(path);
+    read_technology(reader, path);
   } else {
-    document = describe(load_config(path.string(), arguments.settings));
+    document = describe(session.load_config({path.string(), arguments.settings}));
   }
-  Outputs().write("-", [&](std::ostream& out) {
+  print([&](std::ostream& out) {
     out << (workload ? workload_text(document) : to_yaml(document));
     if (is_config)
       out << "# Every key is pinned. Remove `ports` for them to follow a change of the engine.\n";
@@ -105,7 +105,7 @@ ExitStatus show_command(const Arguments& arguments) {
 }
 
 ExitStatus schema_command(const Arguments& arguments) {
-  Outputs().write("-", [&](std::ostream& out) { write_schema(out, arguments.name); });
+  print([&](std::ostream& out) { write_schema(out, arguments.name); });
   return kDone;
 }
 

@@ -3,11 +3,11 @@
 
 #include <string>
 #include <vector>
-#include "sim/formats/workload_file.h"
+
+#include "sim/api/session.h"
+#include "sim/cli/failures.h"
 
 namespace packsim {
-
-enum ExitStatus { kDone = 0, kCheckFailed = 1, kBadInput = 2, kEnvironmentFailed = 3 };
 
 // An empty text is an option that was not given.
 struct Arguments {
@@ -50,20 +50,28 @@ struct Arguments {
   std::string junit;
   std::string failure_folder = "packsim-failures";
 
-  WorkloadRequest request() const { return {name, parameters, inputs, skip_unsupported}; }
+  WorkloadRequest request() const {
+    return {.source = name,
+            .parameters = parameters,
+            .inputs = inputs,
+            .skip_unsupported = skip_unsupported,
+            .layers = layers};
+  }
 };
 
+// For the library's messages.
+OptionNames flag_names();
 // On standard error.
 void tell_notes(const std::vector<std::string>& notes);
 
-ExitStatus import_command(const Arguments& arguments);
+ExitStatus import_command(Session& session, const Arguments& arguments);
 ExitStatus schema_command(const Arguments& arguments);
-ExitStatus run_command(const Arguments& arguments);
-ExitStatus count_command(const Arguments& arguments);
-ExitStatus compare_command(const Arguments& arguments);
-ExitStatus sweep_command(const Arguments& arguments);
-ExitStatus verify_command(const Arguments& arguments);
-ExitStatus list_command();
-ExitStatus show_command(const Arguments& arguments);
+ExitStatus run_command(Session& session, const Arguments& arguments);
+ExitStatus count_command(Session& session, const Arguments& arguments);
+ExitStatus compare_command(Session& session, const Arguments& arguments);
+ExitStatus sweep_command(Session& session, const Arguments& arguments);
+ExitStatus verify_command(Session& session, const Arguments& arguments);
+ExitStatus list_command(Session& session);
+ExitStatus show_command(Session& session, const Arguments& arguments);
 
 }  // namespace packsim

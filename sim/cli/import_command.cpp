@@ -2,27 +2,26 @@
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/tensor_files.h"
+#include "sim/document/yaml.h"
 #include "sim/formats/config_file.h"
-#include "sim/formats/files.h"
-#include "sim/formats/workload_file.h"
-#include "sim/formats/yaml.h"
+#include "sim/formats/format.h"
 
 namespace packsim {
 
-ExitStatus import_command(const Arguments& a) {
+ExitStatus import_command(Session& session, const Arguments& a) {
   const Format format = format_of(a.name);
   if (format == Format::yaml)
     throw InputError(
         a.name + " is not named .onnx, .csv or .cfg; rename it, or for YAML use `packsim show`");
-  Outputs outputs;
+  Outputs outputs(session.reader().files);
   std::string text;
   if (format == Format::scalesim_config) {
-    tell_notes(load_config(a.name).notes);
+    tell_notes(session.load_config({a.name}).notes);
     outputs.claim(a.output);
-    text = to_yaml(read_config_document(a.name));
+    text = to_yaml(read_config_document(session.reader(), a.name));
   } else {
-    Node document = read_workload(a.request());
-    tell_notes(notes_of(build_workload(document)));
+    auto [workload, document] = session.load_workload(a.request());
+    tell_notes(notes_of(*workload));
     outputs.claim(a.output);
     const std::filesystem::path file = a.output;
     const TensorSink files =

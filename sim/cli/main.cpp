@@ -5,8 +5,7 @@
 
 #include "models/tensor/errors.h"
 #include "sim/cli/commands.h"
-#include "sim/formats/config_file.h"
-#include "sim/formats/spelling.h"
+#include "sim/document/spelling.h"
 
 namespace packsim {
 namespace {
@@ -23,7 +22,8 @@ constexpr const char* kExamples = R"(Examples:
   packsim run topology.csv -c scale.cfg --timing-only
   packsim count my_network.yaml
 
-Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed.)";
+Exit status: 0 done; 1 a check failed; 2 bad input; 3 the environment failed;
+4 an internal error.)";
 
 template <class Target>
 CLI::Option* option(CLI::App& command, const std::string& name, const std::string& value,
@@ -153,7 +153,7 @@ void add_verify_options(CLI::App& verify, Arguments& a) {
   option(verify, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
 }
 
-int dispatch(int argc, char** argv) {
+ExitStatus dispatch(int argc, char** argv) {
   Arguments arguments{.config = kDefaultConfig};
   CLI::App app(
       "packsim simulates a tensor-pack systolic accelerator: exact values, explained cycles.",
@@ -202,22 +202,18 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
-  if (run->parsed()) return run_command(arguments);
-  if (count->parsed()) return count_command(arguments);
-  if (compare->parsed()) return compare_command(arguments);
-  if (sweep->parsed()) return sweep_command(arguments);
-  if (verify->parsed()) return verify_command(arguments);
-  if (import->parsed()) return import_command(arguments);
+  Session session({.names = flag_names()});
+  if (run->parsed()) return run_command(session, arguments);
+  if (count->parsed()) return count_command(session, arguments);
+  if (compare->parsed()) return compare_command(session, arguments);
+  if (sweep->parsed()) return sweep_command(session, arguments);
+  if (verify->parsed()) return verify_command(session, arguments);
+  if (import->parsed()) return import_command(session, arguments);
   if (schema->parsed()) return schema_command(arguments);
-  if (list->parsed()) return list_command();
-  if (show->parsed()) return show_command(arguments);
+  if (list->parsed()) return list_command(session);
+  if (show->parsed()) return show_command(session, arguments);
   std::cerr << app.help();
   return kBadInput;
-}
-
-int complain(const std::string& message, ExitStatus status) {
-  std::cerr << "packsim: " << message << '\n';
-  return status;
 }
 
 }  // namespace
@@ -226,20 +222,5 @@ int complain(const std::string& message, ExitStatus status) {
 int main(int argc, char** argv) {
   using namespace packsim;
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
-  try {
-    return dispatch(argc, argv);
-  } catch (const InputError& error) {
-    return complain(error.what(), kBadInput);
-  } catch (const CheckError& error) {
-    return complain(error.what(), kCheckFailed);
-  } catch (const EnvironmentError& error) {
-    return complain(error.what(), kEnvironmentFailed);
-  } catch (const std::filesystem::filesystem_error& error) {
-    return complain(error.what(), kEnvironmentFailed);
-  } catch (const std::bad_alloc&) {
-    return complain("the host is out of memory; --timing-only needs very little",
-                    kEnvironmentFailed);
-  } catch (const std::exception& error) {
-    return complain(std::string("internal error: ") + error.what(), kCheckFailed);
-  }
+  return status_of([&] { return dispatch(argc, argv); }, std::cerr);
 }

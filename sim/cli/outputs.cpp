@@ -1,6 +1,6 @@
 #include "sim/cli/outputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,8 +9,7 @@
 #include <iostream>
 
 #include "models/tensor/errors.h"
-#include "sim/cli/leftovers.h"
-#include "sim/formats/files.h"
+#include "sim/cli/signal_cleanup.h"
 
 namespace packsim {
 namespace {
@@ -73,7 +72,7 @@ void Outputs::claim(const std::string& path) {
   const auto refuse = [&](const std::string& why) {
     throw InputError(fmt::format("cannot write {}: {}", path, why));
   };
-  if (was_read(target)) refuse("it is an input of this command; choose another name");
+  if (inputs_.was_read(target)) refuse("it is an input of this command; choose another name");
   if (target.filename().native().size() > kLongestFileName)
     refuse("the name is too long; shorten it");
   if (fs::is_directory(target, error) || target.filename().empty())
@@ -139,6 +138,11 @@ void Outputs::commit() {
   }
   staged_.clear();
   new_folders_.clear();
+}
+
+void print(const std::function<void(std::ostream&)>& writer) {
+  const InputFiles none;
+  Outputs(none).write("-", writer);
 }
 
 std::string file_name_of(const std::string& name) {

@@ -8,11 +8,14 @@
 #include <set>
 #include <vector>
 
+#include "sim/system/files.h"
+
 namespace packsim {
 
 class Outputs {
  public:
-  Outputs() = default;
+  // None of them may replace one of these.
+  explicit Outputs(const InputFiles& inputs) : inputs_(inputs) {}
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
   ~Outputs();
@@ -39,10 +42,14 @@ class Outputs {
     std::filesystem::path target;
   };
 
+  const InputFiles& inputs_;
   std::set<std::filesystem::path> claimed_;
   std::vector<std::filesystem::path> new_folders_;  // innermost first
   std::vector<Staged> staged_;
 };
+
+// For a command that writes nothing else. Throws an EnvironmentError if that fails.
+void print(const std::function<void(std::ostream&)>& writer);
 
 // A layer's name as one file name: bytes outside A-Za-z0-9_.- and a leading dot become %XX.
 std::string file_name_of(const std::string& name);

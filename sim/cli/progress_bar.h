@@ -3,6 +3,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -16,9 +17,13 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void update(const std::string& what, double share);
+  // It must not be called once the bar has gone.
+  std::function<void(const std::string&, double)> sink() {
+    return [this](const std::string& what, double share) { update(what, share); };
+  }
 
  private:
+  void update(const std::string& what, double share);
   void draw_until_closed();
 
   std::mutex mutex_;

@@ -3,15 +3,8 @@
 #include <cstring>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/shipped.h"
 
 namespace packsim {
-
-RtlSources rtl_sources(const Arguments& arguments) {
-  return {arguments.rtl_folder.empty() ? data_folder() / "rtl"
-                                       : std::filesystem::path(arguments.rtl_folder),
-          data_folder() / "shim"};
-}
 
 void claim_waves(const std::string& path, Outputs& outputs) {
   if (path == "-") throw InputError("a waveform cannot go to standard output; name a file");

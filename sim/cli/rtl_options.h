@@ -3,14 +3,11 @@
 
 #include <fstream>
 
-#include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cosim/vectors.h"
-#include "sim/cosim/verilation.h"
 
 namespace packsim {
 
-RtlSources rtl_sources(const Arguments& arguments);
 // Throws an InputError for standard output: Verilator writes a waveform only to a file.
 void claim_waves(const std::string& path, Outputs& outputs);
 

@@ -1,71 +1,32 @@
 // The commands that take a workload: `run`, `count` and `compare`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
-#include <sstream>
 
 #include "models/tensor/errors.h"
-#include "models/workload/selection.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cli/progress_bar.h"
 #include "sim/cli/rtl_options.h"
 #include "sim/cli/tensor_files.h"
-#include "sim/formats/config_file.h"
-#include "sim/formats/snapshot.h"
-#include "sim/formats/spelling.h"
-#include "sim/formats/workload_file.h"
+#include "sim/formats/workload/snapshot.h"
 #include "sim/report/html.h"
-#include "sim/report/reports.h"
 #include "sim/report/text_table.h"
-#include "sim/report/trace.h"
-#include "sim/run/host_memory.h"
-#include "sim/run/rtl_limits.h"
-#include "sim/run/run.h"
+#include "sim/system/host_memory.h"
 
 namespace packsim {
 namespace {
 
-// Each list is split at its commas, unless it is one layer's name as it stands.
-Workload only_layers(const Workload& workload, const std::vector<std::string>& lists) {
-  std::vector<std::string_view> names;
-  for (const Layer& layer : workload.layers) names.emplace_back(layer.name);
-  const auto index_of = [&](const std::string& name) -> std::size_t {
-    return std::find(names.begin(), names.end(), name) - names.begin();
-  };
-  std::vector<std::size_t> chosen;
-  for (const std::string& list : lists) {
-    const char separator = index_of(list) < names.size() ? '\0' : ',';
-    std::istringstream stream(list);
-    for (std::string name; std::getline(stream, name, separator);) {
-      if (index_of(name) == names.size()) name.erase(0, name.find_first_not_of(' '));
-      if (index_of(name) == names.size()) {
-        throw InputError(fmt::format("--layers: {} has no layer '{}'; {}", workload.name, name,
-                                     suggest(name, names)));
-      }
-      chosen.push_back(index_of(name));
-    }
-  }
-  return select_layers(workload, chosen);
+LoadedWorkload workload_of(Session& session, const Arguments& arguments) {
+  LoadedWorkload workload = session.load_workload(arguments.request());
+  // Only a snapshot needs it, and a large model's takes much memory.
+  if (arguments.tensor_folder.empty()) workload.document = {};
+  tell_notes(notes_of(*workload));
+  return workload;
 }
 
-// What a command works on, and where that came from.
-struct Subject {
-  Node document;
-  Workload whole;
-  std::optional<Workload> part;
-
-  explicit Subject(const Arguments& arguments)
-      : document(read_workload(arguments.request())), whole(build_workload(document)) {
-    if (!arguments.layers.empty()) part = only_layers(whole, arguments.layers);
-    if (arguments.tensor_folder.empty()) document = {};
-    tell_notes(notes_of(whole));
-  }
-  const Workload& workload() const { return part ? *part : whole; }
-};
-
-Config config_of(const std::string& name, const Arguments& arguments) {
-  Config config = load_config(name, arguments.settings);
+Config config_of(Session& session, const std::string& name, const Arguments& arguments) {
+  Config config = session.load_config({name, arguments.settings});
   tell_notes(config.notes);
   return config;
 }
@@ -79,32 +40,36 @@ void claim_reports(const Arguments& arguments, Outputs& outputs) {
 }
 
 template <class Found>
-void write_reports(const Arguments& arguments, const Found& subject, Outputs& outputs) {
-  if (!arguments.json.empty())
-    outputs.write(arguments.json, [&](std::ostream& out) { write_json(out, subject); });
-  if (!arguments.csv.empty())
-    outputs.write(arguments.csv, [&](std::ostream& out) { write_csv(out, subject); });
+void write_reports(const Session& session, const Arguments& arguments, const Found& found,
+                   Outputs& outputs) {
+  const auto write = [&](const std::string& path, ReportFormat format) {
+    if (path.empty()) return;
+    outputs.write(path, [&](std::ostream& out) { session.report(out, format, found); });
+  };
+  write(arguments.html, ReportFormat::html);
+  write(arguments.json, ReportFormat::json);
+  write(arguments.csv, ReportFormat::csv);
   outputs.commit();
-  if (!outputs.has_standard_output())
-    outputs.write("-", [&](std::ostream& out) { write_table(out, subject); });
+  if (!outputs.has_standard_output()) write("-", ReportFormat::table);
 }
 
-OutputSink tensor_saver(const std::filesystem::path& folder, const Subject& subject,
+OutputSink tensor_saver(const std::filesystem::path& folder, const Workload& workload,
                         Outputs& outputs) {
   const auto path_of = [folder](const Layer& layer) {
     return (folder / (file_name_of(layer.name) + ".npy")).string();
   };
   outputs.claim_folder(folder);
-  for (const Layer& layer : subject.workload().layers) outputs.claim(path_of(layer));
+  for (const Layer& layer : workload.layers) outputs.claim(path_of(layer));
   outputs.claim(folder / "workload.yaml");
   return [path_of, &outputs](const Layer& layer, const Tensor& tensor) {
     write_tensor(outputs, path_of(layer), tensor);
   };
 }
 
-void save_operands(const std::filesystem::path& folder, const Subject& subject, Outputs& outputs) {
-  const Node snapshot = snapshot_of(subject.document, subject.whole, subject.workload(),
-                                    tensor_sink(outputs, folder, "operands"));
+void save_operands(const std::filesystem::path& folder, const LoadedWorkload& workload,
+                   Outputs& outputs) {
+  const Node snapshot =
+      snapshot_of(workload.document, *workload, tensor_sink(outputs, folder, "operands"));
   outputs.write(folder / "workload.yaml",
                 [&](std::ostream& out) { out << workload_text(snapshot); });
 }
@@ -117,29 +82,18 @@ RunOptions options_of(const Arguments& arguments) {
   return options;
 }
 
-// After an assertion or a hang there is no report, but the waveform shows why.
-Result run_keeping_waves(const Plan& plan, const RunOptions& options, Outputs& outputs) {
+Result run_with_files(const Simulation& simulation, const RunOptions& options,
+                      const std::string& trace, Outputs& outputs) {
   try {
-    return run(plan, options);
+    if (trace.empty()) return simulation.run(options);
+    Result result;
+    outputs.write(trace, [&](std::ostream& out) { result = simulation.run(options, out); });
+    return result;
   } catch (const CheckError&) {
+    // After an assertion or a hang there is no report, but the waveform shows why.
     if (options.rtl) outputs.commit_only(options.rtl->waves);
     throw;
   }
-}
-
-Result run_with_trace(const Plan& plan, RunOptions options, const std::string& path,
-                      Outputs& outputs) {
-  Result result;
-  outputs.write(path, [&](std::ostream& out) {
-    TraceWriter trace(out, plan.workload(), plan.config());
-    options.on_span = [&, also = options.on_span](const Span& span) {
-      trace.add(span);
-      if (also) also(span);
-    };
-    result = run_keeping_waves(plan, options, outputs);
-    trace.finish();
-  });
-  return result;
 }
 
 // Also says on standard error what a script that reads only the figures must not miss.
@@ -154,94 +108,76 @@ ExitStatus conclude(const Result& result) {
 
 }  // namespace
 
-void tell_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes)
-    std::cerr << "packsim: warning: " << printable(note) << '\n';
-}
-
-ExitStatus run_command(const Arguments& arguments) {
+ExitStatus run_command(Session& session, const Arguments& arguments) {
   keep_the_heap();
-  const Subject subject(arguments);
-  const Workload& workload = subject.workload();
-  const Config config = config_of(arguments.config, arguments);
-  Outputs outputs;
+  const LoadedWorkload workload = workload_of(session, arguments);
+  const Config config = config_of(session, arguments.config, arguments);
+  Outputs outputs(session.reader().files);
   RunOptions options = options_of(arguments);
-  if (arguments.rtl || !arguments.vector_folder.empty()) check_fits_rtl(workload);
+  options.keep_timeline = !arguments.html.empty();
+  // Before the minutes that the RTL may take to build.
+  if (arguments.rtl || !arguments.vector_folder.empty()) session.check_fits_rtl(*workload);
   std::optional<VectorFolder> vectors;
   if (!arguments.vector_folder.empty())
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
   claim_waves(arguments.waves, outputs);
   if (!arguments.tensor_folder.empty())
-    options.on_output = tensor_saver(arguments.tensor_folder, subject, outputs);
+    options.on_output = tensor_saver(arguments.tensor_folder, *workload, outputs);
   claim_reports(arguments, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);
-  options.on_progress = [&](const std::string& what, double share) {
-    bar.value().update(what, share);
-  };
+  options.on_progress = bar->sink();
   options.on_progress("mapping", 0);
-  const Plan plan = compile(workload, config);
+  const Simulation simulation = session.compile(workload, config);
   if (arguments.rtl) {
     options.on_progress("building the RTL, once for this engine", 0);
     const bool waves = !arguments.waves.empty();
-    options.rtl = {.library = verilate(config, rtl_sources(arguments),
-                                       waves ? RtlProbes::waves : RtlProbes::none),
+    options.rtl = {.library = session.build_rtl(config, arguments.rtl_folder,
+                                                waves ? RtlProbes::waves : RtlProbes::none),
                    .waves = waves ? outputs.stage(arguments.waves) : ""};
   }
-  TimelineExcerpt excerpt(workload.steps.size());
-  if (!arguments.html.empty()) options.on_span = [&](const Span& span) { excerpt.add(span); };
-  const Result result = arguments.trace.empty()
-                            ? run_keeping_waves(plan, options, outputs)
-                            : run_with_trace(plan, options, arguments.trace, outputs);
+  const Result result = run_with_files(simulation, options, arguments.trace, outputs);
   bar.reset();
-  if (vectors) vectors->finish();
-  if (!arguments.tensor_folder.empty()) save_operands(arguments.tensor_folder, subject, outputs);
 
-  if (!arguments.html.empty())
-    outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, result, excerpt); });
-  if (!arguments.program.empty())
+  if (vectors) vectors->finish();
+  if (!arguments.tensor_folder.empty()) save_operands(arguments.tensor_folder, workload, outputs);
+  if (!arguments.program.empty()) {
     outputs.write(arguments.program,
-                  [&](std::ostream& out) { write_program(out, plan, sample_for(plan, options)); });
-  write_reports(arguments, result, outputs);
+                  [&](std::ostream& out) { simulation.list_program(out, options); });
+  }
+  write_reports(session, arguments, result, outputs);
   return conclude(result);
 }
 
-ExitStatus compare_command(const Arguments& arguments) {
+ExitStatus compare_command(Session& session, const Arguments& arguments) {
   keep_the_heap();
   if (arguments.configs.size() < 2)
     throw InputError("there is nothing to compare; give -c CONFIG twice or more");
-  const Subject subject(arguments);
-  const Workload& workload = subject.workload();
+  const LoadedWorkload workload = workload_of(session, arguments);
   std::vector<Config> configs;
   configs.reserve(arguments.configs.size());
-  for (const std::string& name : arguments.configs) configs.push_back(config_of(name, arguments));
-  Outputs outputs;
+  for (const std::string& name : arguments.configs)
+    configs.push_back(config_of(session, name, arguments));
+  Outputs outputs(session.reader().files);
   claim_reports(arguments, outputs);
 
-  std::vector<Result> runs;
-  for (ProgressBar bar; const Config& config : configs) {
-    RunOptions options = options_of(arguments);
-    options.on_progress = [&](const std::string& what, double share) {
-      bar.update(config.name + ": " + what,
-                 (static_cast<double>(runs.size()) + share) / static_cast<double>(configs.size()));
-    };
-    runs.push_back(run(compile(workload, config), options));
-  }
-  const Comparison comparison(std::move(runs));
-  if (!arguments.html.empty())
-    outputs.write(arguments.html, [&](std::ostream& out) { write_html(out, comparison); });
-  write_reports(arguments, comparison, outputs);
+  std::optional<ProgressBar> bar(std::in_place);
+  RunOptions options = options_of(arguments);
+  options.on_progress = bar->sink();
+  const Comparison comparison = session.compare(workload, configs, options);
+  bar.reset();
+
+  write_reports(session, arguments, comparison, outputs);
   ExitStatus status = kDone;
   for (const Result& result : comparison.runs()) status = std::max(status, conclude(result));
   return status;
 }
 
-ExitStatus count_command(const Arguments& arguments) {
-  const Subject subject(arguments);
-  const Workload& workload = subject.workload();
-  Outputs outputs;
+ExitStatus count_command(Session& session, const Arguments& arguments) {
+  const LoadedWorkload workload = workload_of(session, arguments);
+  Outputs outputs(session.reader().files);
   claim_reports(arguments, outputs);
-  write_reports(arguments, workload, outputs);
+  write_reports(session, arguments, *workload, outputs);
   return kDone;
 }
 

@@ -1,59 +1,58 @@
 // `sweep`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cli/progress_bar.h"
-#include "sim/cosim/process.h"
-#include "sim/explore/exploration.h"
 #include "sim/report/html.h"
-#include "sim/report/sweep_reports.h"
 #include "sim/report/text_table.h"
+#include "sim/system/process.h"
 
 namespace packsim {
 
-ExitStatus sweep_command(const Arguments& a) {
-  const Sweep sweep = load_sweep(a.name);
-  const PointStore store(a.output);
-  ExplorationOptions options{.jobs = a.jobs > 0 ? a.jobs : host_cores(),
-                             .check_front = a.check_front};
+ExitStatus sweep_command(Session& session, const Arguments& a) {
+  const Sweep sweep = session.load_sweep(a.name);
+  const PointStore store = session.open_sweep_folder(a.output);
+  SweepOptions options{.jobs = a.jobs > 0 ? a.jobs : host_cores(), .check_front = a.check_front};
   if (!a.task.empty()) {
-    run_points(sweep, store, options.jobs, read_task(a.task));
+    session.sweep_points(sweep, store, read_task(a.task), options.jobs);
     return kDone;
   }
-  if (a.slurm) options.slurm = {a.name, a.sbatch, a.slurm_tasks};
+  if (a.slurm) options.slurm = {running_program(), a.name, a.sbatch, a.slurm_tasks};
   check_html_files();
   const std::string csv = store.folder() / "results.csv";
   const std::string page = store.folder() / "report.html";
-  Outputs outputs;
+  Outputs outputs(session.reader().files);
   for (const std::string& path : {csv, page, a.html}) {
     if (!path.empty()) outputs.claim(path);
   }
 
-  SweepResults results(sweep, store);
   std::optional<ProgressBar> bar(std::in_place);
-  options.on_progress = [&](const std::string& what, double share) {
-    bar.value().update(what, share);
-  };
-  const Index runs = explore(store, options, results);
+  options.on_progress = bar->sink();
+  const SweepResults results = session.sweep(sweep, store, options);
   bar.reset();
 
-  outputs.write(csv, [&](std::ostream& out) { write_csv(out, results); });
-  for (const std::string& path : {page, a.html}) {
-    if (!path.empty()) outputs.write(path, [&](std::ostream& out) { write_html(out, results); });
-  }
+  const auto write = [&](const std::string& path, ReportFormat format) {
+    outputs.write(path, [&](std::ostream& out) { session.report(out, format, results); });
+  };
+  write(csv, ReportFormat::csv);
+  write(page, ReportFormat::html);
+  if (!a.html.empty()) write(a.html, ReportFormat::html);
   outputs.commit();
-  if (!outputs.has_standard_output())
-    outputs.write("-", [&](std::ostream& out) { write_table(out, results); });
-  std::cerr << printable(fmt::format("{} simulations ran here; the results are in {} and {}", runs,
-                                     csv, page))
+  if (!outputs.has_standard_output()) write("-", ReportFormat::table);
+  std::cerr << printable(fmt::format("{} simulations ran here; the results are in {} and {}",
+                                     results.simulations(), csv, page))
             << '\n';
   if (results.extrapolated()) {
     tell_notes(
         {"some points are very large, and were timed from a sample; see the column "
          "'extrapolated', or set 'exact: true'"});
+  }
+  if (results.a_check_had_an_internal_error()) {
+    std::cerr << "packsim: internal error in a point of the front; see the column 'check'\n";
+    return kInternalError;
   }
   if (!results.a_check_failed()) return kDone;
   std::cerr << "packsim: a point of the front failed its check; see the column 'check'\n";

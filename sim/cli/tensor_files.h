@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/cli/outputs.h"
-#include "sim/formats/compose.h"
+#include "sim/document/compose.h"
 
 namespace packsim {
 

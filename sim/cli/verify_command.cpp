@@ -1,17 +1,16 @@
 // `verify`: the RTL regression, and what it leaves of a failure.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
 #include "sim/cli/progress_bar.h"
 #include "sim/cli/rtl_options.h"
-#include "sim/cosim/process.h"
-#include "sim/formats/config_file.h"
+#include "sim/system/process.h"
 
-#include "sim/formats/workload_file.h"
-#include "sim/formats/yaml.h"
-#include "sim/report/regression_reports.h"
+#include "sim/cli/commands.h"
+#include "sim/document/yaml.h"
 #include "sim/report/text_table.h"
+#include "sim/verify/reports.h"
 
 namespace packsim {
 namespace {
@@ -49,29 +48,27 @@ std::string investigate(const Arguments& a, const std::string& config, const Reg
 
 }  // namespace
 
-ExitStatus verify_command(const Arguments& a) {
+ExitStatus verify_command(Session& session, const Arguments& a) {
   const std::vector<std::string> names =
       a.configs.empty() ? std::vector<std::string>{kDefaultConfig} : a.configs;
   std::vector<Config> configs;
   configs.reserve(names.size());
-  for (const std::string& name : names) configs.push_back(load_config(name, a.settings));
-  RegressionOptions options{.sources = rtl_sources(a),
+  for (const std::string& name : names) configs.push_back(session.load_config({name, a.settings}));
+  RegressionOptions options{.rtl_folder = a.rtl_folder,
                             .seeds = {a.first_seed, a.seeds},
                             .jobs = a.jobs > 0 ? a.jobs : host_cores(),
                             .code_coverage = a.coverage,
                             .stop_at_failure = a.fail_fast};
-  if (!a.name.empty()) options.workload = read_workload({a.name});
-  Outputs outputs;
+  if (!a.name.empty()) options.workload = session.load_workload({a.name}).document;
+  Outputs outputs(session.reader().files);
   for (const std::string& path : {a.json, a.junit}) {
     if (!path.empty()) outputs.claim(path);
   }
   claim_waves(a.waves, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);
-  options.on_progress = [&](const std::string& what, double share) {
-    bar.value().update(what, share);
-  };
-  Regression regression(std::move(configs), options);
+  options.on_progress = bar->sink();
+  Regression regression(session, std::move(configs), options);
   std::string failures;
   Index failed = 0;
   for (Verdict& verdict : regression.verdicts()) {
@@ -98,6 +95,7 @@ ExitStatus verify_command(const Arguments& a) {
   outputs.commit();
   if (!outputs.has_standard_output())
     outputs.write("-", [&](std::ostream& out) { write_table(out, regression); });
+  if (std::ranges::any_of(regression.verdicts(), &Verdict::internal_error)) return kInternalError;
   return failed == 0 ? kDone : kCheckFailed;
 }
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -138,7 +138,7 @@ RequantiserDriver::RequantiserDriver(const Config& config, RtlModel& model, Buff
       wide_(model.port("result_wide_o")) {}
 
 Cycles RequantiserDriver::run(const Requantise& action) {
-  const Cycles expected = requantise_time(config(), action);
+  const Cycles expected = vector_cost(config(), action).cycles;
   const Cycles taken = drive(action, {encode(index_bits(), action)}, expected);
   if (taken != expected)
     differs("a requantisation", std::to_string(taken), std::to_string(expected));

@@ -1,6 +1,6 @@
 #include "sim/cosim/encoding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -146,8 +146,8 @@ Bits encode(int index_bits, const Requantise& r) {
   Fields f(index_bits);
   f.flags({r.bias.has_value(), r.multipliers.has_value(), r.finish.type == Type::int32});
   f.indices({r.rows, r.columns, r.sums, r.bias.value_or(0), r.multipliers.value_or(0), r.results});
-  f.append(r.to_steps.mantissa, 31);
-  f.append(r.to_steps.shift, 7);
+  f.append(r.to_output.mantissa, 31);
+  f.append(r.to_output.shift, 7);
   for (const std::int32_t value : {r.finish.zero_point, r.finish.low, r.finish.high})
     f.append(value, 9);
   return f.bits;

@@ -1,6 +1,6 @@
 #include "sim/cosim/pins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

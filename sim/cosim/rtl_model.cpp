@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "models/tensor/errors.h"
 #include "sim/cosim/shim/shim.h"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/tensor/errors.h"
 #include "sim/cosim/drivers.h"

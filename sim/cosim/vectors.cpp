@@ -1,6 +1,6 @@
 #include "sim/cosim/vectors.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/cosim/encoding.h"
 #include "sim/program/cost.h"
@@ -52,7 +52,7 @@ void VectorWriter::after(const Action& action, Buffers& buffers) {
     for (const Product& product : products) expect_sums(product, buffers);
     expected_ << kEndOfRuns;
   } else if (const Requantise* r = plain_requantisation(action)) {
-    expected_ << fmt::format("{:x}\n", requantise_time(config_, *r));
+    expected_ << fmt::format("{:x}\n", vector_cost(config_, *r).cycles);
     expect(Buffer::accumulator, buffers.accumulators(0),
            {r->results, r->rows * r->columns * size_of(r->finish.type)});
     expected_ << kEndOfRuns;

@@ -1,17 +1,17 @@
 #include "sim/cosim/verilation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <cstring>
 #include <fstream>
 #include <map>
 #include <sstream>
 
 #include "models/tensor/errors.h"
-#include "models/tensor/random.h"
 #include "sim/cosim/encoding.h"
-#include "sim/cosim/process.h"
-#include "sim/cosim/temporary_folder.h"
+#include "sim/system/digest.h"
+#include "sim/system/files.h"
+#include "sim/system/process.h"
+#include "sim/system/temporary_folder.h"
 
 namespace packsim {
 namespace {
@@ -26,9 +26,7 @@ void add_files(const fs::path& folder, Files& files) {
     const fs::path extension = entry.path().extension();
     if (name.starts_with('.') || !entry.is_regular_file()) continue;
     if (extension != ".sv" && extension != ".svh" && !name.starts_with("shim.")) continue;
-    std::ostringstream contents;
-    contents << std::ifstream(entry.path(), std::ios::binary).rdbuf();
-    files[name] = contents.str();
+    files[name] = read_bytes(entry.path());
   }
 }
 
@@ -73,11 +71,6 @@ Outcome run_tool(const std::vector<std::string>& words, const fs::path& folder) 
   return *outcome;
 }
 
-void write_file(const fs::path& path, const std::string& contents) {
-  if (!(std::ofstream(path, std::ios::binary) << contents << std::flush))
-    throw EnvironmentError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-}
-
 // The shim's list, from Verilator's lines such as VL_INW(&product_i,605,0,19);
 std::string ports_in(const fs::path& header) {
   std::string ports;
@@ -96,12 +89,12 @@ std::string ports_in(const fs::path& header) {
 void build(const std::vector<std::string>& command, const Files& files, const fs::path& rtl,
            const fs::path& library, RtlProbes probes) {
   const TemporaryFolder folder;
-  for (const auto& [name, contents] : files) write_file(folder.path() / name, contents);
+  for (const auto& [name, contents] : files) write_whole_file(folder.path() / name, contents);
   if (const Outcome outcome = run_tool(command, folder.path()); !outcome.succeeded) {
     throw InputError(
         fmt::format("the RTL in {} does not compile:\n{:.4000}", rtl.string(), outcome.output));
   }
-  write_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vpack_top.h"));
+  write_whole_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vpack_top.h"));
   // The code for waveforms is large, and is run briefly. A Verilator may come with a compiler of
   // its own, whose libraries this process could not load.
   const Outcome outcome = run_tool(
@@ -136,10 +129,11 @@ fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes pro
   }
   add_files(sources.shim, files);
 
-  RandomStream hash = RandomStream().branch(run_tool({"verilator", "--version"}, "/").output);
-  for (const std::string& word : command) hash = hash.branch(word);
-  for (const auto& [name, contents] : files) hash = hash.branch(name).branch(contents);
-  fs::path library = cache_folder() / fmt::format("rtl-{:016x}.so", hash.word(0));
+  Digest digest;
+  digest.add(run_tool({"verilator", "--version"}, "/").output);
+  for (const std::string& word : command) digest.add(word);
+  for (const auto& [name, contents] : files) digest.add(name).add(contents);
+  fs::path library = cache_folder() / fmt::format("rtl-{:016x}.so", digest.value());
 
   std::error_code error;
   if (fs::exists(library, error)) return library;

@@ -40,7 +40,7 @@ void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<b
     } else if (c.kind == Combine::Kind::multiply) {
       for (Index i = 0; i < size; ++i) a[i] *= b[i];
     }
-    finish_all(std::span(a).first(size), c.scales.to_steps, c.finish, results + done);
+    finish_all(std::span(a).first(size), c.scales.to_output, c.finish, results + done);
   }
 }
 
@@ -86,7 +86,7 @@ void requantise(const Requantise& r, Buffers& buffers) {
               static_cast<Byte>(r.finish(values[row + c], read_as<Multiplier>(table, c)));
       }
     } else {
-      finish_all(std::span(values).first(count), r.to_steps, r.finish, results);
+      finish_all(std::span(values).first(count), r.to_output, r.finish, results);
     }
   }
 }

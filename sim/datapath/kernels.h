@@ -7,6 +7,10 @@
 
 namespace packsim {
 
+// No action borrows the kernel of one that it derives from.
+template <class Other>
+void apply(const Other& action, Buffers& buffers) = delete;
+
 // product_kernel.cpp
 void apply(const Product& action, Buffers& buffers);
 // vnni_kernel.cpp, for a host with those instructions

@@ -120,7 +120,8 @@ void apply(const RowExponentials& action, Buffers& buffers) {
 
 void apply(const RowShares& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
-    const Multiplier to_share = action.to_steps.divided_by(std::max<std::int64_t>(state.second, 1));
+    const Multiplier to_share =
+        action.to_output.divided_by(std::max<std::int64_t>(state.second, 1));
     if (action.exponential) {
       for (std::int32_t& value : row)
         value = static_cast<std::int32_t>((*action.exponential)(state.first - value));
@@ -151,7 +152,7 @@ void apply(const RowNormalise& action, Buffers& buffers) {
     std::ranges::transform(values, row.begin(), [](std::int64_t value) {
       return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
     });
-    finish_all(row, Normalisation::kToSteps, action.finish,
+    finish_all(row, Normalisation::kToOutput, action.finish,
                buffers.accumulators(action.results) + offset);
   });
 }

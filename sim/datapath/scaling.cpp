@@ -35,20 +35,20 @@ void scale_run(std::int64_t* HWY_RESTRICT values, Index count, Multiplier multip
   }
 }
 
-void finish_run(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_steps,
+void finish_run(const std::int32_t* HWY_RESTRICT values, Index count, Multiplier to_output,
                 const OutputStage& finish, Byte* HWY_RESTRICT results) {
-  if (!is_usual(to_steps)) {
-    for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_steps));
+  if (!is_usual(to_output)) {
+    for (Index i = 0; i < count; ++i) results[i] = static_cast<Byte>(finish(values[i], to_output));
     return;
   }
   const std::int64_t low = finish.low - finish.zero_point;
   const std::int64_t high = finish.high - finish.zero_point;
   const auto zero_point = static_cast<Byte>(finish.zero_point);
   for (Index i = 0; i < count; ++i) {
-    std::int64_t steps = scaled(values[i], to_steps);
-    steps = steps < low ? low : steps;
-    steps = steps > high ? high : steps;
-    results[i] = static_cast<Byte>(static_cast<Byte>(steps) + zero_point);
+    std::int64_t lsbs = scaled(values[i], to_output);
+    lsbs = lsbs < low ? low : lsbs;
+    lsbs = lsbs > high ? high : lsbs;
+    results[i] = static_cast<Byte>(static_cast<Byte>(lsbs) + zero_point);
   }
 }
 
@@ -59,12 +59,12 @@ HWY_AFTER_NAMESPACE();
 namespace packsim {
 namespace {
 
-// GELU sees a value in 1/256 of an output step. A layer meets each of those many times, so its
+// GELU sees a value in 1/256 of an output LSB. A layer meets each of those many times, so its
 // results are remembered.
-void finish_by_gelu(std::span<const std::int32_t> values, Multiplier to_steps,
+void finish_by_gelu(std::span<const std::int32_t> values, Multiplier to_output,
                     const OutputStage& finish, Byte* results) {
   constexpr Index kReach = 1 << 17;
-  constexpr Multiplier kFromFineSteps{.mantissa = 1, .shift = 8};
+  constexpr Multiplier kFromFine{.mantissa = 1, .shift = 8};
   struct Known {
     OutputStage stage;
     std::vector<std::int16_t> results;  // -1 where not
@@ -76,11 +76,11 @@ void finish_by_gelu(std::span<const std::int32_t> values, Multiplier to_steps,
   std::int16_t* const table = &known[0].results[kReach];
   std::vector<std::int64_t> fine(values.size());
   std::ranges::transform(values, fine.begin(), [](std::int64_t value) { return 256 * value; });
-  scale_all(fine, to_steps);
-  for (const std::int64_t steps : fine) {
+  scale_all(fine, to_output);
+  for (const std::int64_t lsbs : fine) {
     std::int16_t beyond = -1;
-    std::int16_t& result = steps >= -kReach && steps < kReach ? table[steps] : beyond;
-    if (result < 0) result = static_cast<Byte>(finish(steps, kFromFineSteps));
+    std::int16_t& result = lsbs >= -kReach && lsbs < kReach ? table[lsbs] : beyond;
+    if (result < 0) result = static_cast<Byte>(finish(lsbs, kFromFine));
     *results++ = static_cast<Byte>(result);
   }
 }
@@ -91,10 +91,10 @@ void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
   PACKSIM_DISPATCH(scale_run)(values.data(), std::ssize(values), multiplier);
 }
 
-void finish_all(std::span<const std::int32_t> values, Multiplier to_steps,
+void finish_all(std::span<const std::int32_t> values, Multiplier to_output,
                 const OutputStage& finish, Byte* results) {
-  if (finish.gelu) return finish_by_gelu(values, to_steps, finish, results);
-  PACKSIM_DISPATCH(finish_run)(values.data(), std::ssize(values), to_steps, finish, results);
+  if (finish.gelu) return finish_by_gelu(values, to_output, finish, results);
+  PACKSIM_DISPATCH(finish_run)(values.data(), std::ssize(values), to_output, finish, results);
 }
 
 }  // namespace packsim

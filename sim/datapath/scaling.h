@@ -9,8 +9,8 @@ namespace packsim {
 
 // values[i] = multiplier(values[i])
 void scale_all(std::span<std::int64_t> values, Multiplier multiplier);
-// results[i] = finish(values[i], to_steps), for a type of one byte.
-void finish_all(std::span<const std::int32_t> values, Multiplier to_steps,
+// results[i] = finish(values[i], to_output), for a type of one byte.
+void finish_all(std::span<const std::int32_t> values, Multiplier to_output,
                 const OutputStage& finish, Byte* results);
 
 }  // namespace packsim

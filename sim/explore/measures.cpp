@@ -1,8 +1,6 @@
 #include "sim/explore/measures.h"
 
-#include <fmt/core.h>
-
-#include <sstream>
+#include <fmt/format.h>
 
 #include "sim/explore/comparison.h"
 #include "sim/run/energy.h"
@@ -10,7 +8,6 @@
 namespace packsim {
 namespace {
 
-double real(Index n) { return static_cast<double>(n); }
 double over(double a, double b) { return b > 0 ? a / b : 0; }
 
 }  // namespace
@@ -38,19 +35,6 @@ Measures& Measures::operator+=(const Measures& o) {
   return *this;
 }
 
-std::string Measures::text() const {
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {:d}", cycles, macs, dram_bytes, frames, tokens,
-                     mac_units, multiplies, seconds, energy_pj, area_mm2, extrapolated);
-}
-
-std::optional<Measures> Measures::parse(const std::string& text) {
-  Measures m;
-  std::istringstream in(text);
-  in >> m.cycles >> m.macs >> m.dram_bytes >> m.frames >> m.tokens >> m.mac_units >> m.multiplies >>
-      m.seconds >> m.energy_pj >> m.area_mm2 >> m.extrapolated;
-  return in ? std::optional(m) : std::nullopt;
-}
-
 std::string Metric::text(const Measures& measures) const {
   return count != nullptr ? std::to_string(measures.*count) : fmt::format("{}", of(measures));
 }
@@ -58,18 +42,18 @@ std::string Metric::text(const Measures& measures) const {
 std::span<const Metric> metrics() {
   using M = const Measures&;
   static const std::vector<Metric> kAll{
-      {"cycles", false, [](M m) { return real(m.cycles); }, &Measures::cycles},
-      {"macs", false, [](M m) { return real(m.macs); }, &Measures::macs},
+      {"cycles", false, [](M m) { return to_real(m.cycles); }, &Measures::cycles},
+      {"macs", false, [](M m) { return to_real(m.macs); }, &Measures::macs},
       {"utilization", true,
-       [](M m) { return over(m.multiplies / real(m.mac_units), real(m.cycles)); }},
+       [](M m) { return over(m.multiplies / to_real(m.mac_units), to_real(m.cycles)); }},
       {"energy_pj", false, [](M m) { return m.energy_pj; }},
       {"area_mm2", false, [](M m) { return m.area_mm2; }},
       {"seconds", false, [](M m) { return m.seconds; }},
-      {"dram_bytes", false, [](M m) { return real(m.dram_bytes); }, &Measures::dram_bytes},
+      {"dram_bytes", false, [](M m) { return to_real(m.dram_bytes); }, &Measures::dram_bytes},
       {"watts", false, [](M m) { return over(m.energy_pj / 1e12, m.seconds); }},
       {"tops_per_watt", true, [](M m) { return tops_per_watt(m.macs, m.energy_pj); }},
-      {"frames_per_second", true, [](M m) { return over(real(m.frames), m.seconds); }},
-      {"tokens_per_second", true, [](M m) { return over(real(m.tokens), m.seconds); }}};
+      {"frames_per_second", true, [](M m) { return over(to_real(m.frames), m.seconds); }},
+      {"tokens_per_second", true, [](M m) { return over(to_real(m.tokens), m.seconds); }}};
   return kAll;
 }
 

@@ -24,10 +24,6 @@ struct Measures {
   static Measures of(const Result& result);
   // Another workload on the same hardware.
   Measures& operator+=(const Measures& other);
-
-  // One line, which reads back exactly.
-  std::string text() const;
-  static std::optional<Measures> parse(const std::string& text);
 };
 
 struct Metric {

@@ -4,25 +4,17 @@
 
 #include <filesystem>
 
-#include "sim/explore/measures.h"
+#include "sim/explore/point_record.h"
+#include "sim/formats/read_context.h"
 
 namespace packsim {
 
 using PointKey = std::uint64_t;
 
-struct PointResult {
-  std::optional<Measures> measures;
-  std::string problem;  // why there are none; or why a check failed
-  bool final = true;    // a crash is tried again by the next sweep
-
-  std::string text() const;
-  static std::optional<PointResult> parse(const std::string& text);
-};
-
 class PointStore {
  public:
   // Throws an InputError for a folder of a later format.
-  explicit PointStore(std::filesystem::path folder);
+  PointStore(ReadContext& context, std::filesystem::path folder);
 
   const std::filesystem::path& folder() const { return folder_; }
   // Nothing if the file is missing or damaged.
@@ -35,7 +27,8 @@ class PointStore {
   std::filesystem::path folder_;
 };
 
-// Through a temporary name, and with its folder. Throws an EnvironmentError.
-void write_whole_file(const std::filesystem::path& path, const std::string& contents);
+// Ends the message of any failure to write in a sweep's folder.
+inline constexpr const char* kPointsAreKept =
+    "the finished points are kept, and the same command goes on from them";
 
 }  // namespace packsim

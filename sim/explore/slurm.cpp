@@ -1,20 +1,20 @@
 #include "sim/explore/slurm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 
 #include "models/tensor/errors.h"
-#include "sim/cosim/process.h"
 #include "sim/explore/point_store.h"
-#include "sim/formats/files.h"
+#include "sim/system/files.h"
+#include "sim/system/process.h"
 
 namespace packsim {
 
 namespace fs = std::filesystem;
 
 void run_job_array(const SlurmOptions& options, const fs::path& folder,
-                   const std::vector<Index>& points) {
+                   const std::vector<Index>& points, const OptionNames& names) {
   // Each array has its own folder, as tasks of an earlier one may still be running.
   fs::path job;
   for (int number = 1; job.empty() || fs::exists(job); ++number)
@@ -24,15 +24,16 @@ void run_job_array(const SlurmOptions& options, const fs::path& folder,
     std::string lines;
     for (Index i = task; i < std::ssize(points); i += tasks)
       lines += std::to_string(points[i]) + "\n";
-    write_whole_file(job / fmt::format("{}.points", task), lines);
+    write_whole_file(job / fmt::format("{}.points", task), lines, kPointsAreKept);
   }
   write_whole_file(
       job / "job.sh",
       fmt::format("#!/bin/sh\ncd {} || exit 3\nexec {} sweep {} -o {} -j "
                   "\"${{SLURM_CPUS_PER_TASK:-1}}\" --task {}/\"$SLURM_ARRAY_TASK_ID\".points\n",
-                  shell_word(fs::current_path()), shell_word(fs::read_symlink("/proc/self/exe")),
+                  shell_word(fs::current_path()), shell_word(options.program),
                   shell_word(fs::absolute(options.sweep_file)), shell_word(fs::absolute(folder)),
-                  shell_word(job)));
+                  shell_word(job)),
+      kPointsAreKept);
 
   // Slurm expands % in all of a log's path.
   std::string logs;
@@ -45,7 +46,8 @@ void run_job_array(const SlurmOptions& options, const fs::path& folder,
   const std::optional<Outcome> outcome = run_process(words, job);
   if (!outcome)
     throw EnvironmentError(
-        "--slurm needs sbatch, which is not on the PATH; run it on a login node, or install the "
+        names.slurm +
+        " needs sbatch, which is not on the PATH; run it on a login node, or install the "
         "package 'slurm-client'");
   if (!outcome->succeeded && outcome->output.find("Submitted batch job") == std::string::npos)
     throw EnvironmentError(fmt::format("sbatch did not take the job:\n{:.2000}", outcome->output));

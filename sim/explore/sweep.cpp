@@ -1,6 +1,6 @@
 #include "sim/explore/sweep.h"
 
-#include "sim/cosim/process.h"
+#include "sim/system/process.h"
 
 namespace packsim {
 

@@ -5,13 +5,14 @@
 #include <filesystem>
 
 #include "sim/explore/measures.h"
+#include "sim/formats/read_context.h"
 
 namespace packsim {
 
 struct SweepAxis {
   std::string key;                     // of the config, or params.NAME
   std::vector<std::string> values;     // as they were written
-  std::vector<std::string> arguments;  // for --set or --param, with paths made absolute
+  std::vector<std::string> arguments;  // for a setting or a parameter, with paths made absolute
 
   bool is_parameter() const { return key.starts_with("params."); }
 };
@@ -51,6 +52,6 @@ struct Sweep {
 
 // Refuses what no point could mend, such as an unknown key. A bad value only makes its points
 // illegal.
-Sweep load_sweep(const std::filesystem::path& path);
+Sweep read_sweep(ReadContext& context, const std::filesystem::path& path);
 
 }  // namespace packsim

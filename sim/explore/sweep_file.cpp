@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/tensor/errors.h"
 #include "sim/arch/keys.h"
+#include "sim/document/spelling.h"
+#include "sim/document/yaml.h"
 #include "sim/explore/sweep.h"
 #include "sim/formats/config_file.h"
 #include "sim/formats/shipped.h"
-#include "sim/formats/spelling.h"
-#include "sim/formats/workload_file.h"
-#include "sim/formats/yaml.h"
+#include "sim/formats/workload/workload_file.h"
 
 namespace packsim {
 namespace {
@@ -41,18 +41,18 @@ std::string argument_of(Node value) {
   return text_of(value);
 }
 
-fs::path locate_from(const Node& node, const std::string& kind) {
-  return locate_at(node.where, node.text(), kind + "s", kind);
+fs::path locate_from(const ReadContext& context, const Node& node, const std::string& kind) {
+  return context.shipped.locate_at(node.where, node.text(), kind + "s", kind);
 }
 
-void read_workloads(const Node& list, Sweep& sweep) {
+void read_workloads(ReadContext& context, const Node& list, Sweep& sweep) {
   for (const Node& item : items_of(list)) {
     const bool twice = std::ranges::count(sweep.workloads, item.text(), &SweepWorkload::name) > 0;
     if (twice || (item.text() == "all" && list.items.size() > 1))
       item.fail(fmt::format(
           "the results have other rows named '{}'; remove or rename this workload", item.text()));
-    sweep.workloads.push_back(
-        {item.text(), argument_of(item), parameter_names(locate_from(item, "workload"))});
+    sweep.workloads.push_back({item.text(), argument_of(item),
+                               parameter_names(context, locate_from(context, item, "workload"))});
   }
 }
 
@@ -123,8 +123,8 @@ void read_goals(const Node& document, Sweep& sweep) {
 
 }  // namespace
 
-Sweep load_sweep(const fs::path& path) {
-  const Node document = read_yaml(path);
+Sweep read_sweep(ReadContext& context, const fs::path& path) {
+  const Node document = context.yaml(path);
   document.check_version();
   if (document.find("layers") != nullptr)
     document.fail("this is a workload; give a sweep, which names it under 'workloads'");
@@ -133,9 +133,9 @@ Sweep load_sweep(const fs::path& path) {
   const Node* name = document.find("name");
   Sweep sweep{.name = name != nullptr ? name->text() : path.stem().string(),
               .config = kDefaultConfig};
-  read_workloads(document.require("workloads"), sweep);
+  read_workloads(context, document.require("workloads"), sweep);
   if (const Node* config = document.find("config")) {
-    load_config(locate_from(*config, "config"));
+    read_config(context, {locate_from(context, *config, "config").string()});
     sweep.config = argument_of(*config);
   }
   const Node& vary = document.require("vary");

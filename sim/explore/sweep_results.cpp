@@ -1,11 +1,11 @@
 #include "sim/explore/sweep_results.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 
 #include "models/tensor/errors.h"
-#include "sim/cosim/temporary_folder.h"
+#include "sim/system/temporary_folder.h"
 
 namespace packsim {
 namespace {
@@ -28,9 +28,9 @@ void count_towards(ParetoFront& front, const Sweep& sweep, const SweepRow& row) 
 
 }  // namespace
 
-SweepResults::SweepResults(const Sweep& sweep, const PointStore& store)
-    : sweep_(sweep), store_(store) {
-  for (const SweepWorkload& workload : sweep.workloads) groups_.push_back(workload.name);
+SweepResults::SweepResults(Sweep sweep, PointStore store)
+    : sweep_(std::move(sweep)), store_(std::move(store)) {
+  for (const SweepWorkload& workload : sweep_.workloads) groups_.push_back(workload.name);
   if (groups_.size() > 1) groups_.emplace_back("all");
   list_.open(TemporaryFolder().path() / "points", std::ios::in | std::ios::out | std::ios::trunc);
 }
@@ -104,6 +104,11 @@ bool SweepResults::a_check_failed() const {
   return std::ranges::any_of(checks_, [&](const auto& check) {
     return check_of(check.first.first, check.first.second) != "passed";
   });
+}
+
+bool SweepResults::a_check_had_an_internal_error() const {
+  return std::ranges::any_of(
+      checks_, [&](const auto& check) { return store_.find(check.second).value().internal_error; });
 }
 
 void SweepResults::for_each_row(const std::function<void(const SweepRow&)>& visit) const {

@@ -29,7 +29,7 @@ class SweepResults {
   // Of each workload.
   using Keys = std::vector<PointKey>;
 
-  SweepResults(const Sweep& sweep, const PointStore& store);
+  SweepResults(Sweep sweep, PointStore store);
 
   const Sweep& sweep() const { return sweep_; }
   // The workloads' names, and then "all" if there are several.
@@ -46,8 +46,13 @@ class SweepResults {
   }
   bool checked() const { return !checks_.empty(); }
   bool a_check_failed() const;
+  bool a_check_had_an_internal_error() const;
   // Whether any point was timed from a sample.
   bool extrapolated() const { return extrapolated_; }
+
+  // That this process ran; the other points were in the folder, or ran on Slurm.
+  Index simulations() const { return simulations_; }
+  void set_simulations(Index count) { simulations_ = count; }
 
   // Group by group.
   void for_each_row(const std::function<void(const SweepRow&)>& visit) const;
@@ -57,12 +62,13 @@ class SweepResults {
   SweepRow row_of(Index point, const Keys& keys, std::size_t group) const;
   std::string check_of(Index point, std::size_t workload) const;
 
-  const Sweep& sweep_;
-  const PointStore& store_;
+  Sweep sweep_;
+  PointStore store_;
   std::vector<std::string> groups_;
   mutable std::fstream list_;  // a file that has no name
   std::vector<ParetoFront> fronts_;
   bool extrapolated_ = false;
+  Index simulations_ = 0;
   std::map<std::pair<Index, std::size_t>, PointKey> checks_;
 };
 

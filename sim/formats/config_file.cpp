@@ -1,6 +1,6 @@
 #include "sim/formats/config_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -8,12 +8,11 @@
 #include "models/tensor/errors.h"
 #include "models/tensor/overloaded.h"
 #include "sim/arch/keys.h"
-#include "sim/formats/compose.h"
-#include "sim/formats/files.h"
-#include "sim/formats/scalesim.h"
-#include "sim/formats/shipped.h"
-#include "sim/formats/spelling.h"
-#include "sim/formats/yaml.h"
+#include "sim/document/compose.h"
+#include "sim/document/spelling.h"
+#include "sim/document/yaml.h"
+#include "sim/formats/format.h"
+#include "sim/formats/scalesim/scalesim.h"
 
 namespace packsim {
 namespace {
@@ -45,7 +44,7 @@ void assign(const Key& key, const Node& node) {
 // Fills a table of keys from nested maps, and remembers where each value came from.
 class Form {
  public:
-  explicit Form(std::vector<Key> keys) : keys_(std::move(keys)) {}
+  Form(std::vector<Key> keys, const OptionNames& names) : keys_(std::move(keys)), names_(names) {}
 
   void set(const Node& node, const std::string& prefix = "") {
     const std::string path = prefix + node.key;
@@ -93,51 +92,23 @@ class Form {
         mend = fmt::format("did you mean '{}'?", key.path);
     }
     if (path == "batch" || path == "lengths")
-      mend = "it is a workload's parameter, which --param sets";
+      mend = "it is a workload's parameter, which " + names_.parameters + " sets";
     node.key_where.fail(fmt::format("unknown key '{:.60}'; {}", path, mend));
   }
 
   std::vector<Key> keys_;
+  const OptionNames& names_;
   std::map<std::string, Where> places_;
   Where last_;
 };
 
-// The file's base first, then its own keys.
-void apply_file(Form& form, const fs::path& path, std::vector<fs::path> chain,
-                std::vector<std::string>& notes) {
-  const Node document = read_config_document(path);
-  document.check_version();
-  if (const Node* layers = document.find("layers")) {
-    layers->key_where.fail("this is a workload; give a config here");
-  }
-  chain.push_back(fs::weakly_canonical(path));
-  if (const Node* base = document.find("base")) {
-    const fs::path found = locate_at(base->where, base->text(), "configs", "config");
-    if (std::find(chain.begin(), chain.end(), fs::weakly_canonical(found)) != chain.end()) {
-      base->fail("this config is its own base; name another");
-    }
-    apply_file(form, found, chain, notes);
-  }
-  form.set({.kind = Node::Kind::scalar,
-            .scalar = path.stem().string(),
-            .key = "name",
-            .where = document.where});
-  for (const Node& item : document.items) {
-    if (item.key == "notes") {
-      notes = item.texts();
-    } else if (item.key != "version" && item.key != "base") {
-      form.set(item);
-    }
-  }
-}
-
 // A table all of whose keys are required.
 template <class Table>
-Table load_table(const fs::path& path) {
-  const Node document = read_yaml(path);
+Table read_table(ReadContext& context, const fs::path& path) {
+  const Node document = context.yaml(path);
   document.check_version();
   Table table;
-  Form form(keys_of(table));
+  Form form(keys_of(table), context.names);
   for (const Node& item : document.items) {
     if (item.key != "version") form.set(item);
   }
@@ -153,55 +124,114 @@ Table load_table(const fs::path& path) {
   return table;
 }
 
-// Also makes `name` the shipped name, or else a path from the current folder.
-fs::path resolve(std::string& name, const Where& where, const std::string& folder,
-                 const std::string& kind) {
-  fs::path path = locate_at(where, name, folder, kind);
-  name = path.parent_path() == data_folder() / folder ? path.stem().string() : path.string();
-  return path;
-}
-
-void resolve_dram(DramConfig& dram, const Where& where) {
-  if (const std::string word = lower_case(dram.model); word == "ideal" || word == "fixed") {
-    dram.model = word;
-    return;
+// Lays a config's documents over one another: the default, each base, its own, and the settings.
+class ConfigReader {
+ public:
+  explicit ConfigReader(ReadContext& context)
+      : context_(context), form_(keys_of(config_), context.names) {
+    apply_file(context.shipped.folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {});
+    defaults_ = form_.place_of("dram.model");
+    form_.forget_places();
   }
-  dram.device = load_device(
-      resolve(dram.model, where, "configs/dram", "DRAM device, nor 'ideal' or 'fixed'"));
-}
+
+  Config read(const ConfigRequest& request) && {
+    if (const auto* name = std::get_if<std::string>(&request.source)) {
+      apply_file(context_.shipped.locate(*name, "configs", "config"), {});
+    } else {
+      apply(placed(std::get<Node>(request.source), "config"), "config", {});
+    }
+    for (const std::string& setting : request.settings)
+      form_.set(parse_assignment(context_.names.settings, setting));
+
+    read_dram();
+    config_.technology = read_technology(context_, locate(config_.technology_name, "technology",
+                                                          "configs/technology", "technology"));
+    try {
+      complete(config_);
+    } catch (const KeyError& error) {
+      form_.place_of(error.key()).fail(error.what());
+    }
+    return std::move(config_);
+  }
+
+ private:
+  // `derived` has the files that led here through their `base`.
+  void apply_file(const fs::path& path, std::vector<fs::path> derived) {
+    const Node document = read_config_document(context_, path);
+    derived.push_back(fs::weakly_canonical(path));
+    apply(document, path.stem().string(), derived);
+  }
+
+  void apply(const Node& document, const std::string& name, const std::vector<fs::path>& derived) {
+    document.check_version();
+    if (const Node* layers = document.find("layers")) {
+      layers->key_where.fail("this is a workload; give a config here");
+    }
+    if (const Node* base = document.find("base")) {
+      const fs::path found =
+          context_.shipped.locate_at(base->where, base->text(), "configs", "config");
+      if (std::ranges::count(derived, fs::weakly_canonical(found)) > 0)
+        base->fail("this config is its own base; name another");
+      apply_file(found, derived);
+    }
+    form_.set({.kind = Node::Kind::scalar, .scalar = name, .key = "name", .where = document.where});
+    for (const Node& item : document.items) {
+      if (item.key == "notes") {
+        config_.notes = item.texts();
+      } else if (item.key != "version" && item.key != "base") {
+        form_.set(item);
+      }
+    }
+  }
+
+  void read_dram() {
+    DramConfig& dram = config_.dram;
+    if (const std::string word = lower_case(dram.model); word == "ideal" || word == "fixed") {
+      dram.model = word;
+      return;
+    }
+    dram.device = read_device(context_, locate(dram.model, "dram.model", "configs/dram",
+                                               "DRAM device, nor 'ideal' or 'fixed'"));
+  }
+
+  // The file that a key names. Its value becomes the shipped name, or else a path from the current
+  // folder.
+  fs::path locate(std::string& value, const std::string& key, const std::string& subfolder,
+                  const std::string& kind) const {
+    const ShippedFiles& shipped = context_.shipped;
+    fs::path path =
+        shipped.locate_at(form_.has(key) ? form_.place_of(key) : defaults_, value, subfolder, kind);
+    value =
+        path.parent_path() == shipped.folder() / subfolder ? path.stem().string() : path.string();
+    return path;
+  }
+
+  ReadContext& context_;
+  Config config_;
+  Form form_;
+  Where defaults_;
+};
 
 }  // namespace
 
-Node read_config_document(const fs::path& path) {
+Config read_config(ReadContext& context, const ConfigRequest& request) {
+  return ConfigReader(context).read(request);
+}
+
+Node read_config_document(ReadContext& context, const fs::path& path) {
   const Format format = format_of(path);
   if (format == Format::onnx || format == Format::topology)
     throw InputError(path.string() + " is a workload; give a config here");
-  return format == Format::yaml ? read_yaml(path) : read_scalesim_config(path);
+  return format == Format::yaml ? context.yaml(path)
+                                : parse_scalesim_config(context.files.text(path), path);
 }
 
-DramDevice load_device(const fs::path& path) { return load_table<DramDevice>(path); }
-Technology load_technology(const fs::path& path) { return load_table<Technology>(path); }
+DramDevice read_device(ReadContext& context, const fs::path& path) {
+  return read_table<DramDevice>(context, path);
+}
 
-Config load_config(const std::string& name, const std::vector<std::string>& settings) {
-  Config config;
-  Form form(keys_of(config));
-  apply_file(form, data_folder() / "configs" / (std::string(kDefaultConfig) + ".yaml"), {},
-             config.notes);
-  const Where defaults = form.place_of("dram.model");
-  form.forget_places();
-  apply_file(form, locate(name, "configs", "config"), {}, config.notes);
-  for (const std::string& setting : settings) form.set(parse_assignment("--set", setting));
-
-  const auto place = [&](const char* key) { return form.has(key) ? form.place_of(key) : defaults; };
-  resolve_dram(config.dram, place("dram.model"));
-  config.technology = load_technology(
-      resolve(config.technology_name, place("technology"), "configs/technology", "technology"));
-  try {
-    complete(config);
-  } catch (const KeyError& error) {
-    form.place_of(error.key()).fail(error.what());
-  }
-  return config;
+Technology read_technology(ReadContext& context, const fs::path& path) {
+  return read_table<Technology>(context, path);
 }
 
 Node describe(const Config& config) {

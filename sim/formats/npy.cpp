@@ -1,14 +1,13 @@
 #include "sim/formats/npy.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "models/tensor/errors.h"
-#include "models/workload/shapes.h"
-#include "sim/formats/files.h"
-#include "sim/formats/spelling.h"
+#include "models/tensor/limits.h"
+#include "sim/document/spelling.h"
 
 namespace packsim {
 namespace {
@@ -86,8 +85,8 @@ class Header {
 // A whole file, whose elements can be had in row-major order and the host's byte order.
 class NpyFile {
  public:
-  explicit NpyFile(const std::filesystem::path& path)
-      : name_(path.string()), bytes_(read_bytes(path)) {
+  NpyFile(InputFiles& files, const std::filesystem::path& path)
+      : name_(path.string()), bytes_(files.bytes(path)) {
     if (!bytes_.starts_with(kMagic) || bytes_.size() < 12) {
       throw InputError(fmt::format("{} is no .npy file; save one array with numpy.save", name_));
     }
@@ -146,16 +145,16 @@ class NpyFile {
 
 }  // namespace
 
-Tensor read_npy(const std::filesystem::path& path) {
-  const NpyFile file(path);
+Tensor read_npy(InputFiles& files, const std::filesystem::path& path) {
+  const NpyFile file(files, path);
   const Type type = file.header().type();
   Tensor tensor(file.shape(size_of(type)), type);
   file.copy(tensor.shape(), size_of(type), tensor.data());
   return tensor;
 }
 
-NpyNumbers read_npy_numbers(const std::filesystem::path& path) {
-  const NpyFile file(path);
+NpyNumbers read_npy_numbers(InputFiles& files, const std::filesystem::path& path) {
+  const NpyFile file(files, path);
   NpyNumbers array{.kind = std::string(file.header().kind())};
   const auto read = [&]<class T>(T /*type*/) {
     array.shape = file.shape(sizeof(T));
@@ -170,7 +169,7 @@ NpyNumbers read_npy_numbers(const std::filesystem::path& path) {
   } else if (array.kind == "i8") {
     read(std::int64_t{});
   } else {
-    const Tensor tensor = read_npy(path);
+    const Tensor tensor = read_npy(files, path);
     array.shape = tensor.shape();
     for (Index i = 0; i < tensor.size(); ++i) array.numbers.push_back(tensor.at(i));
   }

@@ -5,65 +5,56 @@
 #include <algorithm>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/spelling.h"
+#include "sim/document/spelling.h"
+#include "sim/system/process.h"
 
 namespace packsim {
-namespace {
 
 namespace fs = std::filesystem;
 
-fs::path given_data_folder;
+ShippedFiles::ShippedFiles(fs::path folder)
+    : folder_(folder.empty() ? running_program().parent_path().parent_path() / "share/packsim"
+                             : std::move(folder)) {}
 
-}  // namespace
-
-void set_data_folder(const fs::path& folder) { given_data_folder = folder; }
-
-fs::path data_folder() {
-  std::error_code error;
-  fs::path folder =
-      !given_data_folder.empty()
-          ? given_data_folder
-          : fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "share/packsim";
-  if (!fs::is_directory(folder / "configs", error)) {
+const fs::path& ShippedFiles::folder() const {
+  if (std::error_code error; !fs::is_directory(folder_ / "configs", error)) {
     throw EnvironmentError(
         fmt::format("the shipped files are not in {}; keep the program in the bin folder that it "
                     "was built or installed in",
-                    folder.string()));
+                    folder_.string()));
   }
-  return folder;
+  return folder_;
 }
 
-std::vector<std::string> shipped_names(const std::string& folder) {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(data_folder() / folder)) {
-    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+std::vector<std::string> ShippedFiles::names(const std::string& subfolder) const {
+  std::vector<std::string> all;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder() / subfolder)) {
+    if (entry.path().extension() == ".yaml") all.push_back(entry.path().stem().string());
   }
-  std::sort(names.begin(), names.end());
-  return names;
+  std::ranges::sort(all);
+  return all;
 }
 
-fs::path locate(const std::string& name, const std::string& folder, const std::string& kind,
-                const fs::path& base) {
+fs::path ShippedFiles::locate(const std::string& name, const std::string& subfolder,
+                              const std::string& kind, const fs::path& base) const {
   std::error_code error;
   if (fs::exists(base / name, error) && !fs::is_directory(base / name, error)) return base / name;
-  const std::vector<std::string> names = shipped_names(folder);
-  if (std::find(names.begin(), names.end(), lower_case(name)) != names.end()) {
-    return data_folder() / folder / (lower_case(name) + ".yaml");
-  }
+  const std::vector<std::string> known = names(subfolder);
+  if (std::ranges::count(known, lower_case(name)) > 0)
+    return folder() / subfolder / (lower_case(name) + ".yaml");
   for (const std::string other : {"workload", "config"}) {
-    const std::vector<std::string> theirs = shipped_names(other + "s");
-    if (std::find(theirs.begin(), theirs.end(), name) == theirs.end()) continue;
+    if (std::ranges::count(names(other + "s"), name) == 0) continue;
     throw InputError(fmt::format("'{}' is a {}, not a {}; {}", name, other, kind,
-                                 suggest("", {names.begin(), names.end()})));
+                                 suggest("", {known.begin(), known.end()})));
   }
   throw InputError(fmt::format("'{}' is neither a file nor a shipped {}; {}", name, kind,
-                               suggest(name, {names.begin(), names.end()})));
+                               suggest(name, {known.begin(), known.end()})));
 }
 
-fs::path locate_at(const Where& where, const std::string& name, const std::string& folder,
-                   const std::string& kind) {
+fs::path ShippedFiles::locate_at(const Where& where, const std::string& name,
+                                 const std::string& subfolder, const std::string& kind) const {
   try {
-    return locate(name, folder, kind, where.folder());
+    return locate(name, subfolder, kind, where.folder());
   } catch (const InputError& error) {
     where.fail(error.what());
   }

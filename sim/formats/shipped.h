@@ -5,23 +5,30 @@
 #include <string>
 #include <vector>
 
-#include "sim/formats/node.h"
+#include "sim/document/node.h"
 
 namespace packsim {
 
-// share/packsim, beside the folder of the running program.
-std::filesystem::path data_folder();
-// For a program that only links packsim.
-void set_data_folder(const std::filesystem::path& folder);
-// The names of the YAML files in one of its folders, sorted.
-std::vector<std::string> shipped_names(const std::string& folder);
-// The file at `name`, relative to `base`, or else the shipped file of that name. `kind` is what to
-// call it in a message.
-std::filesystem::path locate(const std::string& name, const std::string& folder,
-                             const std::string& kind, const std::filesystem::path& base = {});
+class ShippedFiles {
+ public:
+  // `folder` is an installation's share/packsim. If it is empty, that of the running program.
+  explicit ShippedFiles(std::filesystem::path folder = {});
 
-// The same for a name in a file, with that place in any message.
-std::filesystem::path locate_at(const Where& where, const std::string& name,
-                                const std::string& folder, const std::string& kind);
+  // Throws an EnvironmentError if the files are not there.
+  const std::filesystem::path& folder() const;
+  // The names of the YAML files in a subfolder, sorted.
+  std::vector<std::string> names(const std::string& subfolder) const;
+  // The file at `name`, relative to `base`, or else the shipped file of that name. `kind` is what
+  // to call it in a message.
+  std::filesystem::path locate(const std::string& name, const std::string& subfolder,
+                               const std::string& kind,
+                               const std::filesystem::path& base = {}) const;
+  // The same for a name in a file, with that place in any message.
+  std::filesystem::path locate_at(const Where& where, const std::string& name,
+                                  const std::string& subfolder, const std::string& kind) const;
+
+ private:
+  std::filesystem::path folder_;
+};
 
 }  // namespace packsim

@@ -3,10 +3,10 @@
 namespace packsim {
 
 Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& config,
-                         Program& program, const MachineOptions& options)
+                         Program& program, const MachineOptions& options, Failure& failure)
     : sc_module(name),
-      ledger_(config, program.stages(), options.timeline),
-      sequencer_("sequencer", config, program, ledger_,
+      monitor_(config, program.stages(), options.timeline),
+      sequencer_("sequencer", failure, config, program, monitor_,
                  options.observer != nullptr ? *options.observer : nobody_, options.jitter) {
   Observer& observer = options.observer != nullptr ? *options.observer : nobody_;
   for (int e = 0; e < config.engines; ++e) {
@@ -15,20 +15,20 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
     substitutes_.push_back(
         options.make_substitute ? options.make_substitute(e, buffers_.back().get()) : nullptr);
     const Fittings fittings{buffers_.back().get(), substitutes_.back().get(), options.witness};
-    transposers_.push_back(
-        std::make_unique<Transposer>(named("transposer").c_str(), config, e, fittings, ledger_));
+    transposers_.push_back(std::make_unique<Transposer>(named("transposer").c_str(), failure,
+                                                        config, e, fittings, monitor_));
     dmas_.push_back(
-        std::make_unique<Dma>(named("dma").c_str(), config, e, transposers_, ledger_,
+        std::make_unique<Dma>(named("dma").c_str(), failure, config, e, transposers_, monitor_,
                               options.contents == nullptr && !config.dram.has_device()));
     for (const Queue queue :
          {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
       sequencer_.attach(e, queue, *dmas_.back());
     }
     processors_.push_back(
-        std::make_unique<EngineUnit>(named("engine").c_str(), config, fittings, ledger_));
+        std::make_unique<EngineUnit>(named("engine").c_str(), config, fittings, monitor_));
     sequencer_.attach(e, Queue::compute, *processors_.back());
-    processors_.push_back(
-        std::make_unique<VectorUnit>(named("vector").c_str(), config, fittings, observer));
+    processors_.push_back(std::make_unique<VectorUnit>(named("vector").c_str(), config, fittings,
+                                                       monitor_, observer));
     sequencer_.attach(e, Queue::vector, *processors_.back());
   }
 }
@@ -41,7 +41,7 @@ bool Accelerator::clock_substitutes() {
 
 const std::vector<Counters>& Accelerator::counters() const {
   sequencer_.expect_finished();
-  return ledger_.stages();
+  return monitor_.stages();
 }
 
 }  // namespace packsim

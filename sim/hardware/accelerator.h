@@ -11,7 +11,7 @@ namespace packsim {
 class Accelerator : public sc_core::sc_module {
  public:
   Accelerator(const sc_core::sc_module_name& name, const Config& config, Program& program,
-              const MachineOptions& options);
+              const MachineOptions& options, Failure& failure);
 
   const std::vector<std::unique_ptr<Dma>>& dmas() const { return dmas_; }
   // Before each cycle but the first. Returns whether any has work.
@@ -21,7 +21,7 @@ class Accelerator : public sc_core::sc_module {
 
  private:
   Observer nobody_;
-  Ledger ledger_;
+  PerformanceMonitor monitor_;
   Sequencer sequencer_;
   std::vector<std::unique_ptr<Buffers>> buffers_;  // null in a timing-only run
   std::vector<std::unique_ptr<Substitute>> substitutes_;

@@ -6,14 +6,15 @@
 
 namespace packsim {
 
-Dma::Dma(const sc_core::sc_module_name& name, const Config& config, int engine,
-         const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger,
+Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
+         const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
          bool whole_pieces)
     : sc_module(name),
+      failure_(failure),
       clock_(config.clock_mhz),
       engine_(engine),
       transposers_(transposers),
-      ledger_(ledger),
+      monitor_(monitor),
       whole_pieces_(whole_pieces),
       room_{config.staging_kib * kKiB, config.staging_kib * kKiB} {
   socket.register_nb_transport_bw(this, &Dma::backward);
@@ -90,7 +91,7 @@ void Dma::request(Shipment& shipment) {
         unsent_.push_back(&t);
         ++shipment.awaited;
       });
-  if (at_dram_++ == 0) ledger_.set_dram_busy(engine_, true, clock_.now());
+  if (at_dram_++ == 0) monitor_.set_dram_busy(engine_, true, clock_.now());
   send();
 }
 
@@ -130,7 +131,7 @@ void Dma::responded(Transaction& transaction, const sc_core::sc_time& delay) {
                            ": " + transaction.get_response_string());
   }
   Shipment& shipment = *transaction.shipment;
-  DramCounters& counters = ledger_.dram(shipment.stage);
+  DramCounters& counters = monitor_.dram(shipment.stage);
   (transaction.is_read() ? counters.read_bytes : counters.write_bytes) +=
       transaction.service->bytes;
   counters.bursts += transaction.service->bursts;
@@ -145,12 +146,12 @@ void Dma::responded(Transaction& transaction, const sc_core::sc_time& delay) {
 }
 
 void Dma::take_arrivals() {
-  guarded([this] {
+  failure_.guard([this] {
     const Picoseconds now = time_now();
     while (!arriving_.empty() && arriving_.top()->arrival <= now) {
       Shipment& shipment = *arriving_.top();
       arriving_.pop();
-      if (--at_dram_ == 0) ledger_.set_dram_busy(engine_, false, clock_.now());
+      if (--at_dram_ == 0) monitor_.set_dram_busy(engine_, false, clock_.now());
       const Transfer& transfer = *shipment.transfer;
       if (transfer.route == Transfer::Route::store) {
         deliver(shipment);

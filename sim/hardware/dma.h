@@ -25,8 +25,8 @@ class Dma final : public sc_core::sc_module, public Unit, private tlm::tlm_mm_in
   SC_HAS_PROCESS(Dma);
   // `transposers` are those of all engines: a shared load goes to several. With `whole_pieces` a
   // piece is one transaction, which is faster, and right if only its size matters to the memory.
-  Dma(const sc_core::sc_module_name& name, const Config& config, int engine,
-      const std::vector<std::unique_ptr<Transposer>>& transposers, Ledger& ledger,
+  Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
+      const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
       bool whole_pieces);
 
   bool accepts() const override { return true; }
@@ -72,10 +72,11 @@ class Dma final : public sc_core::sc_module, public Unit, private tlm::tlm_mm_in
   void deliver(Shipment& shipment);
   void free(tlm::tlm_generic_payload* payload) override;
 
+  Failure& failure_;
   Clock clock_;
   int engine_;
   const std::vector<std::unique_ptr<Transposer>>& transposers_;
-  Ledger& ledger_;
+  PerformanceMonitor& monitor_;
   bool whole_pieces_;
   std::array<Bytes, 2> room_;  // inbound, outbound
 

@@ -7,8 +7,10 @@
 
 namespace packsim {
 
-Dram::Dram(const sc_core::sc_module_name& name, const Config& config, DramContents* contents)
+Dram::Dram(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+           DramContents* contents)
     : sc_module(name),
+      failure_(failure),
       contents_(contents),
       timing_(make_dram_timing(config, Clock(config.clock_mhz).period())) {
   socket.register_nb_transport_fw(this, &Dram::forward);
@@ -39,7 +41,7 @@ void Dram::wake_at(Picoseconds time) {
 }
 
 void Dram::advance() {
-  guarded([this] {
+  failure_.guard([this] {
     scheduled_.clear();
     const Picoseconds next =
         timing_->advance(std::exchange(due_at_, DramTiming::kIdle), scheduled_);

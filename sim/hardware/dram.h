@@ -17,7 +17,8 @@ class Dram : public sc_core::sc_module {
 
   SC_HAS_PROCESS(Dram);
   // Without contents it only keeps time.
-  Dram(const sc_core::sc_module_name& name, const Config& config, DramContents* contents);
+  Dram(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+       DramContents* contents);
 
  private:
   struct Pending : DramRequest {
@@ -31,6 +32,7 @@ class Dram : public sc_core::sc_module {
   void advance();
   void respond(Pending& request);
 
+  Failure& failure_;
   DramContents* contents_;
   std::unique_ptr<DramTiming> timing_;
   Recycler<Pending> requests_;

@@ -2,12 +2,35 @@
 // and exceptions that keep their type.
 #pragma once
 
+#include <cmath>
+#include <exception>
 #include <functional>
 #include <systemc>
 
 #include "models/tensor/units.h"
 
 namespace packsim {
+
+// The first exception of a simulation's processes. SystemC would turn it into a report.
+class Failure {
+ public:
+  // If `body` throws, the simulation pauses.
+  template <class Body>
+  void guard(Body body) {
+    try {
+      body();
+    } catch (...) {
+      if (!first_) first_ = std::current_exception();
+      sc_core::sc_pause();
+    }
+  }
+  void rethrow() const {
+    if (first_) std::rethrow_exception(first_);
+  }
+
+ private:
+  std::exception_ptr first_;
+};
 
 // A fresh simulation, for as long as this lives. Modules must be made after it, and die before it.
 class Kernel {
@@ -17,28 +40,17 @@ class Kernel {
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel();
 
-  // Until nothing is left to happen. Rethrows what `guarded` caught.
+  Failure& failure() { return failure_; }
+  // Until nothing is left to happen. Rethrows the failure, if there is one.
   void run() const;
   // The same a cycle at a time, until `between` too has nothing left to do. It runs outside the
   // event queue, whose order of simultaneous events any further event would change.
-  void run_in_steps(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
-  // Stops the simulation with the exception being handled.
-  static void fail();
-  static void rethrow_failure();
+  void run_by_cycles(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
 
  private:
   sc_core::sc_simcontext* context_;
+  Failure failure_;
 };
-
-// SystemC would turn an exception from a process into a report.
-template <class Body>
-void guarded(Body body) {
-  try {
-    body();
-  } catch (...) {
-    Kernel::fail();
-  }
-}
 
 inline Picoseconds picoseconds(const sc_core::sc_time& time) {
   return static_cast<Picoseconds>(time.value());

@@ -7,13 +7,13 @@ namespace packsim {
 
 std::vector<Counters> simulate(const Config& config, Program& program,
                                const MachineOptions& options) {
-  const Kernel kernel;
-  Accelerator accelerator("accelerator", config, program, options);
-  Dram dram("dram", config, options.contents);
+  Kernel kernel;
+  Accelerator accelerator("accelerator", config, program, options, kernel.failure());
+  Dram dram("dram", kernel.failure(), config, options.contents);
   for (const auto& dma : accelerator.dmas()) dma->socket.bind(dram.socket);
   if (options.make_substitute) {
-    kernel.run_in_steps(Clock(config.clock_mhz).time_of(1),
-                        [&] { return accelerator.clock_substitutes(); });
+    kernel.run_by_cycles(Clock(config.clock_mhz).time_of(1),
+                         [&] { return accelerator.clock_substitutes(); });
   } else {
     kernel.run();
   }

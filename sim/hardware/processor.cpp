@@ -34,13 +34,15 @@ Cycles EngineUnit::execute(const Command& command) {
   } else if (fittings().buffers != nullptr) {
     for (const Product& product : products) apply(product, *fittings().buffers);
   }
-  ledger_.count_work(command, work);
+  monitor_.count_work(command, work);
   return work.time.total();
 }
 
 Cycles VectorUnit::execute(const Command& command) {
   Buffers* buffers = fittings().buffers;
-  Cycles time = vector_time(config(), command.action);
+  const VectorCost cost = vector_cost(config(), command.action);
+  monitor_.count_work(command, cost);
+  Cycles time = cost.cycles;
   const Requantise* plain = plain_requantisation(command.action);
   if (fittings().substitute != nullptr && plain != nullptr) {
     time = fittings().substitute->requantise(*plain);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sim/hardware/kernel.h"
-#include "sim/hardware/ledger.h"
 #include "sim/hardware/machine.h"
+#include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/unit.h"
 
 namespace packsim {
@@ -35,24 +35,25 @@ class Processor : public sc_core::sc_module, public Unit {
 class EngineUnit final : public Processor {
  public:
   EngineUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
-             Ledger& ledger)
-      : Processor(name, config, fittings), ledger_(ledger) {}
+             PerformanceMonitor& monitor)
+      : Processor(name, config, fittings), monitor_(monitor) {}
 
  private:
   Cycles execute(const Command& command) override;
 
-  Ledger& ledger_;
+  PerformanceMonitor& monitor_;
 };
 
 class VectorUnit final : public Processor {
  public:
   VectorUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
-             Observer& observer)
-      : Processor(name, config, fittings), observer_(observer) {}
+             PerformanceMonitor& monitor, Observer& observer)
+      : Processor(name, config, fittings), monitor_(monitor), observer_(observer) {}
 
  private:
   Cycles execute(const Command& command) override;
 
+  PerformanceMonitor& monitor_;
   Observer& observer_;
 };
 

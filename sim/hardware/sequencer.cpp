@@ -15,34 +15,36 @@ bool is_transfer(const Command& command) {
 
 }  // namespace
 
-Sequencer::Sequencer(const sc_core::sc_module_name& name, const Config& config, Program& program,
-                     Ledger& ledger, Observer& observer, std::uint64_t jitter)
+Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+                     Program& program, PerformanceMonitor& monitor, Observer& observer,
+                     std::uint64_t jitter)
     : sc_module(name),
+      failure_(failure),
       engines_(static_cast<int>(config.engines)),
       clock_(config.clock_mhz),
       program_(program),
-      ledger_(ledger),
+      monitor_(monitor),
       observer_(observer),
       lines_(config.engines * kQueues),
       queued_of_stage_(program.stages()) {
   if (jitter != 0) jitter_.emplace(jitter);
-  SC_METHOD(step);
+  SC_METHOD(react);
   sensitive << changed_;
 }
 
-void Sequencer::step() {
-  guarded([this] {
+void Sequencer::react() {
+  failure_.guard([this] {
     if (time_now() > Picoseconds{1} << 62)
       throw InputError(
           "the run takes over 53 days of simulated time; raise clock_mhz, or make the workload "
           "smaller");
     const Cycles now = clock_.now();
     retire(now);
-    deal(now);
+    dispatch(now);
     end_stages(now);
     for (Line& line : lines_) start(line, now);
     for (int engine = 0; engine < engines_; ++engine)
-      ledger_.set_wait(engine, wait_of(engine), now);
+      monitor_.set_wait(engine, wait_of(engine), now);
   });
 }
 
@@ -50,7 +52,7 @@ void Sequencer::retire(Cycles now) {
   for (Line& line : lines_) {
     for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
       const Ticket& ticket = line.tickets.front();
-      ledger_.count_command(ticket.command, Range::between(ticket.started, now));
+      monitor_.count_command(ticket.command, Range::between(ticket.started, now));
       --queued_of_stage_[ticket.command.stage];
       --queued_;
       --line.running;
@@ -59,18 +61,19 @@ void Sequencer::retire(Cycles now) {
   }
 }
 
-void Sequencer::deal(Cycles now) {
-  if (std::exchange(deal_cycle_, now) != now) dealt_in_cycle_ = 0;
-  if (dealt_ == 0 && !next_) next_ = program_.next();
+void Sequencer::dispatch(Cycles now) {
+  if (std::exchange(dispatch_cycle_, now) != now) dispatched_in_cycle_ = 0;
+  if (dispatched_ == 0 && !next_) next_ = program_.next();
   for (; next_ && queued_ < kWindow * engines_; next_ = program_.next()) {
-    if (dealt_in_cycle_ == engines_) return changed_.notify(clock_.time_of(1));
+    if (dispatched_in_cycle_ == engines_) return changed_.notify(clock_.time_of(1));
     begin_stages(next_->stage + 1);
-    ledger_.count_accesses(*next_);
-    ++dealt_in_cycle_;
+    monitor_.count_accesses(*next_);
+    ++dispatched_in_cycle_;
     ++queued_;
     ++queued_of_stage_[next_->stage];
     auto& tickets = line(next_->engine, queue_of(next_->action)).tickets;
-    tickets.push_back({.command = std::move(*next_), .serial = dealt_++, .on_finish = &changed_});
+    tickets.push_back(
+        {.command = std::move(*next_), .serial = dispatched_++, .on_finish = &changed_});
   }
 }
 
@@ -82,7 +85,7 @@ void Sequencer::end_stages(Cycles now) {
   const std::size_t all_dealt = next_ ? next_->stage : program_.stages();
   for (; stages_ended_ < all_dealt && queued_of_stage_[stages_ended_] == 0; ++stages_ended_) {
     begin_stages(stages_ended_ + 1);
-    ledger_.end_stage(stages_ended_, now);
+    monitor_.end_stage(stages_ended_, now);
     observer_.stage_ended(stages_ended_);
   }
 }

@@ -1,13 +1,13 @@
-// Deals the program's commands to the queues, one a cycle for each engine, and starts the head of
-// a queue when its tokens are met and its unit is free.
+// Dispatches the program's commands to the queues, one a cycle for each engine, and starts the head
+// of a queue when its tokens are met and its unit is free.
 #pragma once
 
 #include <deque>
 
 #include "models/tensor/random.h"
 #include "sim/hardware/kernel.h"
-#include "sim/hardware/ledger.h"
 #include "sim/hardware/machine.h"
+#include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/unit.h"
 
 namespace packsim {
@@ -18,8 +18,9 @@ class Sequencer : public sc_core::sc_module {
   static constexpr Index kWindow = 128;
 
   SC_HAS_PROCESS(Sequencer);
-  Sequencer(const sc_core::sc_module_name& name, const Config& config, Program& program,
-            Ledger& ledger, Observer& observer, std::uint64_t jitter);
+  Sequencer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+            Program& program, PerformanceMonitor& monitor, Observer& observer,
+            std::uint64_t jitter);
 
   void attach(int engine, Queue queue, Unit& unit) { line(engine, queue).unit = &unit; }
   // Throws unless the program has run to its end, naming each queue and what it awaits.
@@ -38,9 +39,9 @@ class Sequencer : public sc_core::sc_module {
     return lines_[engine * kQueues + static_cast<int>(queue)];
   }
 
-  void step();
+  void react();
   void retire(Cycles now);
-  void deal(Cycles now);
+  void dispatch(Cycles now);
   void begin_stages(std::size_t end);
   void end_stages(Cycles now);
   void start(Line& line, Cycles now);
@@ -48,20 +49,21 @@ class Sequencer : public sc_core::sc_module {
   const Ticket* oldest(int first_engine, int end_engine) const;
   Wait wait_of(int engine) const;
 
+  Failure& failure_;
   int engines_;
   Clock clock_;
   Program& program_;
-  Ledger& ledger_;
+  PerformanceMonitor& monitor_;
   Observer& observer_;
   std::optional<RandomStream> jitter_;
   sc_core::sc_event changed_;
 
   std::vector<Line> lines_;
-  std::optional<Command> next_;  // read, but not yet dealt
-  Index dealt_ = 0;
+  std::optional<Command> next_;  // read, but not yet dispatched
+  Index dispatched_ = 0;
   Index queued_ = 0;
-  Cycles deal_cycle_ = -1;
-  int dealt_in_cycle_ = 0;
+  Cycles dispatch_cycle_ = -1;
+  int dispatched_in_cycle_ = 0;
   std::vector<Index> queued_of_stage_;
   std::size_t stages_begun_ = 0;
   std::size_t stages_ended_ = 0;

@@ -8,14 +8,15 @@ Turn turn_of(Parcel& parcel) { return {*parcel.transfer, parcel.piece, parcel.st
 
 }  // namespace
 
-Transposer::Transposer(const sc_core::sc_module_name& name, const Config& config, int engine,
-                       const Fittings& fittings, Ledger& ledger)
+Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+                       int engine, const Fittings& fittings, PerformanceMonitor& monitor)
     : sc_module(name),
+      failure_(failure),
       clock_(config.clock_mhz),
       banks_(config),
       engine_(engine),
       fittings_(fittings),
-      ledger_(ledger) {
+      monitor_(monitor) {
   SC_METHOD(wake);
   sensitive << due_;
   dont_initialize();
@@ -25,7 +26,7 @@ void Transposer::push(Parcel& parcel) {
   const Cycles now = clock_.now();
   parcels_.push_back({&parcel, banks_.turn(now, parcel.piece.bytes())});
   if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn_of(parcel), now);
-  ledger_.set_transposer_load(engine_, parcels_.size(), now);
+  monitor_.set_transposer_load(engine_, parcels_.size(), now);
   if (parcels_.size() > 1) return;
   since_ = now;
   sleep();
@@ -47,7 +48,7 @@ bool Transposer::clock_substitute() {
 }
 
 void Transposer::wake() {
-  guarded([this] {
+  failure_.guard([this] {
     const auto [buffers, substitute, witness] = fittings_;
     Parcel& parcel = *parcels_.front().parcel;
     if (substitute != nullptr && !std::exchange(substitute_done_, false)) return;
@@ -55,8 +56,8 @@ void Transposer::wake() {
     if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
     parcels_.pop_front();
     const Cycles now = clock_.now();
-    ledger_.count_piece(engine_, parcel.stage, Range::between(std::exchange(since_, now), now));
-    ledger_.set_transposer_load(engine_, parcels_.size(), now);
+    monitor_.count_piece(engine_, parcel.stage, Range::between(std::exchange(since_, now), now));
+    monitor_.set_transposer_load(engine_, parcels_.size(), now);
     if (!parcels_.empty()) sleep();
     parcel.turned();
   });

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "sim/hardware/kernel.h"
-#include "sim/hardware/ledger.h"
+#include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/substitute.h"
 #include "sim/program/cost.h"
 
@@ -26,8 +26,8 @@ class Parcel {
 class Transposer : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Transposer);
-  Transposer(const sc_core::sc_module_name& name, const Config& config, int engine,
-             const Fittings& fittings, Ledger& ledger);
+  Transposer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+             int engine, const Fittings& fittings, PerformanceMonitor& monitor);
 
   void push(Parcel& parcel);
   // Runs the cycle that has just ended on the substitute, if there is a piece. Returns whether
@@ -43,11 +43,12 @@ class Transposer : public sc_core::sc_module {
   void sleep();
   void wake();
 
+  Failure& failure_;
   Clock clock_;
   TransposerClock banks_;
   int engine_;
   Fittings fittings_;
-  Ledger& ledger_;
+  PerformanceMonitor& monitor_;
   std::deque<Queued> parcels_;
   Cycles since_ = 0;              // when the first of them became so
   bool substitute_done_ = false;  // with it

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <optional>
-#include <variant>
-
 #include <span>
+#include <variant>
 #include <vector>
+
 #include "models/tensor/exponential.h"
 #include "models/tensor/normalisation.h"
 #include "models/tensor/slide.h"
@@ -87,7 +87,7 @@ struct Product {
     Index group = 0;
   };
   // Over the channels, inputs outside it count as 0. Over the filters, sums outside it are left
-  // undefined. Either way the engine skips the steps of a pass that miss it.
+  // undefined. Either way the engine skips the issues of a pass that miss it.
   struct Mask {
     Axis axis = Axis::channels;
     Diagonal diagonal;
@@ -136,21 +136,21 @@ struct Product {
 };
 
 // Products that follow each other through the engine as one: each one's first weights load behind
-// the steps of the one before, and only the last drains. None accumulates into another's sums.
+// the issues of the one before, and only the last drains. None accumulates into another's sums.
 struct Bundle {
   std::vector<Product> products;
 };
 
 // ---- Vector unit ----
 
-// results[row][column] = finish(sums + bias[column], multipliers[column] or else to_steps)
+// results[row][column] = finish(sums + bias[column], multipliers[column] or else to_output)
 struct Requantise {
   Index rows = 1;
   Index columns = 1;
   Address sums = 0;
   std::optional<Address> bias;
   std::optional<Address> multipliers;
-  Multiplier to_steps;
+  Multiplier to_output;
   OutputStage finish;
   Address results = 0;
 };
@@ -217,7 +217,7 @@ struct RowExponentials : Rows {
 // results = finish(element, or else its exponential, over the state's total)
 struct RowShares : Rows {
   std::optional<Exponential> exponential;
-  Multiplier to_steps;
+  Multiplier to_output;
   OutputStage finish;
   Address results = 0;
 };

@@ -10,6 +10,10 @@ class Survey {
   explicit Survey(const Config& config) : config_(config) {}
   const Footprint& footprint() const { return footprint_; }
 
+  // An action that has no overload here does not compile.
+  template <class Other>
+  void operator()(const Other&) = delete;
+
   void operator()(const Transfer& t) {
     if (t.route == Transfer::Route::load) return write(t.block, t.bytes());
     read(t.block, t.bytes());
@@ -92,9 +96,9 @@ class Survey {
     const Windows& w = p.windows;
     const Schedule s = schedule_of(config_, p);
     const Patch patch = w.patch();
-    const Index issued = issued_steps(p, s);
+    const Index issued = issue_count(p, s);
     const auto walked = [&](Bytes bytes) {
-      return p.mask ? static_cast<Bytes>(Wide{bytes} * issued / (s.passes(patch) * s.steps(patch)))
+      return p.mask ? static_cast<Bytes>(Wide{bytes} * issued / (s.passes(patch) * s.issues(patch)))
                     : bytes;
     };
     const Bytes weights = p.kernel_bytes() * w.channels * w.groups * p.filters;

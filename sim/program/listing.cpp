@@ -1,6 +1,6 @@
 #include "sim/program/listing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/tensor/overloaded.h"
 #include "sim/program/cost.h"
@@ -36,12 +36,12 @@ std::string text(const Config& config, const Product& p) {
   if (config.engine.matrix()) manner = config.engine.dataflow;
   const std::string mask =
       !p.mask ? ""
-              : fmt::format(" ({} in all, in the {} triangle at {})", issued_steps(p, s),
+              : fmt::format(" ({} in all, in the {} triangle at {})", issue_count(p, s),
                             kSideNames[static_cast<int>(p.mask->diagonal.side)],
                             p.mask->diagonal.offset);
   return fmt::format("{} {}, {} filters, {}, {} passes of {} steps{}",
                      p.winograd_tile != 0 ? "winograd" : "product", text(p.windows), p.filters,
-                     manner, s.passes(patch), s.steps(patch), mask);
+                     manner, s.passes(patch), s.issues(patch), mask);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ std::string to_text(const Config& config, const Command& command, Index number,
   if (queue == Queue::compute)
     line += fmt::format(", {} cycles", work_of(config, products_of(command.action)).time.total());
   if (queue == Queue::vector)
-    line += fmt::format(", {} cycles", vector_time(config, command.action));
+    line += fmt::format(", {} cycles", vector_cost(config, command.action).cycles);
   for (const Access& access : footprint_of(config, command.action)) {
     line += fmt::format("; {} {}@{}+{}", access.written > 0 ? "writes" : "reads",
                         kBufferNames[static_cast<int>(access.place.buffer)], access.place.address,

@@ -5,7 +5,7 @@
 //   is         K, M                   N          inputs
 //   os         M, N                   K          nothing; the sums are unloaded afterwards
 //
-// Without overlap a fold is SCALE-Sim's: R cycles to load, its steps, and R + C - 2 to drain.
+// Without overlap a fold is SCALE-Sim's: R cycles to load, its issues, and R + C - 2 to drain.
 #include "sim/program/schedule.h"
 
 namespace packsim {
@@ -36,21 +36,21 @@ Schedule matrix_schedule(const Config& config, const Product& product) {
 
   switch (dataflow) {
     case Dataflow::weights:
-      s.step_interval =
+      s.issue_interval =
           std::max(port_time(Buffer::input, depth), port_time(Buffer::accumulator, 4 * width));
       s.load_time = rows_loaded * port_time(Buffer::weight, width);
       break;
     case Dataflow::inputs:
       s.position_span = columns;
-      s.fixed_steps = n;
-      s.step_interval =
+      s.fixed_issues = n;
+      s.issue_interval =
           std::max(port_time(Buffer::weight, depth), port_time(Buffer::accumulator, 4 * columns));
       s.load_time = rows_loaded * port_time(Buffer::input, columns);
       break;
     case Dataflow::outputs:
       s.position_span = rows;
-      s.fixed_steps = k;
-      s.step_interval = std::max(port_time(Buffer::input, rows), port_time(Buffer::weight, width));
+      s.fixed_issues = k;
+      s.issue_interval = std::max(port_time(Buffer::input, rows), port_time(Buffer::weight, width));
       s.unload_time = rows * port_time(Buffer::accumulator, 4 * width);
       break;
   }

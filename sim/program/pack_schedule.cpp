@@ -25,7 +25,7 @@ Cycles latency_of(const EngineConfig& engine) {
   return 2 + engine.rows() + engine.columns() + rest + 1;
 }
 
-// Both set the passes, and what a step reads and a filter's weights take.
+// Both set the passes, and what an issue reads and a filter's weights take.
 void lay_direct(const EngineConfig& engine, const Product& product, Schedule& s) {
   const Windows& w = product.windows;
   const Index channels = s.groups_per_set * w.channels;
@@ -87,10 +87,10 @@ Schedule pack_schedule(const Config& config, const Product& product) {
   s.beat_bytes[Buffer::accumulator] = 4 * s.tile * s.tile * s.position_lanes * filters_at_once;
 
   const auto port_time = [&](Buffer b) { return ceil_div(s.beat_bytes[b], config.ports[b]); };
-  s.step_interval = std::max({s.slots, port_time(Buffer::input), port_time(Buffer::accumulator)});
+  s.issue_interval = std::max({s.slots, port_time(Buffer::input), port_time(Buffer::accumulator)});
   s.beat_interval = port_time(Buffer::weight);
   s.load_time = s.weight_beats * s.beat_interval;
-  s.first_load = std::max<Cycles>(s.load_time + 1 - s.step_interval, 0);
+  s.first_load = std::max<Cycles>(s.load_time + 1 - s.issue_interval, 0);
   s.latency = latency_of(engine);
   return s;
 }

@@ -1,6 +1,6 @@
 #include "sim/program/schedule.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace packsim {
 
@@ -17,7 +17,7 @@ Bytes input_traffic(const Config& config, const Product& product, const Schedule
   const Index reduction = winograd ? w.channels : w.channels * w.taps();
   const Index depth = std::min(s.groups_per_set * reduction,
                                winograd ? config.engine.rows() : config.engine.depth());
-  return s.filter_sets * s.steps(w.patch()) *
+  return s.filter_sets * s.issues(w.patch()) *
          ceil_div((product.fused_groups ? 1 : w.groups) * reduction * s.beat_bytes[Buffer::input],
                   depth);
 }

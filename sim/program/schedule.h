@@ -5,14 +5,14 @@
 //
 //   for each set of groups, set of filters, and `depth` elements of the reduction:   a pass
 //     shift the pass's weights into the shadow registers, a column a beat            weight beats
-//     for each position, or each `lanes` positions of a row:                         steps
+//     for each position, or each `lanes` positions of a row:                         issues
 //       multiply, add over the taps, accumulate
 //
 // The reduction is ordered by (pack of `rows` channels, kernel y, kernel x, channel). Under
-// Winograd a pass is one pack of channels, and a step is a tile where it was a position.
+// Winograd a pass is one pack of channels, and an issue is a tile where it was a position.
 //
 // On a matrix engine a pass is a fold of the im2col product: two of its three dimensions lie on
-// the array, and the steps stream the third.
+// the array, and the issues stream the third.
 #pragma once
 
 #include <string>
@@ -44,22 +44,22 @@ struct Schedule {
   Index depth = 1;  // the elements of the reduction that a pass has room for
   Index width = 1;  // and the filters
 
-  // Either the steps stream the positions, this many at a time,
+  // Either the issues stream the positions, this many at a time,
   Index tile = 1;
   Index position_lanes = 1;
-  // or this many positions lie on the array, and a pass has a fixed number of steps.
+  // or this many positions lie on the array, and a pass has a fixed number of issues.
   Index position_span = 0;
-  Index fixed_steps = 0;
+  Index fixed_issues = 0;
 
-  Index slots = 1;  // cycles for which a step occupies the multipliers
+  Index slots = 1;  // cycles for which an issue occupies the multipliers
   Index weight_beats = 1;
   Cycles beat_interval = 0;
-  PerBuffer<Bytes> beat_bytes;  // what a step or a weight beat asks of each port
-  Cycles step_interval = 1;
+  PerBuffer<Bytes> beat_bytes;  // what an issue or a weight beat asks of each port
+  Cycles issue_interval = 1;
   Cycles load_time = 0;    // of one pass's stationary operand
-  Cycles first_load = 0;   // by which the first one delays the first step
+  Cycles first_load = 0;   // by which the first one delays the first issue
   Cycles unload_time = 0;  // of one pass's stationary sums
-  Cycles latency = 0;      // of the pipeline that the steps go through
+  Cycles latency = 0;      // of the pipeline that the issues go through
   bool overlap = true;     // otherwise every pass loads and drains in the open
 
   Index position_sets(const Patch& p) const {
@@ -69,8 +69,8 @@ struct Schedule {
     return group_sets * filter_sets * reduction_passes * position_sets(p);
   }
   // In one pass.
-  Index steps(const Patch& p) const {
-    if (position_span != 0) return fixed_steps;
+  Index issues(const Patch& p) const {
+    if (position_span != 0) return fixed_issues;
     return p.images * ceil_div(p.rows, tile) * ceil_div(p.columns, tile * position_lanes);
   }
 
@@ -78,7 +78,7 @@ struct Schedule {
   // closed form of walk.h for one product without a mask.
   EngineTime time(const Patch& p) const {
     const Index count = passes(p);
-    const Cycles pass = steps(p) * step_interval;
+    const Cycles pass = issues(p) * issue_interval;
     if (!overlap) return {count * pass, count * load_time, count * latency};
     return {.compute = count * pass,
             .weight_load = first_load + (count - 1) * std::max<Cycles>(load_time - pass, 0),

@@ -3,33 +3,33 @@
 namespace packsim {
 namespace {
 
-bool skips_steps(const Product& product, const Schedule& s) {
+bool skips_issues(const Product& product, const Schedule& s) {
   return product.mask && s.position_span == 0;
 }
 
-// Calls visit(steps) for each pass, in order.
+// Calls visit(issues) for each pass, in order.
 template <class Visit>
 void for_each_pass(const Product& product, const Schedule& s, Visit visit) {
   const Patch patch = product.windows.patch();
   for (Index set = 0; set < s.group_sets * s.position_sets(patch); ++set) {
     for (Index filter_set = 0; filter_set < s.filter_sets; ++filter_set) {
       for (Index pass = 0; pass < s.reduction_passes; ++pass)
-        visit(steps_of(product, s, filter_set, pass).count);
+        visit(issues_of(product, s, filter_set, pass).count);
     }
   }
 }
 
 // A pack engine takes a pass's first weight beat once the pass before has begun, and its first
-// step once its last weight beat is in.
+// issue once its last weight beat is in.
 class PackClock {
  public:
-  void pass(const Schedule& s, Index steps) {
+  void pass(const Schedule& s, Index issues) {
     last_beat_ =
-        std::max(last_beat_ + s.beat_interval, first_step_) + s.load_time - s.beat_interval;
-    const Cycles due = time_.total() + s.step_interval;
-    first_step_ = std::max(last_beat_ + 1, due);
-    time_.weight_load += first_step_ - due;
-    time_.compute += steps * s.step_interval;
+        std::max(last_beat_ + s.beat_interval, first_issue_) + s.load_time - s.beat_interval;
+    const Cycles due = time_.total() + s.issue_interval;
+    first_issue_ = std::max(last_beat_ + 1, due);
+    time_.weight_load += first_issue_ - due;
+    time_.compute += issues * s.issue_interval;
   }
   EngineTime finish(const Schedule& s) const {
     return {time_.compute, time_.weight_load, s.latency};
@@ -38,13 +38,13 @@ class PackClock {
  private:
   EngineTime time_;
   Cycles last_beat_ = 0;
-  Cycles first_step_ = 0;
+  Cycles first_issue_ = 0;
 };
 
 class MatrixClock {
  public:
-  void pass(const Schedule& s, Index steps) {
-    const Cycles cycles = steps * s.step_interval;
+  void pass(const Schedule& s, Index issues) {
+    const Cycles cycles = issues * s.issue_interval;
     time_.compute += cycles;
     time_.weight_load += std::max<Cycles>(s.load_time - cover_, 0);
     time_.fill_drain += s.overlap ? std::max<Cycles>(unloading_ - cycles, 0) : s.latency;
@@ -67,7 +67,7 @@ EngineTime clocked(const Config& config, std::span<const Product> products) {
   Schedule s;
   for (const Product& product : products) {
     s = schedule_of(config, product);
-    for_each_pass(product, s, [&](Index steps) { clock.pass(s, steps); });
+    for_each_pass(product, s, [&](Index issues) { clock.pass(s, issues); });
   }
   return clock.finish(s);
 }
@@ -102,13 +102,13 @@ Macs token_padding(const EngineConfig& engine, const Product& product, const Sch
 
 }  // namespace
 
-Range steps_of(const Product& product, const Schedule& s, Index filter_set, Index reduction_pass) {
-  const Index steps = s.steps(product.windows.patch());
-  if (!skips_steps(product, s)) return {0, steps};
+Range issues_of(const Product& product, const Schedule& s, Index filter_set, Index reduction_pass) {
+  const Index issues = s.issues(product.windows.patch());
+  if (!skips_issues(product, s)) return {0, issues};
   const Triangle triangle = product.triangle();
   Range columns{0, triangle.columns()};
   if (product.mask.value().axis == Axis::channels) {
-    if (reduction_pass == 0 && !product.accumulate) return {0, steps};
+    if (reduction_pass == 0 && !product.accumulate) return {0, issues};
     columns = block_of(reduction_pass, s.depth, columns.count);
   } else if (!product.fused_groups) {
     columns = block_of(filter_set, s.width, columns.count);
@@ -118,11 +118,11 @@ Range steps_of(const Product& product, const Schedule& s, Index filter_set, Inde
   return Range::between(first, std::max(ceil_div(rows.end(), s.position_lanes), first + 1));
 }
 
-Index issued_steps(const Product& product, const Schedule& s) {
+Index issue_count(const Product& product, const Schedule& s) {
   const Patch patch = product.windows.patch();
-  if (!skips_steps(product, s)) return s.passes(patch) * s.steps(patch);
+  if (!skips_issues(product, s)) return s.passes(patch) * s.issues(patch);
   Index total = 0;
-  for_each_pass(product, s, [&](Index steps) { total += steps; });
+  for_each_pass(product, s, [&](Index issues) { total += issues; });
   return total;
 }
 
@@ -131,7 +131,7 @@ EngineWork work_of(const Config& config, std::span<const Product> products) {
   Schedule s;
   for (const Product& product : products) {
     s = schedule_of(config, product);
-    const Macs issued = issued_steps(product, s) * s.slots * config.engine.mac_units();
+    const Macs issued = issue_count(product, s) * s.slots * config.engine.mac_units();
     work.issued_macs += issued;
     work.token_padding_macs += token_padding(config.engine, product, s, issued);
   }

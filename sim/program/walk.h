@@ -1,16 +1,16 @@
 // The walk through the passes of one engine command, where they differ: under a mask a pass has
-// only the steps that touch the triangle, and in a bundle each product has a schedule of its own.
+// only the issues that touch the triangle, and in a bundle each product has a schedule of its own.
 #pragma once
 
 #include "sim/program/schedule.h"
 
 namespace packsim {
 
-// Never empty. The pass that overwrites the sums of a triangle of inputs has all the steps.
-Range steps_of(const Product& product, const Schedule& schedule, Index filter_set,
-               Index reduction_pass);
+// Never empty. The pass that overwrites the sums of a triangle of inputs has all the issues.
+Range issues_of(const Product& product, const Schedule& schedule, Index filter_set,
+                Index reduction_pass);
 // Of all passes together.
-Index issued_steps(const Product& product, const Schedule& schedule);
+Index issue_count(const Product& product, const Schedule& schedule);
 
 // What a command costs.
 struct EngineWork {

@@ -1,5 +1,5 @@
 // A comparison, for people.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"

@@ -105,12 +105,12 @@ Json fields_of(const Figures& f, Index tokens, const Result& result) {
 
 Json fields_of(const Entry& entry, const Result& result) {
   Json all = identity(entry.name, entry.op, entry.shape, entry.quantization);
-  if (entry.op == "conv")
+  if (entry.has_algorithm)
     all["algorithm"] = kAlgorithmNames[static_cast<int>(entry.mapping.value().algorithm)];
   if (entry.fused) all["fused"] = true;
   if (entry.extrapolated) all["extrapolated"] = true;
   all.update(fields_of(entry.figures, entry.sequences ? entry.sequences->tokens() : 0, result));
-  if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, entry.op.ends_with("pool"));
+  if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, !entry.on_engine);
   for (const Entry& step : entry.steps) all["steps"].push_back(fields_of(step, result));
   return all;
 }
@@ -174,9 +174,8 @@ Json document_of(const Result& result) {
                        {"differing", m->differing}};
   }
   all["total"] = fields_of(result.total, result.tokens(), result);
-  if (result.frames > 0 && result.total.cycles > 0)
-    all["total"]["frames_per_second"] =
-        static_cast<double>(result.frames) / result.total.seconds(result.config);
+  if (result.frames_per_second() > 0)
+    all["total"]["frames_per_second"] = result.frames_per_second();
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
   return all;
 }

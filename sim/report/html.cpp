@@ -1,16 +1,12 @@
 #include "sim/report/html.h"
 
 #include "models/tensor/errors.h"
-#include "sim/formats/files.h"
-#include "sim/formats/shipped.h"
 #include "sim/report/document.h"
 #include "sim/report/escapes.h"
+#include "sim/system/files.h"
 
 namespace packsim {
 namespace {
-
-constexpr std::size_t kMostSpans = 60000;
-constexpr std::size_t kMostSpansOfAStage = 1500;
 
 // With no "<", so that no text can end its script element.
 std::string embedded(const Json& value) {
@@ -20,9 +16,9 @@ std::string embedded(const Json& value) {
 }
 
 // `script` names one of the pages, and `write_data` writes its JSON.
-void write_page(std::ostream& out, const std::string& title, const std::string& script,
-                const std::function<void()>& write_data) {
-  const std::filesystem::path web = data_folder() / "web";
+void write_page(std::ostream& out, const ShippedFiles& shipped, const std::string& title,
+                const std::string& script, const std::function<void()>& write_data) {
+  const std::filesystem::path web = shipped.folder() / "web";
   out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>"
       << markup_text(title) << " - packsim</title>\n<style>\n"
@@ -39,24 +35,18 @@ void write_page(std::ostream& out, const std::string& title, const std::string& 
 
 }  // namespace
 
-void TimelineExcerpt::add(const Span& span) {
-  std::vector<Span>& spans = stages_[span.stage];
-  if (span.engine == 0 && spans.size() < std::min(kMostSpans / stages_.size(), kMostSpansOfAStage))
-    spans.push_back(span);
-}
-
 void check_html_files() {
   if (std::error_code error; !std::filesystem::exists(PACKSIM_CHART_JS, error))
     throw EnvironmentError("an HTML report needs " PACKSIM_CHART_JS
                            "; install the package 'libjs-chart.js'");
 }
 
-void write_html(std::ostream& out, const Result& result, const TimelineExcerpt& timeline) {
+void write_html(std::ostream& out, const ShippedFiles& shipped, const Result& result) {
   Json data{{"report", document_of(result)},
             {"tracks", kTrackNames},
             {"activities", kActivityNames},
             {"dram_bytes_per_cycle", result.config.peak_dram_bytes_per_cycle()}};
-  for (const std::vector<Span>& spans : timeline.stages()) {
+  for (const std::vector<Span>& spans : result.timeline) {
     Json& stage = data["spans"].emplace_back(Json::array());
     for (const Span& s : spans)
       stage.push_back({s.track, static_cast<int>(s.activity), s.cycles.first, s.cycles.end()});
@@ -70,16 +60,16 @@ void write_html(std::ostream& out, const Result& result, const TimelineExcerpt& 
     for (Index s = 0; s < std::ssize(lengths); ++s) lengths[s] = layer.sequences->length(s);
     data["batches"].push_back({{"layer", layer.name}, {"lengths", lengths}});
   }
-  write_page(out, result.workload + " on " + result.config.name, "run",
+  write_page(out, shipped, result.workload + " on " + result.config.name, "run",
              [&] { out << embedded(data); });
 }
 
-void write_html(std::ostream& out, const Comparison& comparison) {
-  write_page(out, comparison.runs()[0].workload + " compared", "compare",
+void write_html(std::ostream& out, const ShippedFiles& shipped, const Comparison& comparison) {
+  write_page(out, shipped, comparison.runs()[0].workload + " compared", "compare",
              [&] { out << embedded(document_of(comparison)); });
 }
 
-void write_html(std::ostream& out, const SweepResults& results) {
+void write_html(std::ostream& out, const ShippedFiles& shipped, const SweepResults& results) {
   const Sweep& sweep = results.sweep();
   Json head{{"name", sweep.name},
             {"config", sweep.config},
@@ -90,7 +80,7 @@ void write_html(std::ostream& out, const SweepResults& results) {
   for (const Metric* metric : sweep.objectives)
     head["objectives"].push_back({{"name", metric->name}, {"maximised", metric->maximised}});
   for (const Metric* metric : sweep.columns()) head["metrics"].push_back(metric->name);
-  write_page(out, sweep.name, "sweep", [&] {
+  write_page(out, shipped, sweep.name, "sweep", [&] {
     out << "{\"sweep\":" << embedded(head) << ",\"rows\":[";
     const char* separator = "\n";
     results.for_each_row([&](const SweepRow& row) {

@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "sim/compiler/plan.h"
+#include "sim/compiler/graph/plan.h"
 #include "sim/explore/comparison.h"
 
 namespace packsim {

@@ -1,9 +1,9 @@
 #include "sim/report/schemas.h"
 
+#include "models/ops/operation.h"
 #include "models/tensor/overloaded.h"
 #include "sim/arch/keys.h"
 #include "sim/explore/measures.h"
-#include "sim/formats/layer_reader.h"
 #include "sim/report/document.h"
 
 namespace packsim {
@@ -48,47 +48,48 @@ Json config_schema() {
   return closed(all);
 }
 
-// Any value may also be a parameter.
-Json layer_value(std::string_view key) {
-  const Json whole = of_type("integer");
-  const Json sizes = either(whole, list_of(whole));
-  const std::map<std::string_view, Json> known{
-      {"filters", whole},
-      {"groups", whole},
-      {"features", whole},
-      {"heads", whole},
-      {"hidden", whole},
-      {"ffn", whole},
-      {"repeat", whole},
-      {"rows", whole},
-      {"cols", whole},
-      {"offset", whole},
-      {"axis", whole},
-      {"stride", sizes},
-      {"dilation", sizes},
-      {"kernel", either(sizes, one_of({"global"}))},
-      {"padding", either(sizes, one_of({"valid", "same"}))},
-      {"activation", one_of(kActivationNames)},
-      {"algorithm", one_of(kAlgorithmNames)},
-      {"triangle", one_of(kSideNames)},
-      {"mask", one_of({"none", "causal"})},
-      {"batching", one_of({"ragged", "padded"})},
-      {"norm", one_of({"post", "pre"})},
-      {"ceil", of_type("boolean")},
-      {"count_padding", of_type("boolean")},
-      {"affine", of_type("boolean")}};
-  return known.contains(key) ? either(known.at(key), {{"type", "string"}, {"pattern", "^\\$"}})
-                             : Json::object();
+// By the type of a layer's key. What is nested is left to the reader, and so allows anything.
+struct ValueSchema {
+  Json operator()(const key::Whole& /*k*/) const { return or_parameter(of_type("integer")); }
+  Json operator()(const key::Flag& /*k*/) const { return or_parameter(of_type("boolean")); }
+  Json operator()(const key::Choice& k) const { return or_parameter(one_of(k.names)); }
+  Json operator()(const key::Algorithm& /*k*/) const {
+    return or_parameter(one_of(kAlgorithmNames));
+  }
+  Json operator()(const key::Pair& /*k*/) const { return or_parameter(sizes()); }
+  Json operator()(const key::PoolKernel& /*k*/) const {
+    return or_parameter(either(sizes(), one_of({"global"})));
+  }
+  Json operator()(const key::Padding& /*k*/) const {
+    return or_parameter(either(sizes(), one_of(key::Padding::kWords)));
+  }
+  template <class Key>
+  Json operator()(const Key& /*k*/) const {
+    return Json::object();
+  }
+
+  static Json sizes() { return either(of_type("integer"), list_of(of_type("integer"))); }
+  static Json or_parameter(const Json& value) {
+    return either(value, {{"type", "string"}, {"pattern", "^\\$"}});
+  }
+};
+
+Json layer_properties(LayerKind kind) {
+  Json properties;
+  for (const std::string_view name : key_names(kind))
+    properties[std::string(name)] = Json::object();
+  StepSettings settings;
+  for (const LayerKey& key : keys_of(kind, settings))
+    properties[std::string(key.name)] = std::visit(ValueSchema(), key.value);
+  return properties;
 }
 
 Json workload_schema() {
   Json layer{{"type", "object"}, {"required", {"op"}}};
-  for (const auto& [op, keys] : layer_keys()) {
-    layer["properties"]["op"]["enum"].push_back(op);
-    Json properties;
-    for (const std::string_view key : keys) properties[std::string(key)] = layer_value(key);
-    layer["allOf"].push_back(
-        {{"if", {{"properties", {{"op", {{"const", op}}}}}}}, {"then", closed(properties)}});
+  for (const LayerKind& kind : layer_kinds()) {
+    layer["properties"]["op"]["enum"].push_back(name_of(kind));
+    layer["allOf"].push_back({{"if", {{"properties", {{"op", {{"const", name_of(kind)}}}}}}},
+                              {"then", closed(layer_properties(kind))}});
   }
   Json schema = closed({{"version", one_of({1})},
                         {"name", of_type("string")},

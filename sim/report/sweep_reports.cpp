@@ -1,10 +1,10 @@
 #include "sim/report/sweep_reports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
-#include "sim/formats/spelling.h"
+#include "sim/document/spelling.h"
 #include "sim/report/escapes.h"
 #include "sim/report/text_table.h"
 

@@ -1,5 +1,5 @@
 // The reports for people.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -68,9 +68,8 @@ void write_summary(std::ostream& out, const Result& result) {
   const Config& config = result.config;
   out << (f.seconds(config) < 1 ? fmt::format("\ntime:   {:.4g} ms", 1000 * f.seconds(config))
                                 : fmt::format("\ntime:   {:.3f} s", f.seconds(config)));
-  if (f.cycles > 0 && static_cast<double>(result.frames) >= 0.1 * f.seconds(config))
-    out << fmt::format(", {:.1f} frames a second",
-                       static_cast<double>(result.frames) / f.seconds(config));
+  if (result.frames_per_second() >= 0.1)
+    out << fmt::format(", {:.1f} frames a second", result.frames_per_second());
   const char* separator = "; ";
   for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
     if (f.breakdown.cycles[i] == 0) continue;

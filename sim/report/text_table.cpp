@@ -1,6 +1,6 @@
 #include "sim/report/text_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sim/report/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/report/escapes.h"
 

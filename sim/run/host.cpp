@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "models/workload/values.h"
-#include "sim/compiler/bytes.h"
-#include "sim/compiler/lowerings.h"
+#include "models/operand/values.h"
+#include "sim/compiler/graph/liveness.h"
+#include "sim/compiler/lower/lowerings.h"
 #include "sim/datapath/kernels.h"
 #include "sim/datapath/transposition.h"
 
@@ -42,7 +42,7 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
       if (live.insert(id).second) held += workload.operands[id].bytes();
     }
     if (const auto& task = plan.stages()[i].task;
-        task && uses_transformed_weights(task->job, task->mapping)) {
+        task && uses_transformed_weights(task->shape, task->mapping)) {
       own += 2 * volume(task->transformed.extent) * task->transformed.element;
     }
     Bytes buffers = 0;
@@ -61,9 +61,9 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
 void Host::stage_begins(std::size_t stage) {
   if (!plan_.stages()[stage].fused) prepare(stage);
   const std::optional<WindowTask>& task = plan_.stages()[stage].task;
-  if (task && task->job.residual) prepare(stage + 1);
-  if (plan_.stages()[stage].on_host && is_any<Pad>(workload_.steps[stage].op)) move_tokens(stage);
-  if (task && uses_transformed_weights(task->job, task->mapping)) {
+  if (task && task->shape.residual) prepare(stage + 1);
+  if (plan_.stages()[stage].on_host && workload_.steps[stage].is<PadTokens>()) move_tokens(stage);
+  if (task && uses_transformed_weights(task->shape, task->mapping)) {
     put_transformed_weights(*task, workload_.operands[workload_.steps[stage].weights.value()]);
   }
   if (!task) return;
@@ -76,7 +76,7 @@ void Host::stage_begins(std::size_t stage) {
 void Host::put_transformed_weights(const WindowTask& task, const Operand& weights) {
   Placement placement{.stored = fetched_weights(task), .logical = task.transformed};
   std::vector<Byte> bytes(volume(task.transformed.extent) * task.transformed.element);
-  transform_weights(task.job.winograd_tile, *values_of(weights), weights.quantization.zero_point,
+  transform_weights(task.shape.winograd_tile, *values_of(weights), weights.quantization.zero_point,
                     bytes.data());
   put(placement, bytes.data(), std::ssize(bytes));
 }
@@ -136,7 +136,7 @@ Tensor Host::take_output(std::size_t stage) {
 void Host::stage_ended(std::size_t stage) {
   const Step& step = workload_.steps[stage];
   const Layer& layer = workload_.layers[next_layer_];
-  if (plan_.stages()[stage].on_host && is_any<Unpad>(step.op)) move_tokens(stage);
+  if (plan_.stages()[stage].on_host && step.is<UnpadTokens>()) move_tokens(stage);
   const bool ends_layer = stage + 1 == layer.end_step;
   if (ends_layer) ++next_layer_;
   if (check_ || (ends_layer && on_output_)) {
@@ -150,7 +150,7 @@ void Host::stage_ended(std::size_t stage) {
   probed_.erase(step.output);
   if (const std::optional<WindowTask>& task = plan_.stages()[stage].task) {
     for (const auto& table : task->tables) contents_.release(table.first);
-    if (task->job.transformed_ahead) contents_.release(task->transformed.base);
+    if (task->shape.transformed_ahead) contents_.release(task->transformed.base);
   }
   for (const OperandId id : step.touched()) {
     const OperandId owner = plan_.layout()[id].owner;

@@ -8,13 +8,12 @@
 #include <map>
 #include <set>
 
-#include "sim/compiler/plan.h"
+#include "sim/compiler/graph/plan.h"
 #include "sim/hardware/machine.h"
 #include "sim/run/checker.h"
+#include "sim/run/options.h"
 
 namespace packsim {
-
-using OutputSink = std::function<void(const Layer&, const Tensor&)>;
 
 class Host : public Observer {
  public:

@@ -10,7 +10,7 @@ constexpr double kMacsPerByte = 50;
 
 }  // namespace
 
-Progress::Progress(const Workload& workload, Observer& next, Listener listener)
+Progress::Progress(const Workload& workload, Observer& next, ProgressSink listener)
     : workload_(workload),
       next_(next),
       listener_(std::move(listener)),

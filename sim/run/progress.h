@@ -1,15 +1,14 @@
 // Passes a run's events on to another observer, and tells a listener how far the run has come.
 #pragma once
 
-#include "models/workload/workload.h"
 #include "sim/hardware/machine.h"
+#include "sim/run/options.h"
 
 namespace packsim {
 
 class Progress final : public Observer {
  public:
-  using Listener = std::function<void(const std::string& what, double share)>;
-  Progress(const Workload& workload, Observer& next, Listener listener);
+  Progress(const Workload& workload, Observer& next, ProgressSink listener);
 
   void stage_begins(std::size_t stage) override { next_.stage_begins(stage); }
   void stage_ended(std::size_t stage) override { next_.stage_ended(stage); }
@@ -21,7 +20,7 @@ class Progress final : public Observer {
  private:
   const Workload& workload_;
   Observer& next_;
-  Listener listener_;
+  ProgressSink listener_;
   std::vector<double> work_before_;  // each stage, and the end
   std::vector<Bytes> stored_;        // by each stage so far
 };

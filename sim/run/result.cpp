@@ -1,6 +1,6 @@
 #include "sim/run/result.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -67,6 +67,8 @@ Index Result::tokens() const {
   }
   return sum;
 }
+
+double Result::frames_per_second() const { return ratio(frames, total.seconds(config)); }
 
 std::string describe_mismatch(const Result& result) {
   const Mismatch& m = result.mismatch.value();

@@ -1,8 +1,11 @@
 // All that a run found out. Reports only present it.
 #pragma once
 
+#include <map>
+
 #include "models/workload/workload.h"
 #include "sim/hardware/counters.h"
+#include "sim/hardware/timeline.h"
 
 namespace packsim {
 
@@ -39,7 +42,9 @@ struct Entry {
   bool fused = false;         // its work is counted with the entry before
   bool extrapolated = false;  // its counters, from a sample
   std::optional<Mapping> mapping;
-  std::string idleness;  // where its blocks leave multipliers idle
+  bool on_engine = false;      // the mapping has filters and lanes, which a pool's lacks
+  bool has_algorithm = false;  // to choose from
+  std::string idleness;        // where its blocks leave multipliers idle
   Figures figures;
   std::vector<Entry> steps;
 };
@@ -51,6 +56,9 @@ struct Mismatch {
   std::int64_t found = 0;
   Index differing = 0;
 };
+
+// By stage, its first spans on the first engine.
+using TimelineExcerpt = std::vector<std::vector<Span>>;
 
 struct Result {
   std::string workload;
@@ -64,12 +72,17 @@ struct Result {
   std::optional<Mismatch> mismatch;  // the first
   Figures total;
   std::vector<Entry> layers;
+  // Only if the run was asked to keep them.
+  std::map<std::string, Tensor> outputs;  // by layer
+  TimelineExcerpt timeline;
 
   bool ragged() const;
   // The last of the notes then says so.
   bool extrapolated() const;
   // Of all the different batches.
   Index tokens() const;
+  // 0 without frames or cycles.
+  double frames_per_second() const;
   const char* verdict() const {
     if (mismatch) return "failed";
     return checked ? "passed" : "skipped";

@@ -1,19 +1,18 @@
 #include "sim/run/result_of.h"
 
-#include <fmt/core.h>
-
 #include "models/workload/count.h"
-#include "sim/compiler/bytes.h"
+#include "sim/compiler/graph/liveness.h"
 #include "sim/program/schedule.h"
 
 namespace packsim {
 namespace {
 
 // The batch of the first layer that works on feature maps.
-Index frames_of(const Workload& workload) {
-  const auto first = std::ranges::find_if(
-      workload.steps, [](const Step& step) { return is_any<Conv, Pool>(step.op); });
-  return first != workload.steps.end() ? workload.input(*first).shape[0] : 0;
+Index frames_of(const Plan& plan) {
+  for (const Stage& stage : plan.stages()) {
+    if (stage.task && stage.task->on_maps) return stage.task->shape.images;
+  }
+  return 0;
 }
 
 Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, Bytes activations) {
@@ -29,7 +28,7 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
       .op = std::string(name_of(step.op)),
       .shape = output.shape,
       .quantization = output.quantization,
-      .ragged = step.sequences != nullptr || is_any<Vgemm>(step.op),
+      .ragged = step.sequences != nullptr || plan.workload().work(step).padded_macs.has_value(),
       .sequences = step.sequences,
       .fused = plan.stages()[stage].fused,
       .figures = {counters, size.macs, size.padded_macs,
@@ -41,13 +40,14 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
         static_cast<double>(kernels * engine.winograd_points()) / static_cast<double>(tile * tile);
   }
   if (task) entry.mapping = task->mapping;
-  if (task && !task->job.pool)
-    entry.idleness = describe_idleness(plan.config(), full_block(task->job, task->mapping));
+  entry.on_engine = task && !task->shape.pool;
+  entry.has_algorithm = task && has_key(entry.op, "algorithm");
+  if (entry.on_engine)
+    entry.idleness = describe_idleness(plan.config(), full_block(task->shape, task->mapping));
   return entry;
 }
 
 void mark_extrapolated(const Workload& workload, const Sample& sample, Result& result) {
-  Index marked = 0;
   for (std::size_t i = 0; i < workload.layers.size(); ++i) {
     const Layer& layer = workload.layers[i];
     Entry& entry = result.layers[i];
@@ -56,12 +56,7 @@ void mark_extrapolated(const Workload& workload, const Sample& sample, Result& r
       entry.extrapolated = true;
       if (!entry.steps.empty()) entry.steps[stage - layer.first_step].extrapolated = true;
     }
-    marked += entry.extrapolated ? 1 : 0;
   }
-  result.notes.push_back(fmt::format(
-      "the workload is very large, so the cycles, traffic and energy of {} of its {} layers are "
-      "extrapolated from a sample of their blocks; --exact simulates every block",
-      marked, workload.layers.size()));
 }
 
 }  // namespace
@@ -73,7 +68,7 @@ Result result_of(const Plan& plan, std::vector<Counters> stages, const std::vect
   const Workload& workload = plan.workload();
   Result result{.workload = workload.name,
                 .seed = workload.seed,
-                .frames = frames_of(workload),
+                .frames = frames_of(plan),
                 .notes = notes_of(workload),
                 .skipped = workload.skipped,
                 .config = plan.config(),
@@ -93,6 +88,7 @@ Result result_of(const Plan& plan, std::vector<Counters> stages, const std::vect
     entry.figures = sum;
     if (steps.size() > 1) {
       entry.mapping.reset();
+      entry.has_algorithm = false;
       entry.idleness.clear();
       entry.fused = false;
       entry.steps = std::move(steps);

@@ -1,7 +1,7 @@
 // From the counters of each stage to the figures of each layer.
 #pragma once
 
-#include "sim/compiler/plan.h"
+#include "sim/compiler/graph/plan.h"
 #include "sim/run/result.h"
 
 namespace packsim {

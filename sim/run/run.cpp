@@ -1,34 +1,26 @@
 #include "sim/run/run.h"
 
-#include <fmt/core.h>
-
-#include "models/tensor/errors.h"
-#include "sim/run/host_memory.h"
 #include "sim/run/progress.h"
 #include "sim/run/result_of.h"
 
 namespace packsim {
 namespace {
 
-void check_memory(const Plan& plan, bool check) {
-  const Bytes needed = Host::memory_needed(plan, check);
-  if (const Bytes there = host_memory(); needed > there) {
-    throw InputError(
-        fmt::format("{}: the values need about {:.1f} GiB of memory, and this host has {:.1f} GiB; "
-                    "--timing-only gives the cycles without them",
-                    plan.workload().name, static_cast<double>(needed) / 0x1p30,
-                    static_cast<double>(there) / 0x1p30));
-  }
+// As much of a timeline as a page can hold.
+void add_to_excerpt(TimelineExcerpt& excerpt, const Span& span) {
+  constexpr std::size_t kMostSpans = 60000;
+  constexpr std::size_t kMostSpansOfAStage = 1500;
+  std::vector<Span>& spans = excerpt[span.stage];
+  if (span.engine == 0 && spans.size() < std::min(kMostSpans / excerpt.size(), kMostSpansOfAStage))
+    spans.push_back(span);
 }
 
 }  // namespace
 
-Plan compile(const Workload& workload, const Config& config) {
-  return {workload, config, [](const Config& hardware, Program& program) {
-            Cycles cycles = 0;
-            for (const Counters& stage : simulate(hardware, program)) cycles += stage.cycles;
-            return cycles;
-          }};
+Cycles rehearse(const Config& config, Program& program) {
+  Cycles cycles = 0;
+  for (const Counters& stage : simulate(config, program)) cycles += stage.cycles;
+  return cycles;
 }
 
 Sample sample_for(const Plan& plan, const RunOptions& options) {
@@ -43,14 +35,26 @@ Result run(const Plan& plan, const RunOptions& options) {
 
 Result run(const Plan& plan, Program& program, const RunOptions& options, const Sample& sample) {
   const Config& config = plan.config();
-  const bool check = options.mode == RunOptions::Mode::check;
   MachineOptions machine{.witness = options.witness, .jitter = options.jitter};
+
+  TimelineExcerpt excerpt(plan.stages().size());
   std::optional<Timeline> timeline;
-  if (options.on_span) machine.timeline = &timeline.emplace(config, options.on_span);
+  if (options.on_span || options.keep_timeline) {
+    machine.timeline = &timeline.emplace(config, [&](const Span& span) {
+      if (options.on_span) options.on_span(span);
+      if (options.keep_timeline) add_to_excerpt(excerpt, span);
+    });
+  }
+
+  std::map<std::string, Tensor> outputs;
+  const OutputSink keep_output = [&](const Layer& layer, const Tensor& tensor) {
+    outputs[layer.name] = tensor;
+    if (options.on_output) options.on_output(layer, tensor);
+  };
+  const bool check = options.mode == RunOptions::Mode::check;
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
-    check_memory(plan, check);
-    host.emplace(plan, check, options.on_output);
+    host.emplace(plan, check, options.keep_outputs ? keep_output : options.on_output);
     machine.contents = &host->contents();
   }
   Observer nobody;
@@ -67,6 +71,8 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
   Result result = result_of(plan, simulate(config, program, machine), model, sample);
   result.checked = check;
   if (host) result.mismatch = host->mismatch();
+  result.outputs = std::move(outputs);
+  result.timeline = std::move(excerpt);
   return result;
 }
 

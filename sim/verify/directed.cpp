@@ -26,7 +26,7 @@ std::vector<std::string> directed_layers(const EngineConfig& engine) {
       "{op: linear, features: 33, input: {shape: [3,5], scale: 1}, weights: {scale: 1},"
       " bias: {range: [-1000000000,1000000000]}, output: {scale: 7777777, type: uint8, zero_point: "
       "99}}",
-      // Passes of one step and one weight beat, which add into one sum back to back.
+      // Passes of one issue and one weight beat, which add into one sum back to back.
       "{op: linear, features: 1, input: {shape: [1,DEEP]}, bias: true},"
       "{op: conv, kernel: 1, filters: 1, input: {shape: [1,1,1,1]}}",
       "{op: conv, kernel: 3, padding: 1, stride: 2, filters: 11, groups: 11, input: {shape: "

@@ -1,12 +1,12 @@
 #include "sim/verify/regression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "models/tensor/errors.h"
 #include "sim/cosim/rtl_model.h"
-#include "sim/cosim/temporary_folder.h"
-#include "sim/run/workers.h"
+#include "sim/system/temporary_folder.h"
+#include "sim/system/workers.h"
 #include "sim/verify/shrink.h"
 
 namespace packsim {
@@ -16,10 +16,10 @@ namespace {
 constexpr rlim_t kMostCpuSeconds = 600;
 
 // The answer is the number of commands, a space, and the failure.
-std::string attempt(const Trial& trial, const RtlBench& bench) {
+std::string attempt(Session& session, const Trial& trial, const RtlBench& bench) {
   const rlimit limit{kMostCpuSeconds, kMostCpuSeconds};
   setrlimit(RLIMIT_CPU, &limit);
-  return std::to_string(rtl_commands(trial)) + " " + run_trial(trial, bench);
+  return std::to_string(rtl_commands(session, trial)) + " " + run_trial(session, trial, bench);
 }
 
 void read_answer(const Answer& answer, Verdict& verdict) {
@@ -28,13 +28,14 @@ void read_answer(const Answer& answer, Verdict& verdict) {
     verdict.failure = answer.text.substr(answer.text.find(' ') + 1);
   } else {
     verdict.failure = fmt::format("seed {}: the simulation ended: {}", verdict.seed, answer.death);
+    verdict.internal_error = answer.internal_error;
   }
 }
 
-std::string failure_of(const Trial& trial, const RtlBench& bench) {
+std::string failure_of(Session& session, const Trial& trial, const RtlBench& bench) {
   Verdict verdict{.seed = static_cast<Index>(trial.seed)};
   Workers one(1);
-  one.submit([&] { return attempt(trial, bench); },
+  one.submit([&] { return attempt(session, trial, bench); },
              [&](const Answer& answer) { read_answer(answer, verdict); });
   one.wait_for_all();
   return verdict.failure;
@@ -42,8 +43,8 @@ std::string failure_of(const Trial& trial, const RtlBench& bench) {
 
 }  // namespace
 
-Regression::Regression(std::vector<Config> configs, RegressionOptions options)
-    : configs_(std::move(configs)), options_(std::move(options)) {
+Regression::Regression(Session& session, std::vector<Config> configs, RegressionOptions options)
+    : session_(session), configs_(std::move(configs)), options_(std::move(options)) {
   for (const Config& config : configs_) rtl_parameters(config);
   for (std::size_t i = 0; i < configs_.size() && !(options_.stop_at_failure && failed() > 0); ++i)
     run_config(i);
@@ -57,8 +58,9 @@ void Regression::run_config(std::size_t config) {
                              static_cast<double>(options_.seeds.count * configs_.size()));
   };
   progress("building the RTL");
-  libraries_.push_back(verilate(configs_[config], options_.sources,
-                                options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
+  libraries_.push_back(
+      session_.build_rtl(configs_[config], options_.rtl_folder,
+                         options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
   // A library that does not load is the host's failure, and no seed's.
   const RtlModel loads({.library = libraries_.back()});
   const TemporaryFolder scratch;
@@ -69,10 +71,10 @@ void Regression::run_config(std::size_t config) {
     const Trial trial = trial_of(verdict);
     verdict.stalled = trial.stalls();
     // A user's workload that is not valid is bad input, and no failure of the RTL.
-    if (options_.workload) rtl_commands(trial);
+    if (options_.workload) rtl_commands(session_, trial);
     const RtlBench bench{.library = libraries_.back(),
                          .coverage = scratch.path() / std::to_string(seed)};
-    workers.submit([&] { return attempt(trial, bench); },
+    workers.submit([&] { return attempt(session_, trial, bench); },
                    [&, verdict, file = bench.coverage](const Answer& answer) {
                      read_answer(answer, verdicts_.emplace_back(verdict));
                      verdicts_.back().seconds = answer.seconds;
@@ -89,7 +91,7 @@ Index Regression::failed() const {
 }
 
 Trial Regression::trial_of(const Verdict& verdict) const {
-  Trial trial = draw_trial(configs_[verdict.config], verdict.seed);
+  Trial trial = draw_trial(session_, configs_[verdict.config], verdict.seed);
   if (options_.workload) trial.workload = *options_.workload;
   return trial;
 }
@@ -99,20 +101,21 @@ Trial Regression::shrunk(const Verdict& verdict) const {
   trial.workload = shrink(trial.workload, [&](const Node& workload) {
     const Trial smaller{trial.seed, trial.config, workload};
     try {
-      rtl_commands(smaller);
+      rtl_commands(session_, smaller);
     } catch (const InputError&) {
       return false;
     }
-    return !failure_of(smaller, {.library = libraries_[verdict.config]}).empty();
+    return !failure_of(session_, smaller, {.library = libraries_[verdict.config]}).empty();
   });
   return trial;
 }
 
 std::string Regression::record_waves(const Verdict& verdict, const Trial& trial,
                                      const std::filesystem::path& file) const {
-  return failure_of(
-      trial, {.library = verilate(configs_[verdict.config], options_.sources, RtlProbes::waves),
-              .waves = file});
+  return failure_of(session_, trial,
+                    {.library = session_.build_rtl(configs_[verdict.config], options_.rtl_folder,
+                                                   RtlProbes::waves),
+                     .waves = file});
 }
 
 }  // namespace packsim

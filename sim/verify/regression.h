@@ -1,22 +1,19 @@
 // Runs the seeds of the RTL regression side by side, and looks into a failure.
 #pragma once
 
-#include <functional>
-
-#include "sim/cosim/verilation.h"
 #include "sim/verify/coverage.h"
 #include "sim/verify/trial.h"
 
 namespace packsim {
 
 struct RegressionOptions {
-  RtlSources sources;
+  std::filesystem::path rtl_folder;  // empty for the shipped RTL
   Range seeds;
   int jobs = 1;
   bool code_coverage = false;  // line and toggle, beside the plan's
   bool stop_at_failure = false;
   std::optional<Node> workload;  // in the place of each seed's own
-  std::function<void(const std::string&, double)> on_progress = [](const std::string&, double) {};
+  ProgressSink on_progress = [](const std::string&, double) {};
 };
 
 struct Verdict {
@@ -25,13 +22,15 @@ struct Verdict {
   bool stalled = false;
   Index commands = 0;
   double seconds = 0;
-  std::string failure;  // empty if it passed
-  std::string replay;   // the command that does so
+  std::string failure;          // empty if it passed
+  bool internal_error = false;  // the failure is a fault in packsim itself
+  std::string replay;           // the command that does so
 };
 
 class Regression {
  public:
-  Regression(std::vector<Config> configs, RegressionOptions options);
+  // Runs them all. The session must outlive it.
+  Regression(Session& session, std::vector<Config> configs, RegressionOptions options);
 
   const std::vector<Config>& configs() const { return configs_; }
   // By config, and then by seed.
@@ -50,6 +49,7 @@ class Regression {
  private:
   void run_config(std::size_t config);
 
+  Session& session_;
   std::vector<Config> configs_;
   RegressionOptions options_;
   std::vector<std::filesystem::path> libraries_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/formats/spelling.h"
+#include "sim/document/spelling.h"
 
 namespace packsim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "sim/formats/node.h"
+#include "sim/document/node.h"
 
 namespace packsim {
 

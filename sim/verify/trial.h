@@ -4,8 +4,7 @@
 // ones must take the model's cycles. All have resets in mid-flight and a random initial state.
 #pragma once
 
-#include "sim/cosim/rtl_bench.h"
-#include "sim/formats/node.h"
+#include "sim/api/session.h"
 
 namespace packsim {
 
@@ -20,10 +19,10 @@ struct Trial {
 };
 
 // With `base`'s RTL, and buffers no larger.
-Trial draw_trial(const Config& base, std::uint64_t seed);
+Trial draw_trial(Session& session, const Config& base, std::uint64_t seed);
 // Those that the RTL does. Throws an InputError if the workload is not valid.
-Index rtl_commands(const Trial& trial);
+Index rtl_commands(Session& session, const Trial& trial);
 // Why it fails; empty if it passes. `bench` needs only its files set.
-std::string run_trial(const Trial& trial, RtlBench bench);
+std::string run_trial(Session& session, const Trial& trial, RtlBench bench);
 
 }  // namespace packsim

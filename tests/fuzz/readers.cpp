@@ -3,9 +3,8 @@
 #include <fstream>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/config_file.h"
+#include "sim/api/session.h"
 #include "sim/formats/npy.h"
-#include "sim/formats/workload_file.h"
 
 namespace {
 
@@ -25,13 +24,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace packsim;
   const std::string file = std::getenv("PACKSIM_FUZZ_FILE");
   std::ofstream(file, std::ios::binary).write(bytes, static_cast<std::streamsize>(size));
+  Session session;
   if (file.ends_with(".npy")) {
-    attempt([&] { read_npy_numbers(file); });
+    attempt([&] { read_npy_numbers(session.reader().files, file); });
   } else if (file.ends_with(".txt")) {
-    attempt([&] { load_workload("encoder", {"batch=2", "lengths=" + file}); });
+    attempt([&] { session.load_workload({"encoder", {"batch=2", "lengths=" + file}}); });
   } else {
-    attempt([&] { build_workload(read_workload({.name = file, .skip_unsupported = true})); });
-    attempt([&] { load_config(file); });
+    attempt([&] { session.load_workload({.source = file, .skip_unsupported = true}); });
+    attempt([&] { session.load_config({file}); });
   }
   return 0;
 }

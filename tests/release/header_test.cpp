@@ -11,7 +11,7 @@ using Texts = std::vector<std::string>;
 
 static_assert(std::is_base_of_v<sc_core::sc_module, Device>);
 static_assert(std::is_constructible_v<Device, const char*, const Device::Options&>);
-static_assert(requires(Device& device, const Device& constant) {
+static_assert(requires(Device & device, const Device& constant) {
   { constant.sockets() } -> std::same_as<std::size_t>;
   { device.socket(0) } -> std::same_as<tlm::tlm_initiator_socket<>&>;
   { constant.memory_bytes() } -> std::same_as<std::uint64_t>;

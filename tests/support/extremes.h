@@ -1,7 +1,7 @@
 // Winograd layers at the limits of its number ranges.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/folder.h"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "sim/cosim/process.h"
-#include "sim/formats/files.h"
 #include "sim/formats/npy.h"
+#include "sim/system/files.h"
+#include "sim/system/process.h"
 
 namespace packsim {
 
@@ -64,8 +64,11 @@ Exit Folder::packsim(const std::vector<std::string>& arguments, const std::strin
 }
 
 std::string reference_file(const std::string& name) {
-  const fs::path path = fs::path(PACKSIM_SOURCE) / "../shared/data" / name;
-  return fs::exists(path) ? path.string() : "";
+  const fs::path folder = fs::path(PACKSIM_SOURCE) / "../shared/data";
+  if (fs::exists(folder / name)) return folder / name;
+  if (std::getenv("CI") != nullptr && fs::exists(folder))
+    throw std::runtime_error((folder / name).string() + " is missing, though its folder is there");
+  return "";
 }
 
 }  // namespace packsim

@@ -39,7 +39,8 @@ class Folder {
   std::filesystem::path path_;
 };
 
-// Other people's data, which a checkout may have beside it. Empty if it does not.
+// Other people's data, which a checkout may have beside it. Empty if it does not, and a test then
+// skips. But in CI, a file that is missing from data that is there fails the test.
 std::string reference_file(const std::string& name);
 
 }  // namespace packsim

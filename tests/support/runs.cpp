@@ -3,7 +3,8 @@
 #include <numeric>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/yaml.h"
+#include "sim/cli/commands.h"
+#include "sim/document/yaml.h"
 
 namespace packsim {
 namespace {
@@ -40,23 +41,33 @@ void expect_parts_add_up(const std::vector<Entry>& parts, const Figures& whole,
 
 }  // namespace
 
+Session& session() {
+  static Session shared({.names = flag_names()});
+  return shared;
+}
+
+Workload load_workload(const std::string& name, const Settings& parameters) {
+  return *session().load_workload({name, parameters});
+}
+
+Config load_config(const std::string& name, const Settings& settings) {
+  return session().load_config({name, settings});
+}
+
 Workload document(const std::string& yaml) {
-  return build_workload(resolve_parameters(parse_yaml(yaml, "test.yaml"), {}));
+  return *session().load_workload({parse_yaml(yaml, "test.yaml")});
 }
 
 Workload layers(const std::string& yaml) { return document("layers: [" + yaml + "]"); }
 
-Simulation checked(const Workload& workload, const Config& config, RunOptions options) {
-  Simulation simulation;
-  options.on_output = [&](const Layer& layer, const Tensor& t) {
-    simulation.outputs[layer.name] = t;
-  };
-  static_cast<Result&>(simulation) = run(compile(workload, config), options);
-  EXPECT_TRUE(simulation.checked);
-  EXPECT_FALSE(simulation.mismatch) << describe_mismatch(simulation);
-  EXPECT_EQ(simulation.outputs.size(), workload.layers.size());
-  expect_consistent(simulation);
-  return simulation;
+Result checked(const Workload& workload, const Config& config, RunOptions options) {
+  options.keep_outputs = true;
+  Result result = run(compile(workload, config), options);
+  EXPECT_TRUE(result.checked);
+  EXPECT_FALSE(result.mismatch) << describe_mismatch(result);
+  EXPECT_EQ(result.outputs.size(), workload.layers.size());
+  expect_consistent(result);
+  return result;
 }
 
 Result timed(const Workload& workload, const Config& config) {

@@ -4,15 +4,17 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <map>
-
-#include "sim/formats/config_file.h"
-#include "sim/formats/workload_file.h"
+#include "sim/api/session.h"
 #include "sim/run/run.h"
 
 namespace packsim {
 
 using Settings = std::vector<std::string>;
+
+// The one that these helpers use. Its messages are those of the command line.
+Session& session();
+Workload load_workload(const std::string& name, const Settings& parameters = {});
+Config load_config(const std::string& name, const Settings& settings = {});
 
 // The document is called test.yaml.
 Workload document(const std::string& yaml);
@@ -21,12 +23,13 @@ Workload layers(const std::string& yaml);
 inline Config pack2304(const Settings& settings = {}) { return load_config("pack2304", settings); }
 inline Config tiny(const Settings& settings = {}) { return load_config("tiny", settings); }
 
-struct Simulation : Result {
-  std::map<std::string, Tensor> outputs;
-};
+// With rehearsals. Both must outlive the plan.
+inline Plan compile(const Workload& workload, const Config& config) {
+  return {workload, config, rehearse};
+}
 
 // With values. The test fails unless they equal the golden model's and the report is consistent.
-Simulation checked(const Workload& workload, const Config& config, RunOptions options = {});
+Result checked(const Workload& workload, const Config& config, RunOptions options = {});
 Result timed(const Workload& workload, const Config& config);
 // What holds of every report.
 void expect_consistent(const Result& result);

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "sim/formats/compose.h"
-#include "sim/formats/onnx/graph.h"
+#include "sim/document/compose.h"
+#include "sim/formats/onnx/leaves.h"
 
 namespace packsim::onnx_import {
 
@@ -15,10 +15,7 @@ struct Source {
   std::string leaf;
   Shape stored;
   bool sole = true;  // on the way here, nothing else has read it
-  std::optional<Quantization> quantization;
-  Numbers scales;  // if there are several, along `axis`
-  Numbers zero_points;
-  std::size_t axis = 0;
+  StatedScales stated;
 };
 
 class Draft {
@@ -39,16 +36,17 @@ class Draft {
   Node operand(const Op& op, const std::string& value, const Shape& wanted);
   // Of a leaf, as [filters, ...]. With `transposed` it is a matrix, whose columns are the filters.
   Node weights(const std::string& value, const Shape& shape, bool transposed) const;
-  // In steps of `unit`, which has one number or one for each filter.
+  // In LSBs of `unit`, which has one number or one for each filter.
   Node bias(const std::string& name, Index filters, const Numbers& unit) const;
   // Gives the operator's output. `keys` has all but the name.
   Source& add(const Op& op, const Node& keys, const Shape& shape);
-  // The layer that gave the value, if it is one of these and can still be changed; otherwise null.
-  Node* open_layer(const std::string& value, std::initializer_list<std::string_view> ops);
+  // The layer that gave the value, if its operator has this key and it can still be changed.
+  // Otherwise null.
+  Node* open_layer(const std::string& value, std::string_view key);
 
  private:
   std::size_t append(const Op& op, const std::string& name, const Node& keys);
-  Node tensor(const Source& from, const Shape& shape, bool transposed, bool by_filter) const;
+  Node tensor(const Source& from, const Shape& shape, Use use) const;
 
   const Graph& graph_;
   bool quantised_;
@@ -60,7 +58,5 @@ class Draft {
   std::map<std::string, int> copies_;
   std::set<std::string> names_;
 };
-
-Type type_of(Element element);
 
 }  // namespace packsim::onnx_import

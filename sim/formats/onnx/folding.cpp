@@ -1,15 +1,13 @@
-// Constant folding. A folded value computes its numbers when they are first asked for.
+#include "sim/formats/onnx/folding.h"
+
 #include <cmath>
 
-#include "sim/formats/onnx/inference.h"
+#include "models/tensor/axes.h"
+#include "models/tensor/triangle.h"
+#include "sim/formats/onnx/shapes.h"
 
 namespace packsim::onnx_import {
 namespace {
-
-using Maker = std::function<Numbers()>;
-
-constexpr Index kMostFoldedElements = Index{1} << 27;
-constexpr int kDeepestFold = 500;
 
 // Element `at` of the result is element first + at * strides of the input.
 Numbers strided(const Numbers& input, const Shape& shape, Index first, const Shape& strides) {
@@ -23,197 +21,217 @@ Numbers strided(const Numbers& input, const Shape& shape, Index first, const Sha
   return all;
 }
 
+Maker strided_view(const Folding& f, Index first, const Shape& strides) {
+  return [input = f.inputs.at(0), shape = f.shape(), first, strides] {
+    return strided(input.numbers(), shape, first, strides);
+  };
+}
+
 Numbers expanded(const Value& value, const Shape& shape) {
-  Shape own = value.shape.value();
-  own.insert(own.begin(), shape.size() - own.size(), 1);
+  const Shape own = with_rank(value.shape.value(), shape.size());
   Shape strides = row_major_strides(own);
   for (std::size_t i = 0; i < own.size(); ++i) strides[i] = own[i] == 1 ? 0 : strides[i];
   return strided(value.numbers(), shape, 0, strides);
 }
 
-using Function = double (*)(double, double);
-Function function_of(const std::string& type, bool whole) {
-  static const std::map<std::string, Function> kAll{
-      {"Add", [](double a, double b) { return a + b; }},
-      {"Sub", [](double a, double b) { return a - b; }},
-      {"Mul", [](double a, double b) { return a * b; }},
-      {"Div", [](double a, double b) { return a / b; }},
-      {"Mod", [](double a, double b) { return a - b * std::floor(a / b); }},
-      {"Pow", [](double a, double b) { return std::pow(a, b); }},
-      {"Max", [](double a, double b) { return std::max(a, b); }},
-      {"Min", [](double a, double b) { return std::min(a, b); }},
-      {"Equal", [](double a, double b) { return a == b ? 1.0 : 0.0; }},
-      {"Less", [](double a, double b) { return a < b ? 1.0 : 0.0; }},
-      {"Greater", [](double a, double b) { return a > b ? 1.0 : 0.0; }},
-      {"LessOrEqual", [](double a, double b) { return a <= b ? 1.0 : 0.0; }},
-      {"GreaterOrEqual", [](double a, double b) { return a >= b ? 1.0 : 0.0; }},
-      {"And", [](double a, double b) { return a * b; }},
-      {"Or", [](double a, double b) { return std::max(a, b); }},
-      {"Not", [](double a, double) { return 1 - a; }},
-      {"Neg", [](double a, double) { return -a; }},
-      {"Sqrt", [](double a, double) { return std::sqrt(a); }},
-      {"Floor", [](double a, double) { return std::floor(a); }},
-      {"Ceil", [](double a, double) { return std::ceil(a); }},
-      {"Reciprocal", [](double a, double) { return 1 / a; }}};
-  if (type == "Div" && whole) return [](double a, double b) { return std::trunc(a / b); };
-  if (type == "Cast")
-    return whole ? [](double a, double) { return std::trunc(a); }
-                 : [](double a, double) { return a; };
-  return kAll.contains(type) ? kAll.at(type) : nullptr;
-}
+// A tensor seen as [outer, length, inner], where `length` is one of its axes.
+struct AroundAxis {
+  AroundAxis(const Shape& shape, std::size_t axis)
+      : outer(element_count({shape.begin(), shape.begin() + axis})),
+        length(shape.at(axis)),
+        inner(element_count({shape.begin() + axis + 1, shape.end()})) {}
 
-Maker elementwise(const Op& op, const std::vector<Value>& in, const Value& out) {
-  const Shape& shape = out.shape.value();
-  if (op.type == "Where") {
-    return [in, shape] {
-      Numbers all = expanded(in.at(0), shape);
-      const std::array sides{expanded(in.at(2), shape), expanded(in.at(1), shape)};
-      for (std::size_t i = 0; i < all.size(); ++i) all[i] = sides[all[i] != 0 ? 1 : 0][i];
+  // Appends the elements [o, along, :] of `from`.
+  void copy(const Numbers& from, Index o, Range along, Numbers& to) const {
+    const Index first = (o * length + along.first) * inner;
+    for (Index i = 0; i < along.count * inner; ++i) to.push_back(from.at(first + i));
+  }
+
+  Index outer;
+  Index length;
+  Index inner;
+};
+
+bool gives_whole_numbers(const Folding& f) { return f.result().element != Element::real; }
+
+}  // namespace
+
+FoldRule fold::each(const std::function<double(double)>& function) {
+  return {[function](const Folding& f) -> Maker {
+    return [function, input = f.inputs.at(0)] {
+      Numbers all = input.numbers();
+      std::ranges::transform(all, all.begin(), function);
       return all;
     };
-  }
-  const Function function = function_of(op.type, out.element != Element::real);
-  if (function == nullptr || in.size() > 2 ||
-      (in.size() == 2 && in[1].shape.value().size() > shape.size()))
-    return {};
-  return [in, shape, function] {
-    Numbers all = expanded(in.at(0), shape);
-    const Numbers others = expanded(in.back(), shape);
-    std::ranges::transform(all, others, all.begin(), function);
+  }};
+}
+
+FoldRule fold::pairs(const std::function<double(double, double)>& function) {
+  return {[function](const Folding& f) -> Maker {
+    if (f.inputs.size() > 2) return {};
+    return [function, inputs = f.inputs, shape = f.shape()] {
+      Numbers all = expanded(inputs.at(0), shape);
+      std::ranges::transform(all, expanded(inputs.back(), shape), all.begin(), function);
+      return all;
+    };
+  }};
+}
+
+Maker fold::cast(const Folding& f) {
+  if (!gives_whole_numbers(f)) return same_numbers(f);
+  return each([](double x) { return std::trunc(x); }).make(f);
+}
+
+Maker fold::divide(const Folding& f) {
+  if (!gives_whole_numbers(f)) return pairs(std::divides<>()).make(f);
+  return pairs([](double a, double b) { return std::trunc(a / b); }).make(f);
+}
+
+Maker fold::where(const Folding& f) {
+  return [inputs = f.inputs, shape = f.shape()] {
+    Numbers all = expanded(inputs.at(0), shape);
+    const Numbers if_true = expanded(inputs.at(1), shape);
+    const Numbers if_false = expanded(inputs.at(2), shape);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = all[i] != 0 ? if_true[i] : if_false[i];
     return all;
   };
 }
 
-// Gather and Concat: slabs along one axis.
-Maker slabs(const Op& op, const std::vector<Value>& in) {
-  const Shape& first = in.at(0).shape.value();
-  const std::size_t axis = axis_in(op.integer("axis", op.type == "Gather" ? 0 : 1), first.size());
-  const Index outer = element_count({first.begin(), first.begin() + axis});
-  const Index inner = element_count({first.begin() + axis + 1, first.end()});
-  return [in, axis, outer, inner, gather = op.type == "Gather"] {
+Maker fold::same_numbers(const Folding& f) { return f.inputs.at(0).numbers; }
+
+Maker fold::expand(const Folding& f) {
+  return [input = f.inputs.at(0), shape = f.shape()] { return expanded(input, shape); };
+}
+
+Maker fold::concat(const Folding& f) {
+  const std::size_t axis = resolve_axis(f.op.integer("axis", 1), f.shape().size());
+  return [inputs = f.inputs, axis, result = AroundAxis(f.shape(), axis)] {
     std::vector<Numbers> parts;
-    parts.reserve(in.size());
-    for (const Value& value : in) parts.push_back(value.numbers());
+    parts.reserve(inputs.size());
+    for (const Value& input : inputs) parts.push_back(input.numbers());
     Numbers all;
-    const auto copy = [&](std::size_t part, Index slab, Range rows) {
-      const Index size = in[part].shape.value().at(axis);
-      for (Index i = 0; i < rows.count * inner; ++i)
-        all.push_back(parts[part].at((slab * size + rows.first) * inner + i));
-    };
-    for (Index slab = 0; slab < outer && inner > 0; ++slab) {
-      for (std::size_t i = 0; i < (gather ? parts.at(1).size() : parts.size()); ++i) {
-        if (gather)
-          copy(0, slab,
-               {static_cast<Index>(axis_in(to_index(parts[1][i]), in[0].shape.value()[axis])), 1});
-        if (!gather) copy(i, slab, {0, in[i].shape.value().at(axis)});
+    for (Index o = 0; o < result.outer && result.inner > 0; ++o) {
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        const AroundAxis part(inputs[i].shape.value(), axis);
+        part.copy(parts[i], o, {0, part.length}, all);
       }
     }
     return all;
   };
 }
 
-Maker triangle(const Graph& g, const Op& op, const Value& input) {
-  const Shape& shape = input.shape.value();
-  const Diagonal diagonal{op.integer("upper", 1) != 0 ? Side::upper : Side::lower,
-                          g.integers(op, "k", 1).value_or(Shape{0}).at(0)};
-  return [input, t = Triangle(shape.at(shape.size() - 2), shape.back(), diagonal)] {
-    Numbers all = input.numbers();
-    for (Index i = 0; i < std::ssize(all); ++i)
-      all[i] = t.holds(i / t.columns() % t.rows(), i % t.columns()) ? all[i] : 0;
+Maker fold::gather(const Folding& f) {
+  const Shape& shape = f.inputs.at(0).shape.value();
+  const AroundAxis table(shape, resolve_axis(f.op.integer("axis", 0), shape.size()));
+  return [inputs = f.inputs, table] {
+    const Numbers entries = inputs.at(0).numbers();
+    const Numbers indices = inputs.at(1).numbers();
+    Numbers all;
+    for (Index o = 0; o < table.outer && table.inner > 0; ++o) {
+      for (const double number : indices) {
+        const Index index = to_index(number);
+        if (index < -table.length || index >= table.length) throw std::out_of_range("index");
+        table.copy(entries, o, {index < 0 ? index + table.length : index, 1}, all);
+      }
+    }
     return all;
   };
 }
 
-Maker maker_of(const Graph& g, const Op& op, const std::vector<Value>& in, std::size_t output) {
-  const Value& out = g.values.at(op.outputs[output]);
-  const Shape& shape = out.shape.value();
-  if (op.type == "Constant") {
-    const Attribute& given = op.attributes.begin()->second;
-    return given.tensor.numbers ? given.tensor.numbers
-                                : [numbers = given.numbers] { return numbers; };
-  }
-  const Value& first = in.at(0);
-  const Shape& sizes = first.shape.value();
-  if (op.type == "Size")
-    return [count = element_count(sizes)] { return Numbers{static_cast<double>(count)}; };
-  if (op.type == "Shape") {
-    const auto from = sizes.begin() + cuts_of(g, op)[0].first[0];
-    return [all = Numbers(from, from + shape[0])] { return all; };
-  }
-  if (op.is({"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "CastLike"}))
-    return first.numbers;
-  if (op.type == "Expand") return [first, shape] { return expanded(first, shape); };
-  if (op.is({"Gather", "Concat"})) return slabs(op, in);
-  if (op.type == "Trilu") return triangle(g, op, first);
-  if (op.type == "ConstantOfShape") {
-    const Maker value =
-        op.attributes.contains("value") ? op.attributes.at("value").tensor.numbers : Maker();
-    return
-        [value, count = element_count(shape)] { return Numbers(count, value ? value().at(0) : 0); };
-  }
-  if (op.type == "Range") {
-    return [start = first.numbers().at(0), step = in.at(2).numbers().at(0), count = shape[0]] {
-      Numbers all(count);
-      for (Index i = 0; i < count; ++i) all[i] = start + static_cast<double>(i) * step;
-      return all;
-    };
-  }
-  if (!op.is({"Transpose", "Slice", "Split"})) return elementwise(op, in, out);
-  const Shape own = row_major_strides(sizes);
-  const Cut cut = op.type == "Transpose" ? Cut{shape, Shape(own.size()), Shape(own.size(), 1)}
-                                         : cuts_of(g, op).at(output);
+Maker fold::transpose(const Folding& f) {
+  const Shape own = row_major_strides(f.inputs.at(0).shape.value());
   Shape strides;
-  Index start = 0;
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    strides.push_back(cut.step[i] *
-                      own[op.type == "Transpose" ? permutation_of(op, own.size())[i] : i]);
-    start += cut.first[i] * own[i];
-  }
-  return [first, shape, start, strides] { return strided(first.numbers(), shape, start, strides); };
+  for (const Index axis : permutation_of(f.op, own.size())) strides.push_back(own[axis]);
+  return strided_view(f, 0, strides);
 }
 
-Element element_of(const Op& op, const std::vector<Value>& in) {
-  for (const char* key : {"value", "to"}) {
-    if (op.attributes.contains(key) && op.is({"Constant", "ConstantOfShape", "Cast"}))
-      return op.attributes.at(key).tensor.element;
+Maker fold::cut(const Folding& f) {
+  const Cut part = cuts_of(f.graph, f.op).at(f.output);
+  Shape strides = row_major_strides(f.inputs.at(0).shape.value());
+  Index first = 0;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    first += part.first[axis] * strides[axis];
+    strides[axis] *= part.step[axis];
   }
-  if (op.type == "Constant")
-    return op.attributes.begin()->first.starts_with("value_int") ? Element::other : Element::real;
-  if (op.is({"Shape", "Size"})) return Element::other;
-  if (in.empty() || op.is({"ConstantOfShape", "DequantizeLinear"})) return Element::real;
-  if (op.type == "QuantizeLinear") return in.size() > 2 ? in[2].element : Element::uint8;
-  return (op.is({"Where", "CastLike"}) ? in.back() : in[0]).element;
+  return strided_view(f, first, strides);
 }
 
-}  // namespace
+Maker fold::triangle(const Folding& f) {
+  const Shape& shape = f.shape();
+  const Diagonal diagonal{f.op.integer("upper", 1) != 0 ? Side::upper : Side::lower,
+                          f.graph.integers(f.op, "k", 1).value_or(Shape{0}).at(0)};
+  const Triangle kept(shape.at(shape.size() - 2), shape.back(), diagonal);
+  return [input = f.inputs.at(0), kept] {
+    Numbers all = input.numbers();
+    for (Index i = 0; i < std::ssize(all); ++i) {
+      if (!kept.holds(i / kept.columns() % kept.rows(), i % kept.columns())) all[i] = 0;
+    }
+    return all;
+  };
+}
 
-void fold(Graph& graph, const Op& op) {
-  std::vector<Value> in;
-  int depth = 1;
-  for (const std::string& name : op.inputs) {
-    if (name.empty()) continue;
-    in.push_back(graph.values.at(name));
-    depth = std::max(depth, in.back().depth + 1);
-  }
-  const bool foldable = depth < kDeepestFold &&
-                        (op.is({"Shape", "Size"}) || std::ranges::all_of(in, &Value::constant));
-  for (std::size_t i = 0; i < op.outputs.size(); ++i) {
-    Value& out = graph.values.at(op.outputs[i]);
-    out.element = element_of(op, in);
-    const Maker maker = foldable && out.shape ? maker_of(graph, op, in, i) : Maker();
-    if (!maker) continue;
-    out.constant = true;
-    out.depth = depth;
-    // Shared, so that copying a value does not copy all that it was folded from.
-    auto state = std::make_shared<std::pair<Maker, std::optional<Numbers>>>(maker, std::nullopt);
-    out.numbers = [state, count = element_count(out.shape.value())] {
-      if (count > kMostFoldedElements)
-        throw Unsupported("it needs a constant of over 2^27 elements");
-      if (!state->second) state->second = state->first();
-      if (std::ssize(*state->second) != count) throw std::out_of_range("count");
-      return *state->second;
-    };
-  }
+Maker fold::constant(const Folding& f) {
+  const Attribute& given = f.op.attributes.begin()->second;
+  if (given.tensor.numbers) return given.tensor.numbers;
+  return [numbers = given.numbers] { return numbers; };
+}
+
+Maker fold::filled(const Folding& f) {
+  const auto given = f.op.attributes.find("value");
+  const Maker value = given != f.op.attributes.end() ? given->second.tensor.numbers : Maker();
+  return [value, count = element_count(f.shape())] {
+    return Numbers(count, value ? value().at(0) : 0);
+  };
+}
+
+Maker fold::range(const Folding& f) {
+  const double start = f.inputs.at(0).numbers().at(0);
+  const double step = f.inputs.at(2).numbers().at(0);
+  return [start, step, count = f.shape()[0]] {
+    Numbers all(count);
+    for (Index i = 0; i < count; ++i) all[i] = start + static_cast<double>(i) * step;
+    return all;
+  };
+}
+
+Maker fold::shape(const Folding& f) {
+  const auto first = f.inputs.at(0).shape.value().begin() + cuts_of(f.graph, f.op)[0].first[0];
+  return [sizes = Numbers(first, first + f.shape()[0])] { return sizes; };
+}
+
+Maker fold::size(const Folding& f) {
+  const auto count = static_cast<double>(element_count(f.inputs.at(0).shape.value()));
+  return [count] { return Numbers{count}; };
+}
+
+Element element::real(const Op& /*op*/, const std::vector<Value>& /*inputs*/) {
+  return Element::real;
+}
+
+Element element::wide(const Op& /*op*/, const std::vector<Value>& /*inputs*/) {
+  return Element::other;
+}
+
+Element element::of_first_input(const Op& /*op*/, const std::vector<Value>& inputs) {
+  return inputs.at(0).element;
+}
+
+Element element::of_last_input(const Op& /*op*/, const std::vector<Value>& inputs) {
+  return inputs.at(inputs.size() - 1).element;
+}
+
+Element element::of_zero_point(const Op& /*op*/, const std::vector<Value>& inputs) {
+  return inputs.size() > 2 ? inputs[2].element : Element::uint8;
+}
+
+Element element::of_attribute(const Op& op, const std::vector<Value>& /*inputs*/) {
+  if (op.attributes.contains("value")) return op.attributes.at("value").tensor.element;
+  const bool whole = op.attributes.contains("value_int") || op.attributes.contains("value_ints");
+  return whole ? Element::other : Element::real;
+}
+
+Element element::cast_to(const Op& op, const std::vector<Value>& /*inputs*/) {
+  return op.attributes.at("to").tensor.element;
 }
 
 }  // namespace packsim::onnx_import

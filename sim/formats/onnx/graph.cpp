@@ -1,6 +1,6 @@
 #include "sim/formats/onnx/graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -34,9 +34,9 @@ std::optional<Numbers> Graph::setting(const Op& op, const std::string& key, std:
   if (op.attributes.contains(key)) return op.attributes.at(key).numbers;
   if (!op.has_input(i)) return std::nullopt;
   if (!input(op, i).numbers)
-    throw Unsupported(fmt::format(
-        "its {} '{}' is not known before the run; if it is an input, give it with --input", key,
-        op.inputs[i]));
+    throw Unsupported(
+        fmt::format("its {} '{}' is not known before the run; if it is an input, give it with {}",
+                    key, op.inputs[i], names.inputs));
   return input(op, i).numbers();
 }
 
@@ -57,7 +57,8 @@ void Graph::guard(const Op& op, const std::function<void()>& body) const {
   } catch (const std::out_of_range&) {
     where(op).fail(
         "its inputs or attributes do not fit the operator; check the model with onnx.checker, and "
-        "the sizes given by --param");
+        "the sizes given by " +
+        names.parameters);
   } catch (const std::bad_optional_access&) {
     where(op).fail("it lacks an input or an attribute; check the model with onnx.checker");
   }
@@ -66,12 +67,6 @@ void Graph::guard(const Op& op, const std::function<void()>& body) const {
 // Sums of a few of these still fit.
 Index to_index(double number) {
   return std::isnan(number) ? 0 : static_cast<Index>(std::clamp(number, -0x1p53, 0x1p53));
-}
-
-std::size_t axis_in(Index axis, std::size_t rank) {
-  const auto size = static_cast<Index>(rank);
-  if (axis < -size || axis >= size) throw std::out_of_range("axis");
-  return axis < 0 ? axis + size : axis;
 }
 
 Index checked_count(const Shape& shape) {

@@ -1,14 +1,14 @@
 // An ONNX model as plain data. Only model_file.cpp knows protobuf.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
 
-#include <algorithm>
 #include "models/tensor/shape.h"
-#include "sim/formats/node.h"
+#include "sim/formats/read_context.h"
 
 namespace packsim::onnx_import {
 
@@ -21,8 +21,10 @@ struct Value {
   Element element = Element::real;
   // Empty if they are not known. They are decoded only on request: a float model needs few of them.
   std::function<Numbers()> numbers;
-  bool constant = false;  // an input that the user has given has numbers, and is none
-  int depth = 0;          // of the folded operators behind it
+  // Whether it follows from the model alone. An input never does, even if the user gives its
+  // numbers.
+  bool constant = false;
+  int depth = 0;  // of the folded operators behind it
 };
 
 struct Attribute {
@@ -57,6 +59,7 @@ struct Declared {
 
 struct Graph {
   std::string file;
+  OptionNames names;  // for messages
   Index opset = 0;
   std::vector<Declared> inputs;  // that have no initializer
   std::vector<Declared> hints;   // of outputs and inner values
@@ -84,13 +87,12 @@ struct Unsupported : std::runtime_error {
 };
 
 Index to_index(double number);
-// From the end if negative. Throws std::out_of_range.
-std::size_t axis_in(Index axis, std::size_t rank);
 // Throws std::out_of_range for a negative size, or too many elements.
 Index checked_count(const Shape& shape);
 
-Graph read_model(const std::filesystem::path& path);
+// The values read their numbers through the context, which must outlive them.
+Graph read_model(ReadContext& context, const std::filesystem::path& path);
 // From a .pb or a .npy file.
-Value read_value(const std::filesystem::path& path);
+Value read_value(InputFiles& files, const std::filesystem::path& path);
 
 }  // namespace packsim::onnx_import

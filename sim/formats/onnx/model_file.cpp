@@ -1,16 +1,16 @@
 // From protobuf to a Graph. libonnx only parses: its checker rejects models newer than itself, and
 // its shape inference goes wrong on them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <onnx/onnx_pb.h>
 
 #include <bit>
 #include <cmath>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/files.h"
+#include "sim/document/spelling.h"
 #include "sim/formats/npy.h"
 #include "sim/formats/onnx/graph.h"
-#include "sim/formats/spelling.h"
+#include "sim/system/files.h"
 
 namespace packsim::onnx_import {
 namespace {
@@ -60,23 +60,30 @@ Encoding encoding_of(int type) {
   }
 }
 
-std::string external_bytes(const Proto& tensor, const fs::path& model, Bytes size) {
+// The file that a tensor is in, or beside.
+struct Origin {
+  InputFiles& files;
+  fs::path path;
+};
+
+std::string external_bytes(const Proto& tensor, const Origin& model, Bytes size) {
   std::map<std::string, std::string> keys{{"offset", "0"}};
   for (const auto& entry : tensor.external_data()) keys[entry.key()] = entry.value();
   const fs::path location = fs::path(keys["location"]).lexically_normal();
   if (location.empty() || location.is_absolute() || *location.begin() == "..") {
     throw InputError(fmt::format(
         "{}: the data of '{}' is at '{}', outside the model's folder; save the model again",
-        model.string(), tensor.name(), keys["location"]));
+        model.path.string(), tensor.name(), keys["location"]));
   }
-  return read_bytes(model.parent_path() / location,
-                    {parse_integer(keys["offset"]).value_or(-1), size});
+  return model.files.bytes(model.path.parent_path() / location,
+                           {parse_integer(keys["offset"]).value_or(-1), size});
 }
 
-Numbers decode(const Proto& tensor, const fs::path& file, Index count) {
+Numbers decode(const Proto& tensor, const Origin& file, Index count) {
   const Encoding encoding = encoding_of(tensor.data_type());
   const auto refuse = [&](const char* why) {
-    return InputError(fmt::format("{}: the tensor '{}' {}", file.string(), tensor.name(), why));
+    return InputError(
+        fmt::format("{}: the tensor '{}' {}", file.path.string(), tensor.name(), why));
   };
   if (encoding.read == nullptr)
     throw refuse("has a type that packsim does not read; use floats or 8-bit integers");
@@ -98,8 +105,7 @@ Numbers decode(const Proto& tensor, const fs::path& file, Index count) {
 }
 
 // `owner` keeps the tensor alive.
-Value value_of(const Proto& tensor, const std::shared_ptr<const void>& owner,
-               const fs::path& file) {
+Value value_of(const Proto& tensor, const std::shared_ptr<const void>& owner, const Origin& file) {
   const Shape shape(tensor.dims().begin(), tensor.dims().end());
   try {
     return {shape, encoding_of(tensor.data_type()).element,
@@ -109,7 +115,7 @@ Value value_of(const Proto& tensor, const std::shared_ptr<const void>& owner,
             true};
   } catch (const std::out_of_range&) {
     throw InputError(fmt::format("{}: the tensor '{}' has the impossible shape {}; save it again",
-                                 file.string(), tensor.name(), to_text(shape)));
+                                 file.path.string(), tensor.name(), to_text(shape)));
   }
 }
 
@@ -129,7 +135,7 @@ Declared declared_by(const onnx::ValueInfoProto& info) {
 }
 
 Op op_of(const onnx::NodeProto& node, const std::shared_ptr<const void>& owner,
-         const fs::path& file) {
+         const Origin& file) {
   const bool usual =
       node.domain().empty() || node.domain() == "ai.onnx" || node.domain() == "com.microsoft";
   Op op{usual ? node.op_type() : node.domain() + "." + node.op_type(),
@@ -155,28 +161,31 @@ Op op_of(const onnx::NodeProto& node, const std::shared_ptr<const void>& owner,
 }
 
 template <class Message>
-std::shared_ptr<Message> parsed(const fs::path& path, const char* kind) {
+std::shared_ptr<Message> parsed(const Origin& file, const char* kind) {
+#if GOOGLE_PROTOBUF_VERSION < 4022000  // later ones have no such class
   const google::protobuf::LogSilencer quiet;
+#endif
   auto message = std::make_shared<Message>();
-  if (!message->ParseFromString(read_bytes(path)))
+  if (!message->ParseFromString(file.files.bytes(file.path)))
     throw InputError(fmt::format("{} is no ONNX {}, or is cut short; export or download it again",
-                                 path.string(), kind));
+                                 file.path.string(), kind));
   return message;
 }
 
 }  // namespace
 
-Graph read_model(const fs::path& path) {
-  const auto model = parsed<onnx::ModelProto>(path, "model");
+Graph read_model(ReadContext& context, const fs::path& path) {
+  const Origin file{context.files, path};
+  const auto model = parsed<onnx::ModelProto>(file, "model");
   const onnx::GraphProto& proto = model->graph();
   if (proto.node().empty())
     throw InputError(path.string() + " has no graph; export or download it again");
-  Graph graph{path.string()};
+  Graph graph{path.string(), context.names};
   for (const auto& set : model->opset_import()) {
     if (set.domain().empty() || set.domain() == "ai.onnx") graph.opset = set.version();
   }
   for (const Proto& tensor : proto.initializer())
-    graph.values[tensor.name()] = value_of(tensor, model, path);
+    graph.values[tensor.name()] = value_of(tensor, model, file);
   for (const auto& input : proto.input()) {
     if (!graph.values.contains(input.name())) graph.inputs.push_back(declared_by(input));
   }
@@ -185,16 +194,16 @@ Graph read_model(const fs::path& path) {
     graph.hints.push_back(declared_by(output));
     graph.outputs.push_back(output.name());
   }
-  for (const onnx::NodeProto& node : proto.node()) graph.ops.push_back(op_of(node, model, path));
+  for (const onnx::NodeProto& node : proto.node()) graph.ops.push_back(op_of(node, model, file));
   return graph;
 }
 
-Value read_value(const fs::path& path) {
+Value read_value(InputFiles& files, const fs::path& path) {
   if (lower_case(path.extension().string()) == ".pb") {
-    const auto tensor = parsed<Proto>(path, "tensor");
-    return value_of(*tensor, tensor, path);
+    const auto tensor = parsed<Proto>({files, path}, "tensor");
+    return value_of(*tensor, tensor, {files, path});
   }
-  const auto array = std::make_shared<NpyNumbers>(read_npy_numbers(path));
+  const auto array = std::make_shared<NpyNumbers>(read_npy_numbers(files, path));
   const std::map<std::string, Element> kinds{{"f4", Element::real},  {"f8", Element::real},
                                              {"i1", Element::int8},  {"u1", Element::uint8},
                                              {"i4", Element::int32}, {"i8", Element::other}};

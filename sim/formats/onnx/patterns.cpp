@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "sim/formats/onnx/inference.h"
+#include "sim/formats/onnx/shapes.h"
 
 namespace packsim::onnx_import {
 namespace {

@@ -1,5 +1,5 @@
 // The operators with windows or products.
-#include "sim/formats/onnx/inference.h"
+#include "sim/formats/onnx/shapes.h"
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
@@ -32,7 +32,7 @@ void Translation::set_parameters(const Op& op, Node& keys, const Shape& shape, b
   if (!bias) return;
   Numbers unit;
   if (draft_.quantised()) {
-    const std::optional<Quantization> input = draft_.source(op.inputs[0]).quantization;
+    const std::optional<Quantization> input = draft_.source(op.inputs[0]).stated.quantization;
     const Node* scales = weights.find("scale");
     if (!input || scales == nullptr)
       throw Unsupported("with a bias, on an operand that is not quantised");
@@ -74,7 +74,7 @@ void Translation::pool(const Op& op) {
   Node keys = begin(op, op.type.find("Max") != std::string::npos ? "maxpool" : "avgpool", maps);
   set_window(keys, window);
   if (op.integer("count_include_pad", 0) != 0) set(keys, "count_padding", true);
-  draft_.add(op, keys, shape).quantization = draft_.source(op.inputs[0]).quantization;
+  draft_.add(op, keys, shape).stated.quantization = draft_.source(op.inputs[0]).stated.quantization;
 }
 
 void Translation::multiply(const Op& op) {

@@ -1,8 +1,11 @@
-#include <cmath>
-#include <numeric>
+#include "sim/formats/onnx/shapes.h"
 
-#include "models/workload/shapes.h"
-#include "sim/formats/onnx/inference.h"
+#include <cmath>
+
+#include "models/ops/concat.h"
+#include "models/ops/flatten.h"
+#include "models/ops/matmul.h"
+#include "models/ops/transpose.h"
 
 namespace packsim::onnx_import {
 namespace {
@@ -11,129 +14,29 @@ void require(bool condition) {
   if (!condition) throw std::out_of_range("shape");
 }
 
-Shape broadcast_together(Shape a, Shape b) {
-  if (a.size() < b.size()) std::swap(a, b);
-  b.insert(b.begin(), a.size() - b.size(), 1);
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    require(a[i] == b[i] || a[i] == 1 || b[i] == 1);
-    a[i] = a[i] == 1 ? b[i] : a[i];
-  }
-  return a;
+InputShapes input_shapes(const Graph& g, const Op& op) {
+  InputShapes inputs{{g.shape(op, 0)}};
+  for (std::size_t i = 1; i < op.inputs.size(); ++i) inputs.all.push_back(g.shape(op, i));
+  return inputs;
 }
 
-Index product(const Shape& shape, std::size_t first, std::size_t end) {
-  return element_count({shape.begin() + first, shape.begin() + end});
-}
-
-Shape reshaped(const Graph& g, const Op& op) {
-  const Shape& input = g.shape(op, 0);
-  Shape shape = g.integers(op, "shape", 1).value();
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i] == 0 && op.integer("allowzero", 0) == 0) shape[i] = input.at(i);
-  }
-  if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
-    *rest = 1;
-    *rest = element_count(input) / std::max<Index>(checked_count(shape), 1);
-  }
-  require(checked_count(shape) == element_count(input));
-  return shape;
-}
-
-Shape squeezed(const Graph& g, const Op& op) {
-  const Shape& input = g.shape(op, 0);
-  const std::optional<Shape> axes = g.integers(op, "axes", 1);
-  const bool grows = op.type == "Unsqueeze";
-  std::vector<bool> named(input.size() + (grows ? axes.value().size() : 0));
-  for (const Index axis : axes.value_or(Shape{})) named[axis_in(axis, named.size())] = true;
-  Shape shape;
-  for (std::size_t i = 0, next = 0; i < named.size(); ++i) {
-    if (grows) {
-      shape.push_back(named[i] ? 1 : input.at(next++));
-    } else if (input[i] != 1 || (axes && !named[i])) {
-      shape.push_back(input[i]);
-    }
-  }
-  return shape;
-}
-
-Shape windowed(const Graph& g, const Op& op) {
+Shape windowed(const Graph& g, const Op& op, Index channels) {
   const Shape& input = g.shape(op, 0);
   const Shape maps = as_maps(input);
   check_size(maps, "input");
   const auto [rows, columns] = slides(window_of(g, op), maps);
-  Shape shape{input[0], op.type == "Conv" ? g.shape(op, 1).at(0) : input[1], rows.output,
-              columns.output};
-  if (input.size() == 3) shape.erase(shape.begin() + 2);
-  return shape;
+  if (input.size() == 3) return {input[0], channels, columns.output};
+  return {input[0], channels, rows.output, columns.output};
 }
 
-Shape multiplied(const Graph& g, const Op& op) {
-  Shape a = g.shape(op, 0);
-  Shape b = g.shape(op, 1);
-  require(!a.empty() && !b.empty());
-  if (op.type == "Gemm")
-    return {a.at(op.integer("transA", 0) != 0 ? 1 : 0), b.at(op.integer("transB", 0) != 0 ? 0 : 1)};
-  const MatmulShape m = matmul_shape(a, b);
-  Shape shape = m.batch;
-  if (a.size() > 1) shape.push_back(m.m);
-  if (b.size() > 1) shape.push_back(m.n);
-  return shape;
+// Whether each of `rank` axes is among these.
+std::vector<bool> named_axes(const Shape& axes, std::size_t rank) {
+  std::vector<bool> named(rank);
+  for (const Index axis : axes) named[resolve_axis(axis, rank)] = true;
+  return named;
 }
 
-std::optional<Shape> of_layout(const Graph& g, const Op& op) {
-  Shape shape = g.shape(op, 0);
-  if (op.type == "Reshape") return reshaped(g, op);
-  if (op.is({"Squeeze", "Unsqueeze"})) return squeezed(g, op);
-  if (op.type == "Expand") return broadcast_together(shape, g.integers(op, "shape", 1).value());
-  if (op.type == "Flatten") {
-    const Index given = op.integer("axis", 1);
-    const std::size_t axis = given == std::ssize(shape) ? given : axis_in(given, shape.size());
-    return Shape{product(shape, 0, axis), product(shape, axis, shape.size())};
-  }
-  if (op.type == "Transpose") {
-    for (std::size_t i = 0; const Index axis : permutation_of(op, shape.size()))
-      shape[i++] = g.shape(op, 0)[axis];
-  } else if (op.type == "Gather") {
-    const auto at = shape.erase(shape.begin() + axis_in(op.integer("axis", 0), shape.size()));
-    shape.insert(at, g.shape(op, 1).begin(), g.shape(op, 1).end());
-  } else if (op.type == "Concat") {
-    const std::size_t axis = axis_in(op.integer("axis", 1), shape.size());
-    for (std::size_t i = 1; i < op.inputs.size(); ++i) shape[axis] += g.shape(op, i).at(axis);
-  } else if (op.type == "Pad" && !op.has_input(3)) {
-    const Shape pads = g.integers(op, "pads", 1).value();
-    for (std::size_t i = 0; i < shape.size(); ++i)
-      shape[i] += pads.at(i) + pads.at(i + shape.size());
-  } else if (op.type.starts_with("Reduce")) {
-    const std::vector<bool> reduced = reduced_axes(g, op);
-    shape.clear();
-    for (std::size_t i = 0; i < reduced.size(); ++i) {
-      if (!reduced[i] || op.integer("keepdims", 1) != 0)
-        shape.push_back(reduced[i] ? 1 : g.shape(op, 0)[i]);
-    }
-  } else {
-    return std::nullopt;
-  }
-  return shape;
-}
-
-// Of the operators that make a tensor from settings.
-std::optional<Shape> of_source(const Graph& g, const Op& op) {
-  if (op.type == "Constant") {
-    require(op.attributes.size() == 1);
-    const auto& [key, attribute] = *op.attributes.begin();
-    return key == "value"       ? attribute.tensor.shape
-           : key.ends_with('s') ? Shape{std::ssize(attribute.numbers)}
-                                : Shape{};
-  }
-  if (op.type == "ConstantOfShape") return g.integers(op, "shape", 0);
-  if (op.type == "Size") return Shape{};
-  if (op.type == "Shape") return Shape{cuts_of(g, op)[0].shape};
-  if (op.type != "Range") return std::nullopt;
-  const auto number = [&](const char* key, int i) { return g.setting(op, key, i).value().at(0); };
-  return Shape{std::max<Index>(
-      to_index(std::ceil((number("limit", 1) - number("start", 0)) / number("delta", 2))), 0)};
-}
-
+// As Python's start:end:step.
 void cut_axis(Cut& cut, std::size_t axis, Index start, Index end, Index step) {
   require(step != 0);
   const Index size = cut.shape[axis];
@@ -149,68 +52,137 @@ void cut_axis(Cut& cut, std::size_t axis, Index start, Index end, Index step) {
 
 }  // namespace
 
-std::vector<Shape> infer_shapes(const Graph& g, const Op& op) {
-  if (op.is({"Identity",
-             "Dropout",
-             "Cast",
-             "CastLike",
-             "Relu",
-             "Clip",
-             "Erf",
-             "Tanh",
-             "Gelu",
-             "Sigmoid",
-             "Softmax",
-             "LogSoftmax",
-             "Sqrt",
-             "Neg",
-             "Not",
-             "Exp",
-             "Log",
-             "Abs",
-             "Floor",
-             "Ceil",
-             "Sin",
-             "Cos",
-             "LeakyRelu",
-             "HardSigmoid",
-             "HardSwish",
-             "Elu",
-             "Selu",
-             "PRelu",
-             "Mish",
-             "Softplus",
-             "Reciprocal",
-             "BatchNormalization",
-             "InstanceNormalization",
-             "LayerNormalization",
-             "LRN",
-             "QuantizeLinear",
-             "DequantizeLinear",
-             "Trilu",
-             "IsNaN",
-             "CumSum"}))
-    return {g.shape(op, 0)};
-  if (op.is({"Add", "Sub", "Mul", "Div", "Pow", "Mod", "Sum", "Max", "Min", "Equal", "Greater",
-             "Less", "GreaterOrEqual", "LessOrEqual", "And", "Or", "Where"})) {
-    if (op.attributes.contains("axis"))
-      throw Unsupported("with the broadcasting of opsets before 7");
-    Shape shape = g.shape(op, 0);
-    for (std::size_t i = 1; i < op.inputs.size(); ++i)
-      shape = broadcast_together(shape, g.shape(op, i));
-    return {shape};
+Shapes shapes::unknown(const Graph& /*g*/, const Op& /*op*/) { return {}; }
+
+Shapes shapes::scalar(const Graph& /*g*/, const Op& /*op*/) { return {Shape{}}; }
+
+Shapes shapes::same(const Graph& g, const Op& op) { return {g.shape(op, 0)}; }
+
+Shapes shapes::broadcast(const Graph& g, const Op& op) {
+  if (op.attributes.contains("axis")) throw Unsupported("with the broadcasting of opsets before 7");
+  Shape shape;
+  for (const Shape& input : input_shapes(g, op).all) shape = packsim::broadcast(shape, input);
+  return {shape};
+}
+
+Shapes shapes::conv(const Graph& g, const Op& op) {
+  return {windowed(g, op, g.shape(op, 1).at(0))};
+}
+
+Shapes shapes::pool(const Graph& g, const Op& op) {
+  return {windowed(g, op, g.shape(op, 0).at(1))};
+}
+
+Shapes shapes::gemm(const Graph& g, const Op& op) {
+  const Index rows = g.shape(op, 0).at(op.integer("transA", 0) != 0 ? 1 : 0);
+  const Index columns = g.shape(op, 1).at(op.integer("transB", 0) != 0 ? 0 : 1);
+  return {Shape{rows, columns}};
+}
+
+Shapes shapes::matmul(const Graph& g, const Op& op) {
+  require(!g.shape(op, 0).empty() && !g.shape(op, 1).empty());
+  return {Matmul::shape(input_shapes(g, op))};
+}
+
+Shapes shapes::reduce(const Graph& g, const Op& op) {
+  const std::vector<bool> reduced = reduced_axes(g, op);
+  Shape shape;
+  for (std::size_t i = 0; i < reduced.size(); ++i) {
+    if (!reduced[i] || op.integer("keepdims", 1) != 0)
+      shape.push_back(reduced[i] ? 1 : g.shape(op, 0)[i]);
   }
-  if (op.is({"Conv", "MaxPool", "AveragePool", "GlobalAveragePool", "GlobalMaxPool"}))
-    return {windowed(g, op)};
-  if (op.is({"Gemm", "MatMul"})) return {multiplied(g, op)};
-  if (op.is({"Slice", "Split"})) {
-    std::vector<Shape> shapes;
-    for (const Cut& cut : cuts_of(g, op)) shapes.push_back(cut.shape);
-    return shapes;
+  return {shape};
+}
+
+// Unlike a layer's, it may give a scalar or an empty tensor, as a graph's constants often are.
+Shapes shapes::reshape(const Graph& g, const Op& op) {
+  const Shape& input = g.shape(op, 0);
+  Shape shape = g.integers(op, "shape", 1).value();
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (shape[i] == 0 && op.integer("allowzero", 0) == 0) shape[i] = input.at(i);
   }
-  std::optional<Shape> shape = of_source(g, op);
-  if (!shape && op.has_input(0)) shape = of_layout(g, op);
-  return shape ? std::vector<Shape>{*shape} : std::vector<Shape>{};
+  if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
+    *rest = 1;
+    *rest = element_count(input) / std::max<Index>(checked_count(shape), 1);
+  }
+  require(checked_count(shape) == element_count(input));
+  return {shape};
+}
+
+Shapes shapes::flatten(const Graph& g, const Op& op) {
+  return {Flatten{.axis = op.integer("axis", 1)}.shape(input_shapes(g, op))};
+}
+
+Shapes shapes::squeeze(const Graph& g, const Op& op) {
+  const Shape& input = g.shape(op, 0);
+  const std::optional<Shape> axes = g.integers(op, "axes", 1);
+  const std::vector<bool> named =
+      axes ? named_axes(*axes, input.size()) : std::vector(input.size(), true);
+  Shape shape;
+  for (std::size_t i = 0; i < input.size(); ++i) {
+    if (input[i] != 1 || !named[i]) shape.push_back(input[i]);
+  }
+  return {shape};
+}
+
+Shapes shapes::unsqueeze(const Graph& g, const Op& op) {
+  const Shape& input = g.shape(op, 0);
+  const Shape axes = g.integers(op, "axes", 1).value();
+  Shape shape;
+  std::size_t next = 0;
+  for (const bool added : named_axes(axes, input.size() + axes.size()))
+    shape.push_back(added ? 1 : input.at(next++));
+  return {shape};
+}
+
+Shapes shapes::expand(const Graph& g, const Op& op) {
+  return {packsim::broadcast(g.shape(op, 0), g.integers(op, "shape", 1).value())};
+}
+
+Shapes shapes::pad(const Graph& g, const Op& op) {
+  const bool names_its_axes = op.has_input(3);
+  if (names_its_axes) return {};
+  Shape shape = g.shape(op, 0);
+  const Shape pads = g.integers(op, "pads", 1).value();
+  for (std::size_t i = 0; i < shape.size(); ++i) shape[i] += pads.at(i) + pads.at(i + shape.size());
+  return {shape};
+}
+
+Shapes shapes::concat(const Graph& g, const Op& op) {
+  return {Concat{.axis = op.integer("axis", 1)}.shape(input_shapes(g, op))};
+}
+
+Shapes shapes::transpose(const Graph& g, const Op& op) {
+  return {Transpose{.axes = op.integers("perm")}.shape(input_shapes(g, op))};
+}
+
+Shapes shapes::gather(const Graph& g, const Op& op) {
+  Shape shape = g.shape(op, 0);
+  const auto at = shape.erase(shape.begin() + resolve_axis(op.integer("axis", 0), shape.size()));
+  shape.insert(at, g.shape(op, 1).begin(), g.shape(op, 1).end());
+  return {shape};
+}
+
+Shapes shapes::cut(const Graph& g, const Op& op) {
+  Shapes all;
+  for (const Cut& part : cuts_of(g, op)) all.push_back(part.shape);
+  return all;
+}
+
+// Its one attribute is `value`, or such as `value_int` or `value_floats`.
+Shapes shapes::constant(const Graph& /*g*/, const Op& op) {
+  require(op.attributes.size() == 1);
+  const auto& [key, attribute] = *op.attributes.begin();
+  if (key == "value") return attribute.tensor.shape ? Shapes{*attribute.tensor.shape} : Shapes{};
+  return {key.ends_with('s') ? Shape{std::ssize(attribute.numbers)} : Shape{}};
+}
+
+Shapes shapes::filled(const Graph& g, const Op& op) { return {g.integers(op, "shape", 0).value()}; }
+
+Shapes shapes::range(const Graph& g, const Op& op) {
+  const auto number = [&](const char* key, int i) { return g.setting(op, key, i).value().at(0); };
+  const double steps = (number("limit", 1) - number("start", 0)) / number("delta", 2);
+  return {Shape{std::max<Index>(to_index(std::ceil(steps)), 0)}};
 }
 
 std::vector<Cut> cuts_of(const Graph& g, const Op& op) {
@@ -219,7 +191,7 @@ std::vector<Cut> cuts_of(const Graph& g, const Op& op) {
   if (op.type == "Shape") {
     cut_axis(cuts[0], 0, op.integer("start", 0), op.integer("end", input[0]), 1);
   } else if (op.type == "Split") {
-    const std::size_t axis = axis_in(op.integer("axis", 0), input.size());
+    const std::size_t axis = resolve_axis(op.integer("axis", 0), input.size());
     const Shape sizes = g.integers(op, "split", 1)
                             .value_or(Shape(cuts.size(), ceil_div(input[axis], std::ssize(cuts))));
     for (Index i = 0, first = 0; i < std::ssize(cuts); first += cuts[i++].shape[axis])
@@ -230,26 +202,21 @@ std::vector<Cut> cuts_of(const Graph& g, const Op& op) {
     const std::optional<Shape> axes = g.integers(op, "axes", 3);
     const Shape steps = g.integers(op, "steps", 4).value_or(Shape(starts.size(), 1));
     for (Index i = 0; i < std::ssize(starts); ++i)
-      cut_axis(cuts[0], axis_in(axes ? axes->at(i) : i, input.size()), starts[i], ends.at(i),
+      cut_axis(cuts[0], resolve_axis(axes ? axes->at(i) : i, input.size()), starts[i], ends.at(i),
                steps.at(i));
   }
   return cuts;
 }
 
 Shape permutation_of(const Op& op, std::size_t rank) {
-  Shape reversed(rank);
-  std::iota(reversed.rbegin(), reversed.rend(), 0);
-  Shape axes = op.integers("perm", reversed);
-  require(std::ranges::is_permutation(axes, reversed));
-  return axes;
+  return Transpose{.axes = op.integers("perm")}.permutation(rank);
 }
 
 std::vector<bool> reduced_axes(const Graph& g, const Op& op) {
   const Shape axes = g.integers(op, "axes", 1).value_or(Shape{});
-  std::vector<bool> reduced(g.shape(op, 0).size(),
-                            axes.empty() && op.integer("noop_with_empty_axes", 0) == 0);
-  for (const Index axis : axes) reduced[axis_in(axis, reduced.size())] = true;
-  return reduced;
+  const std::size_t rank = g.shape(op, 0).size();
+  const bool all = axes.empty() && op.integer("noop_with_empty_axes", 0) == 0;
+  return all ? std::vector(rank, true) : named_axes(axes, rank);
 }
 
 Shape as_maps(const Shape& shape) {
@@ -281,9 +248,7 @@ Window window_of(const Graph& g, const Op& op) {
     w.padding[a] = pads[i];
     w.padding[a + 2] = pads[i + rank];
     if (!mode.starts_with("SAME")) continue;
-    const Index total = std::max<Index>((ceil_div(maps[a + 2], w.stride[a]) - 1) * w.stride[a] +
-                                            (w.kernel[a] - 1) * w.dilation[a] + 1 - maps[a + 2],
-                                        0);
+    const Index total = w.same_padding(static_cast<int>(a), maps[a + 2]);
     w.padding[a] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
     w.padding[a + 2] = total - w.padding[a];
   }

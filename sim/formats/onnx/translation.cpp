@@ -3,7 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/formats/onnx/inference.h"
+#include "models/tensor/axes.h"
+#include "sim/formats/onnx/operators.h"
 
 namespace packsim::onnx_import {
 
@@ -16,52 +17,16 @@ Translation::Translation(Graph& graph, Draft& draft, std::optional<Shape> length
 }
 
 void Translation::translate(const Op& op) {
-  using T = Translation;
-  static const std::map<std::string_view, void (T::*)(const Op&)> kAll{
-      {"Conv", &T::convolve},
-      {"MaxPool", &T::pool},
-      {"AveragePool", &T::pool},
-      {"GlobalMaxPool", &T::pool},
-      {"GlobalAveragePool", &T::pool},
-      {"ReduceMean", &T::pool},
-      {"Gemm", &T::multiply},
-      {"MatMul", &T::multiply},
-      {"Projection", &T::project},
-      {"SelfAttention", &T::attend},
-      {"Lookup", &T::look_up},
-      {"Identity", &T::pass},
-      {"Dropout", &T::pass},
-      {"Cast", &T::pass},
-      {"Reshape", &T::pass},
-      {"Flatten", &T::pass},
-      {"Squeeze", &T::pass},
-      {"Unsqueeze", &T::pass},
-      {"Pad", &T::pass},
-      {"Expand", &T::pass},
-      {"Relu", &T::activate},
-      {"Clip", &T::activate},
-      {"Gelu", &T::activate},
-      {"Add", &T::combine},
-      {"Sum", &T::combine},
-      {"Sub", &T::combine},
-      {"Mul", &T::combine},
-      {"Div", &T::combine},
-      {"BatchNormalization", &T::normalise_batch},
-      {"LayerNormalization", &T::normalise_rows},
-      {"Softmax", &T::softmax},
-      {"Concat", &T::concatenate},
-      {"Transpose", &T::transpose},
-      {"QuantizeLinear", &T::quantise},
-      {"DequantizeLinear", &T::quantise}};
-  const auto found = kAll.find(op.type);
-  if (found == kAll.end()) throw Unsupported("");
+  const OperatorRow* row = find_operator(op.type);
+  if (row == nullptr || row->translate == nullptr) throw Unsupported("");
   // An operator before this one is unsupported, and that is what the user has to hear of.
   if (std::ranges::any_of(op.inputs, [&](const std::string& name) {
         return !name.empty() && !graph_.values.at(name).shape;
       }))
     return;
-  if (!graph_.values.at(op.outputs[0]).shape) infer_shapes(graph_, op);
-  (this->*found->second)(op);
+  // If its own shape is not known, the rule throws the reason.
+  if (!graph_.values.at(op.outputs[0]).shape) row->shapes(graph_, op);
+  (this->*row->translate)(op);
 }
 
 void Translation::finish(const Op& op, const std::string& output) {
@@ -115,8 +80,7 @@ void Translation::activate(const Op& op) {
       throw Unsupported("with other bounds than those of ReLU and ReLU6");
     if (high == 6) activation = "relu6";
   }
-  Node* before =
-      draft_.open_layer(op.inputs.at(0), {"conv", "linear", "matmul", "add", "mul", "concat"});
+  Node* before = draft_.open_layer(op.inputs.at(0), "activation");
   if (before != nullptr && before->find("activation") == nullptr) {
     set(*before, "activation", activation);
     return draft_.alias(op);
@@ -136,7 +100,7 @@ bool Translation::absorb(const Op& op, std::size_t variable) {
       shape != graph_.output_shape(op) || (op.type == "Div" && variable == 1))
     return false;
   if (scales && element_count(other) == 1) return true;
-  Node* before = draft_.open_layer(op.inputs[variable], {"conv", "linear", "layernorm"});
+  Node* before = draft_.open_layer(op.inputs[variable], "bias");
   if (before == nullptr || before->find("activation") != nullptr || shape.empty()) return false;
   const std::string kind = before->require("op").scalar;
   const Shape stored = draft_.source(op.inputs[variable]).stored;
@@ -211,7 +175,7 @@ void Translation::normalise_batch(const Op& op) {
 
 void Translation::normalise_rows(const Op& op) {
   const Shape& shape = graph_.shape(op, 0);
-  if (axis_in(op.integer("axis", -1), shape.size()) + 1 != shape.size())
+  if (resolve_axis(op.integer("axis", -1), shape.size()) + 1 != shape.size())
     throw Unsupported("over several axes");
   Node keys = begin(op, "layernorm");
   set(keys, "epsilon", static_cast<float>(op.number("epsilon", 1e-5)));
@@ -220,9 +184,9 @@ void Translation::normalise_rows(const Op& op) {
     set(keys, "weights", draft_.weights(op.inputs[1], {shape.back()}, false));
   if (op.has_input(2)) {
     // Fine enough for any bias, and wide enough for one of 30,000.
-    constexpr double kStep = 0x1p-16;
-    Node bias = draft_.bias(op.inputs[2], shape.back(), {kStep});
-    if (bias.is_map()) set(bias, "scale", kStep);
+    constexpr double kLsb = 0x1p-16;
+    Node bias = draft_.bias(op.inputs[2], shape.back(), {kLsb});
+    if (bias.is_map()) set(bias, "scale", kLsb);
     set(keys, "bias", bias);
   }
   end(op, keys);
@@ -230,7 +194,8 @@ void Translation::normalise_rows(const Op& op) {
 
 void Translation::softmax(const Op& op) {
   const Shape& shape = graph_.shape(op, 0);
-  const std::size_t axis = axis_in(op.integer("axis", graph_.opset < 13 ? 1 : -1), shape.size());
+  const std::size_t axis =
+      resolve_axis(op.integer("axis", graph_.opset < 13 ? 1 : -1), shape.size());
   const Index row = element_count({shape.begin() + axis, shape.end()});
   if (axis + 1 == shape.size()) return void(end(op, begin(op, "softmax")));
   // Before opset 13 the row is all axes from that one on.
@@ -260,8 +225,8 @@ void Translation::transpose(const Op& op) {
   if (of_tokens || std::ranges::is_sorted(axes)) return draft_.alias(op);
   Node keys = begin(op, "transpose", shape);
   set(keys, "axes", axes);
-  draft_.add(op, keys, graph_.output_shape(op)).quantization =
-      draft_.source(op.inputs[0]).quantization;
+  draft_.add(op, keys, graph_.output_shape(op)).stated.quantization =
+      draft_.source(op.inputs[0]).stated.quantization;
 }
 
 void Translation::quantise(const Op& op) {
@@ -275,33 +240,31 @@ void Translation::quantise(const Op& op) {
   const Quantization q{
       bias ? Type::int32 : type_of(element), scales.at(0),
       static_cast<std::int32_t>(std::clamp<Index>(to_index(zero_points.at(0)), -999, 999))};
-  if (!from.layer && (!from.quantization || from.quantization == q)) {
-    from.quantization = q;
-    from.scales = scales;
-    from.zero_points = zero_points;
-    from.axis = std::max(scales.size(), zero_points.size()) > 1
-                    ? axis_in(op.integer("axis", 1), graph_.shape(op, 0).size())
-                    : 0;
-    if (zero_points.size() > 1) from.scales.resize(zero_points.size(), q.scale);
+  if (!from.layer && (!from.stated.quantization || from.stated.quantization == q)) {
+    from.stated.quantization = q;
+    from.stated.scales = scales;
+    from.stated.zero_points = zero_points;
+    from.stated.axis = std::max(scales.size(), zero_points.size()) > 1
+                           ? resolve_axis(op.integer("axis", 1), graph_.shape(op, 0).size())
+                           : 0;
+    if (zero_points.size() > 1) from.stated.scales.resize(zero_points.size(), q.scale);
     return draft_.alias(op, from);
   }
   if (scales.size() > 1 || zero_points.size() > 1)
     throw Unsupported("of an activation, by channel");
-  if (from.quantization == q) return draft_.alias(op);
+  if (from.stated.quantization == q) return draft_.alias(op);
   if (!packs) throw Unsupported("with another scale than its input was quantised with");
   Node output;
   set_quantization(output, q);
-  if (Node* before =
-          draft_.open_layer(op.inputs[0], {"conv", "linear", "matmul", "add", "mul", "concat",
-                                           "softmax", "gelu", "layernorm", "rescale"})) {
+  if (Node* before = draft_.open_layer(op.inputs[0], "output")) {
     set(*before, "output", output);
-    from.quantization = q;
+    from.stated.quantization = q;
     return draft_.alias(op, from);
   }
   const Shape shape = from.layer ? from.stored : graph_.shape(op, 0);
   Node keys = begin(op, "rescale", shape);
   set(keys, "output", output);
-  draft_.add(op, keys, shape).quantization = q;
+  draft_.add(op, keys, shape).stated.quantization = q;
 }
 
 }  // namespace packsim::onnx_import

@@ -1,9 +1,10 @@
 // The integer operations against double precision. Each test prints the worst error that it saw.
 #include <cmath>
 
-#include "models/workload/values.h"
-#include "tests/support/dice.h"
+#include <fmt/ranges.h>
+#include "models/operand/values.h"
 #include "tests/support/folder.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -45,7 +46,7 @@ class Reference {
  public:
   explicit Reference(const Workload& workload) : workload_(workload) {
     for (const Step& step : workload.steps)
-      if (!is_any<Offsets>(step.op)) values_[step.output] = evaluate(step);
+      if (!step.is<Offsets>()) values_[step.output] = evaluate(step);
   }
   const Reals& output() const { return values_.at(workload_.steps.back().output); }
 
@@ -59,17 +60,17 @@ class Reference {
   Reals evaluate(const Step& step) {
     const Index width = workload_.output(step).shape.back();
     Reals y = of(step.inputs[0]);
-    if (is_any<Linear>(step.op)) y = linear(y, of(step.weights.value()), width);
+    if (step.is<Linear>()) y = linear(y, of(step.weights.value()), width);
     if (const auto* op = std::get_if<Attention>(&step.op))
       y = attention(step, width, width / op->heads);
     for (auto row = y.begin(); row != y.end(); row += width) {
-      if (is_any<Softmax>(step.op)) softmax({row, row + width});
+      if (step.is<Softmax>()) softmax({row, row + width});
       if (const auto* op = std::get_if<LayerNorm>(&step.op))
         normalise({row, row + width}, op->epsilon);
     }
     for (std::size_t i = 0; i < y.size(); ++i) {
-      if (is_any<Add>(step.op)) y[i] += of(step.inputs[1])[i];
-      if (is_any<LayerNorm>(step.op) && step.weights) y[i] *= of(*step.weights)[i % width];
+      if (step.is<Add>()) y[i] += of(step.inputs[1])[i];
+      if (step.is<LayerNorm>() && step.weights) y[i] *= of(*step.weights)[i % width];
       if (step.bias) y[i] += of(*step.bias)[i % width];
       if (step.activation == Activation::relu) y[i] = std::max(y[i], 0.0);
       if (step.activation == Activation::gelu) y[i] *= 0.5 * (1 + std::erf(y[i] / std::sqrt(2.0)));
@@ -152,7 +153,7 @@ TEST(Accuracy, SoftmaxGeluAndLayerNormAreWithinOneStep) {
 
 TEST(Accuracy, AttentionIsWithinAFewPercentOfTheReferencesRms) {
   const Folder folder;
-  Dice dice(1);
+  RandomCases random(1);
   for (const int deviation : {1, 2, 3, 4}) {
     for (const Index length : {1, 64, 512}) {
       // Normal values of 32 steps' deviation, scaled so that the scores have theirs.
@@ -160,7 +161,7 @@ TEST(Accuracy, AttentionIsWithinAFewPercentOfTheReferencesRms) {
       for (int i = 0; i < 3; ++i) {
         std::vector<int> values(length * 128);
         for (int& value : values)
-          value = std::clamp(static_cast<int>(std::lround(32 * dice.normal())), -128, 127);
+          value = std::clamp(static_cast<int>(std::lround(32 * random.normal())), -128, 127);
         inputs[i] = fmt::format("{{file: \"{}\", scale: {}}}",
                                 folder.save(fmt::format("{}.npy", i), {length, 128}, values),
                                 std::sqrt(deviation) / 32);

@@ -103,7 +103,7 @@ TEST_F(ByHand, AddMulAndConcatWorkOnRealValues) {
 TEST_F(ByHand, ATransposeMovesElementsAndTwoAreNone) {
   EXPECT_EQ(result("op: transpose, axes: [2,0,1], input: " + given({1, 2, 3}, {1, 2, 3, 4, 5, 6})),
             (Values{1, 4, 2, 5, 3, 6}));
-  const Simulation twice = checked(
+  const Result twice = checked(
       layers(
           "{name: x, op: gelu, input: {shape: [1,32,12,100]}}, {op: transpose, axes: [0,2,1,3]}, "
           "{name: y, op: transpose, axes: [0,2,1,3]}"),

@@ -6,7 +6,7 @@
 
 #include "models/tensor/exponential.h"
 #include "models/tensor/normalisation.h"
-#include "tests/support/dice.h"
+#include "tests/support/random_cases.h"
 
 namespace packsim {
 namespace {
@@ -23,13 +23,13 @@ TEST(Rounding, TiesGoToTheEvenNeighbourOnBothSidesOfZero) {
 }
 
 TEST(Multiplier, HoldsAnyFactorTo31Bits) {
-  Dice dice(1);
+  RandomCases random(1);
   for (int i = 0; i < 10000; ++i) {
-    const double factor = std::exp(3 * dice.normal() - 5);
+    const double factor = std::exp(3 * random.normal() - 5);
     const Multiplier m = Multiplier::of(factor);
     ASSERT_GE(m.mantissa, 1 << 30);
     ASSERT_NEAR(std::ldexp(m.mantissa, -m.shift) / factor, 1, 0x1p-31);
-    const Index divisor = dice.between(1, Index{1} << 40);
+    const Index divisor = random.between(1, Index{1} << 40);
     const Multiplier part = m.divided_by(divisor);
     ASSERT_NEAR(std::ldexp(part.mantissa, -part.shift) * static_cast<double>(divisor) / factor, 1,
                 0x1p-30);
@@ -82,13 +82,13 @@ TEST(Normalisation, TheLongestRowOfExtremeValuesDoesNotOverflow) {
   // Half the row is -255 and half 255: the mean is 0 and the deviation 255.
   const Normalisation normalise(kLongestNormalisedRow, 0, {.output = 1.0 / 64});
   const auto row = normalise.row(0, kLongestNormalisedRow * 255 * 255);
-  EXPECT_EQ(Normalisation::kToSteps(normalise(row, 255, 1, 0)), 64);
-  EXPECT_EQ(Normalisation::kToSteps(normalise(row, -255, 1, 0)), -64);
+  EXPECT_EQ(Normalisation::kToOutput(normalise(row, 255, 1, 0)), 64);
+  EXPECT_EQ(Normalisation::kToOutput(normalise(row, -255, 1, 0)), -64);
 }
 
 TEST(Normalisation, AConstantRowGivesTheBiasEvenWithoutEpsilon) {
   const Normalisation normalise(4, 0, {});
-  EXPECT_EQ(Normalisation::kToSteps(normalise(normalise.row(28, 196), 7, 100, 3)), 3);
+  EXPECT_EQ(Normalisation::kToOutput(normalise(normalise.row(28, 196), 7, 100, 3)), 3);
 }
 
 }  // namespace

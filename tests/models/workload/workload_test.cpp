@@ -1,9 +1,9 @@
 #include <numeric>
 
+#include "models/operand/values.h"
 #include "models/workload/count.h"
 #include "models/workload/lengths.h"
 #include "models/workload/selection.h"
-#include "models/workload/values.h"
 #include "tests/support/runs.h"
 
 namespace packsim {

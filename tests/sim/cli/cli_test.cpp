@@ -102,7 +102,7 @@ TEST_F(Cli, WhatShowPrintsRunsLikeTheOriginal) {
 TEST_F(Cli, ListNamesEveryShippedFileAndShowReadsIt) {
   const std::string list = packsim({"list"}).out;
   for (const char* folder : {"workloads", "configs", "configs/dram"}) {
-    for (const std::string& name : shipped_names(folder)) {
+    for (const std::string& name : session().reader().shipped.names(folder)) {
       EXPECT_TRUE(contains(list, "  " + name + "  "));
       EXPECT_TRUE(packsim({"show", name}).out.starts_with("version: 1\n")) << name;
     }
@@ -134,7 +134,7 @@ TEST_F(Cli, NamesStayTextInCsvAndInFileNames) {
                    "out/t/a%2C%22b%22.npy", "out/t/maxpool3.npy", "out/t/operands",
                    "out/t/operands/%2E.%2Fx.weights.npy", "out/t/operands/%3D1%2B1.input.npy",
                    "out/t/operands/%3D1%2B1.weights.npy", "out/t/workload.yaml"}));
-  EXPECT_TRUE(read_npy(path("out/t/%2E.%2Fx.npy")) ==
+  EXPECT_TRUE(read_npy(session().reader().files, path("out/t/%2E.%2Fx.npy")) ==
               checked(load_workload(path("net.yaml")), tiny()).outputs.at("../x"));
 }
 

@@ -1,5 +1,6 @@
+#include <fmt/ranges.h>
 #include "models/tensor/errors.h"
-#include "tests/support/dice.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -8,12 +9,12 @@ namespace {
 struct SmallConv {
   Index size, channels, filters, kernel, stride;
 
-  explicit SmallConv(Dice& dice)
-      : size(dice.between(6, 30)),
-        channels(dice.pick<Index>({3, 16, 24, 40, 64, 96, 144})),
-        filters(dice.pick<Index>({8, 16, 24, 48, 64, 96})),
-        kernel(dice.pick<Index>({1, 1, 3, 3, 5})),
-        stride(dice.pick<Index>({1, 1, 1, 2})) {}
+  explicit SmallConv(RandomCases& random)
+      : size(random.between(6, 30)),
+        channels(random.pick<Index>({3, 16, 24, 40, 64, 96, 144})),
+        filters(random.pick<Index>({8, 16, 24, 48, 64, 96})),
+        kernel(random.pick<Index>({1, 1, 3, 3, 5})),
+        stride(random.pick<Index>({1, 1, 1, 2})) {}
 
   Index output() const { return ceil_div(size, stride); }
   std::string text(const std::string& mapping = "") const {
@@ -58,12 +59,12 @@ class SmallLayers : public testing::TestWithParam<int> {};
 TEST_P(SmallLayers, TheMappersChoiceIsWithin3PercentOfTheBestSimulatedMapping) {
   double worst = 0;
   for (int seed = GetParam() * 25; seed < GetParam() * 25 + 25; ++seed) {
-    Dice dice(seed);
-    const SmallConv conv(dice);
+    RandomCases random(seed);
+    const SmallConv conv(random);
     const Settings settings{
-        "dram.model=fixed", fmt::format("dram.bytes_per_cycle={}", dice.pick({8, 32, 64})),
+        "dram.model=fixed", fmt::format("dram.bytes_per_cycle={}", random.pick({8, 32, 64})),
         fmt::format("buffers={{input_kib: {0}, weight_kib: {0}, accumulator_kib: {0}}}",
-                    dice.pick({32, 64, 256}))};
+                    random.pick({32, 64, 256}))};
     const Config config = pack2304(settings);
     std::map<Cycles, std::string> fastest;
     int legal = 0;
@@ -94,18 +95,18 @@ TEST_P(MoreHardware, NeverCostsMoreThan2PercentInCycles) {
   const char* wanted = std::getenv("PACKSIM_SEEDS");
   double worst = 0;
   for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 60); ++seed) {
-    Dice dice(1000 + seed);
-    SmallConv conv(dice);
-    conv.size *= dice.pick({1, 1, 2});
-    conv.channels *= dice.pick({1, 1, 3});
+    RandomCases random(1000 + seed);
+    SmallConv conv(random);
+    conv.size *= random.pick({1, 1, 2});
+    conv.channels *= random.pick({1, 1, 3});
     std::string network = conv.text();
-    if (dice.chance(30)) network += ", {op: conv, filters: 32, kernel: 3, padding: 1}";
-    if (dice.chance(20)) network += ", {op: maxpool, kernel: 2}";
-    std::map<std::string, Index> amounts{{"dram.bytes_per_cycle", dice.pick({4, 16, 32})},
-                                         {"buffers.input_kib", dice.pick({8, 32, 128})},
-                                         {"buffers.weight_kib", dice.pick({8, 32, 128})},
-                                         {"buffers.accumulator_kib", dice.pick({8, 32, 128})},
-                                         {"engines", dice.pick({1, 1, 2, 3})}};
+    if (random.chance(30)) network += ", {op: conv, filters: 32, kernel: 3, padding: 1}";
+    if (random.chance(20)) network += ", {op: maxpool, kernel: 2}";
+    std::map<std::string, Index> amounts{{"dram.bytes_per_cycle", random.pick({4, 16, 32})},
+                                         {"buffers.input_kib", random.pick({8, 32, 128})},
+                                         {"buffers.weight_kib", random.pick({8, 32, 128})},
+                                         {"buffers.accumulator_kib", random.pick({8, 32, 128})},
+                                         {"engines", random.pick({1, 1, 2, 3})}};
     Cycles fewest = INT64_MAX;
     for (int doubling = 0; doubling < 3; ++doubling, amounts.at(GetParam()) *= 2) {
       Settings settings{"dram.model=fixed"};

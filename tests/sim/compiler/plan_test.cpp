@@ -22,12 +22,12 @@ constexpr Bytes kWeights = Bytes{32} * 32 * 9;
 TEST(Fusion, AResidualAddTakesNoCyclesOfItsOwnAndItsInputNeverReachesDram) {
   const std::string add =
       ", {name: sum, op: add, input: [a, {shape: [1,32,16,16]}], activation: relu}";
-  const Simulation fused = checked(layers(conv("") + add), fixed());
+  const Result fused = checked(layers(conv("") + add), fixed());
   EXPECT_TRUE(fused.layers[1].fused);
   EXPECT_EQ(fused.layers[1].figures.cycles, 0);
   EXPECT_EQ(fused.total.dram.write_bytes, kMap);
 
-  const Simulation apart = checked(layers(conv("") + add + ", {op: gelu, input: a}"), fixed());
+  const Result apart = checked(layers(conv("") + add + ", {op: gelu, input: a}"), fixed());
   EXPECT_FALSE(apart.layers[1].fused);
   EXPECT_TRUE(apart.outputs.at("a") == fused.outputs.at("a"));
   EXPECT_TRUE(apart.outputs.at("sum") == fused.outputs.at("sum"));
@@ -36,8 +36,8 @@ TEST(Fusion, AResidualAddTakesNoCyclesOfItsOwnAndItsInputNeverReachesDram) {
 TEST(Retention, AResultThatFitsABankStaysOnChipUnlessPinnedToDram) {
   const std::string next = ", {name: b, op: conv, filters: 32, kernel: 3, padding: 1}";
   const Config slow = fixed({"dram.bytes_per_cycle=4"});
-  const Simulation kept = checked(layers(conv("") + next), slow);
-  const Simulation stored = checked(layers(conv("result: dram") + next), slow);
+  const Result kept = checked(layers(conv("") + next), slow);
+  const Result stored = checked(layers(conv("result: dram") + next), slow);
   EXPECT_EQ(kept.layers[0].figures.dram.write_bytes, 0);
   EXPECT_EQ(kept.layers[1].figures.dram.read_bytes, kWeights);
   EXPECT_EQ(stored.layers[0].figures.dram.write_bytes, kMap);
@@ -73,9 +73,9 @@ TEST(Layouts, PlanarMapsCostMoreBurstsForTheSameBlocks) {
 }
 
 TEST(Engines, FetchWhatTheyShareOnce) {
-  const Simulation split = checked(layers(conv("y: 8, x: 16, z: 16, w: 32, kernel_y: 3, kernel_x: "
-                                               "3, position_engines: 2, filter_engines: 2")),
-                                   fixed({"engines=4"}));
+  const Result split = checked(layers(conv("y: 8, x: 16, z: 16, w: 32, kernel_y: 3, kernel_x: "
+                                           "3, position_engines: 2, filter_engines: 2")),
+                               fixed({"engines=4"}));
   EXPECT_EQ(split.total.dram.read_bytes, kWeights + Bytes{32} * 18 * 16);
   EXPECT_EQ(split.total.buffers[Buffer::weight].write_bytes, 2 * kWeights);
 }
@@ -83,7 +83,7 @@ TEST(Engines, FetchWhatTheyShareOnce) {
 TEST(Engines, MoreOfThemThanWorkGiveTheSameValues) {
   const Workload workload =
       layers("{name: y, op: matmul, input: [{shape: [4,4]}, {shape: [4,4]}]}");
-  const Simulation usual = checked(workload, pack2304());
+  const Result usual = checked(workload, pack2304());
   for (const char* setting : {"engines=64", "engine={array: [2,2], taps: 1, lanes: 1}",
                               "engine={array: [1,1], taps: 1, lanes: 1}"}) {
     EXPECT_TRUE(checked(workload, pack2304({setting})).outputs == usual.outputs) << setting;

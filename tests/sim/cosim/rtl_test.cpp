@@ -1,20 +1,19 @@
 #include <nlohmann/json.hpp>
 
 #include "models/workload/selection.h"
-#include "sim/cosim/process.h"
-#include "sim/cosim/temporary_folder.h"
 #include "sim/cosim/verilation.h"
-#include "sim/formats/files.h"
 #include "sim/formats/shipped.h"
-#include "tests/support/dice.h"
+#include "sim/system/files.h"
+#include "sim/system/process.h"
+#include "sim/system/temporary_folder.h"
 #include "tests/support/extremes.h"
 #include "tests/support/folder.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
 namespace {
 
-RtlSources sources() { return {data_folder() / "rtl", data_folder() / "shim"}; }
 std::string test_config(const std::string& name) {
   return name.starts_with("pack") || name == "tiny" ? name
                                                     : PACKSIM_SOURCE "/tests/rtl/" + name + ".yaml";
@@ -22,9 +21,9 @@ std::string test_config(const std::string& name) {
 
 // Every command must take the model's cycles. Returns by what share the whole run differs.
 double expect_rtl_agrees(const Workload& workload, const Config& config) {
-  const Simulation rtl =
+  const Result rtl =
       checked(workload, config,
-              {.rtl = RtlBench{.library = verilate(config, sources()), .exact_cycles = true}});
+              {.rtl = RtlBench{.library = session().build_rtl(config), .exact_cycles = true}});
   EXPECT_EQ(rtl.total.model_cycles, timed(workload, config).total.cycles);
   const double error = std::abs(
       static_cast<double>(rtl.total.model_cycles) / static_cast<double>(rtl.total.cycles) - 1);
@@ -55,10 +54,10 @@ TEST_P(Rtl, WholeLayersWithDdr4TakeTheModelsCycles) {
   double worst = 0;
   int layers_run = 0;
   for (int seed = 0; layers_run < count; ++seed) {
-    Dice dice(seed);
+    RandomCases random(seed);
     const Config config =
-        load_config(GetParam(), {fmt::format("engines={}", dice.pick({1, 1, 1, 2}))});
-    const Workload network = layers(dice.network());
+        load_config(GetParam(), {fmt::format("engines={}", random.pick({1, 1, 1, 2}))});
+    const Workload network = layers(random.network());
     for (std::size_t i = 0; i < network.layers.size(); ++i) {
       const Workload layer = select_layers(network, {i});
       if (timed(layer, config).total.macs == 0) continue;
@@ -110,7 +109,7 @@ TEST(Vectors, ReplayOnThePlainBenchWhichNoticesAWrongByte) {
                "{op: attention, lengths: [11,3], heads: 2, hidden: 8, mask: causal}]");
   ASSERT_EQ(folder.packsim({"run", "w.yaml", "-c", test_config("single"), "--vectors", "."}).status,
             0);
-  const std::string rtl = sources().rtl;
+  const std::string rtl = (session().reader().shipped.folder() / "rtl");
   const TemporaryFolder objects;
   const Outcome built =
       run_process({"verilator", "--binary", "--timing", "-y", rtl, "parameters.svh",
@@ -131,14 +130,15 @@ TEST(Vectors, ReplayOnThePlainBenchWhichNoticesAWrongByte) {
 }
 
 TEST(Verilation, AMatrixEngineHasNoRtl) {
-  EXPECT_TRUE(contains(refusal([] { verilate(load_config("matrix48"), sources()); }),
+  EXPECT_TRUE(contains(refusal([] { session().build_rtl(load_config("matrix48")); }),
                        "only pack engines have RTL"));
 }
 
 // Makes a copy of the RTL in which `from` has become `to`.
 void edit(const Folder& folder, const std::string& file, const std::string& from,
           const std::string& to) {
-  std::filesystem::copy(std::filesystem::canonical(data_folder() / "rtl"), folder.path("rtl"));
+  std::filesystem::copy(std::filesystem::canonical(session().reader().shipped.folder() / "rtl"),
+                        folder.path("rtl"));
   std::string text = folder.read("rtl/" + file);
   folder.write("rtl/" + file, text.replace(text.find(from), from.size(), to));
 }
@@ -225,9 +225,9 @@ TEST(Verilation, AMissingVerilatorIsExit3WithThePackageToInstall) {
 }
 
 TEST(Verilation, TheSameSourcesAreBuiltOnce) {
-  const std::filesystem::path library = verilate(tiny(), sources());
+  const std::filesystem::path library = session().build_rtl(tiny());
   const auto built = std::filesystem::last_write_time(library);
-  EXPECT_EQ(verilate(tiny({"buffers.input_kib=8"}), sources()), library);
+  EXPECT_EQ(session().build_rtl(tiny({"buffers.input_kib=8"})), library);
   EXPECT_TRUE(std::filesystem::last_write_time(library) == built);
 }
 

@@ -1,8 +1,9 @@
 #include "sim/datapath/dispatch.h"
 
+#include <fmt/ranges.h>
 #include "sim/datapath/scaling.h"
-#include "tests/support/dice.h"
 #include "tests/support/folder.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -22,7 +23,7 @@ TEST(Kernels, AreExactOnEveryInstructionSetOfThisHost) {
     instructions() = static_cast<Instructions>(set);
     EXPECT_EQ(elements(checked(extreme, pack2304()).outputs.at("y")),
               std::vector<int>(33, -255 * 255 * 67 * 9));
-    for (int seed = 0; seed < 40; ++seed) checked(layers(Dice(seed).network()), pack2304());
+    for (int seed = 0; seed < 40; ++seed) checked(layers(RandomCases(seed).network()), pack2304());
     checked(layers("{op: conv, input: {shape: [1, 59, 14, 13], zero_point: 9}, filters: 70, "
                    "kernel: 3, algorithm: winograd}"),
             load_config("pack576w"));
@@ -52,7 +53,7 @@ TEST(Kernels, TakeAZeroPointForEachFilterInEveryKindOfBlock) {
       keys));
   for (const Config& config : {pack2304({"engines=4"}), tiny({"engines=2"}),
                                load_config("pack576w"), load_config("matrix48")}) {
-    const Simulation simulation = checked(workload, config, {.jitter = 5});
+    const Result simulation = checked(workload, config, {.jitter = 5});
     for (const auto& [name, output] : simulation.outputs) {
       const std::vector<int> values = elements(output);
       EXPECT_LT(std::ranges::count_if(values, [](int v) { return v == -128 || v == 127; }),

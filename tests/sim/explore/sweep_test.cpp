@@ -1,8 +1,9 @@
 // Sweeps, through the real program.
 #include <nlohmann/json.hpp>
 
-#include "sim/cosim/process.h"
-#include "sim/run/workers.h"
+#include "models/tensor/errors.h"
+#include "sim/system/process.h"
+#include "sim/system/workers.h"
 #include "tests/support/csv.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
@@ -112,6 +113,22 @@ TEST_F(Sweeps, AResultIsReusedOnlyWhileItsInputsStayTheSame) {
   EXPECT_EQ(runs(), 2);
 }
 
+// Its results are another program's, so they are run again, and its files are left as they are.
+TEST_F(Sweeps, AFolderOfTheFirstReleaseStillOpens) {
+  write("s.yaml", "workloads: [article]\nconfig: tiny\nvary: {engines: [0, 1]}");
+  const std::string record =
+      "final\n6588 589824 16128 1 0 96 589824 6.588e-06 3799730.66 0.9335 0\n\nend\n";
+  std::filesystem::create_directories(path("old/points/d"));
+  write("old/points/format.yaml", "version: 1\n");
+  write("old/points/d/d22674526e6d4ac2", record);
+  write("old/results.csv", "workload,engines,status\n");
+  EXPECT_EQ(results("old"), results("new"));
+  EXPECT_EQ(read("old/points/d/d22674526e6d4ac2"), record);
+
+  write("old/points/format.yaml", "version: 2\n");
+  EXPECT_EQ(sweep("old").status, 2);
+}
+
 TEST_F(Sweeps, AFullDiskIsExit3AndKeepsTheFinishedPoints) {
   const Exit exit = sweep("out", {}, "ulimit -f 1");
   EXPECT_EQ(exit.status, 3);
@@ -143,6 +160,31 @@ TEST_F(Sweeps, AFileThatNoPointCouldMendIsRefusedWithItsLine) {
     EXPECT_TRUE(contains(exit.err, message));
     EXPECT_FALSE(std::filesystem::exists(path("out")));
   }
+}
+
+TEST(PointRecords, ReadBackExactlyAndADamagedOneIsMissing) {
+  const Measures measures{.cycles = INT64_MAX - 1, .seconds = 0.1 + 0.2, .extrapolated = true};
+  const std::string text = PointResult{measures}.text();
+  const Measures back = PointResult::parse(text).value().measures.value();
+  EXPECT_EQ(std::tuple(back.cycles, back.seconds, back.extrapolated),
+            std::tuple(INT64_MAX - 1, 0.1 + 0.2, true));
+  const PointResult crash{.problem = "a \"b\"\nend\n", .final = false};
+  EXPECT_EQ(PointResult::parse(crash.text()).value().problem, crash.problem);
+  EXPECT_FALSE(PointResult::parse(crash.text()).value().final);
+  for (const std::string& damaged :
+       {text.substr(0, text.size() / 2), std::string("{}"), std::string("[]")})
+    EXPECT_FALSE(PointResult::parse(damaged)) << damaged;
+}
+
+TEST(Workers, AFaultOfPacksimIsToldFromBadInput) {
+  std::vector<Answer> answers;
+  Workers workers(1);
+  const auto keep = [&](const Answer& answer) { answers.push_back(answer); };
+  workers.submit([]() -> std::string { throw std::logic_error("a bug"); }, keep);
+  workers.submit([]() -> std::string { throw InputError("a typo"); }, keep);
+  workers.wait_for_all();
+  EXPECT_TRUE(answers.at(0).internal_error);
+  EXPECT_FALSE(answers.at(1).internal_error);
 }
 
 TEST(Workers, ACrashEndsOnlyItsOwnTask) {

@@ -1,5 +1,5 @@
+#include "sim/document/yaml.h"
 #include "sim/formats/npy.h"
-#include "sim/formats/yaml.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
@@ -149,7 +149,7 @@ TEST(Npy, FortranOrderBigEndianAndVersion2ReadLikeThePlainFile) {
                       std::string(3, '\0') + header;
   for (const int value : {1, 4, 2, 5, 3, 6}) bytes += {'\0', '\0', '\1', static_cast<char>(value)};
   const Folder folder;
-  EXPECT_EQ(elements(read_npy(folder.write("x.npy", bytes))),
+  EXPECT_EQ(elements(read_npy(session().reader().files, folder.write("x.npy", bytes))),
             (std::vector{257, 258, 259, 260, 261, 262}));
 }
 

@@ -277,6 +277,24 @@ TEST_F(QuantisedOnnx, WhatWouldChangeValuesUnseenIsRefused) {
       "another scale"));
 }
 
+TEST_F(Onnx, AnInputFromMemoryGivesWhatItsFileGives) {
+  const fs::path test = "/usr/share/libonnx-testdata/data/node/test_maxpool_2d_uint8";
+  if (!fs::exists(test)) GTEST_SKIP() << "libonnx-testdata is not installed";
+  const std::string model = test / "model.onnx";
+  Tensor x({1, 1, 5, 5}, Type::uint8);
+  for (int i = 0; i < x.size(); ++i) x.set(i, i * 37 % 251);
+  const auto outputs = [](const WorkloadRequest& request) {
+    return checked(*session().load_workload(request), tiny()).outputs;
+  };
+  const auto from_memory = outputs({.source = model, .tensors = {{"x", x}}});
+  EXPECT_TRUE(from_memory == outputs({.source = model, .inputs = {save("x.npy", x)}}));
+  EXPECT_FALSE(from_memory == outputs({.source = model}));
+  EXPECT_TRUE(contains(refusal([&] {
+                         outputs({.source = model, .tensors = {{"y", x}}});
+                       }),
+                       "the tensor 'y': the model has no input 'y'"));
+}
+
 TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
   const fs::path tests = "/usr/share/libonnx-testdata/data/node";
   if (!fs::exists(tests)) GTEST_SKIP() << "libonnx-testdata is not installed";
@@ -288,18 +306,19 @@ TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
     const std::string name = test.path().filename();
     if (!std::regex_match(name, wanted)) continue;
     SCOPED_TRACE(name);
-    WorkloadRequest request{test.path() / "model.onnx"};
-    for (const auto& input : onnx_import::read_model(request.name).inputs)
+    const fs::path model = test.path() / "model.onnx";
+    WorkloadRequest request{model.string()};
+    for (const auto& input : onnx_import::read_model(session().reader(), model).inputs)
       request.inputs.push_back(fmt::format("{}={}/test_data_set_0/input_{}.pb", input.name,
                                            test.path().string(), request.inputs.size()));
     if (name.find("argmax") != std::string::npos || name.ends_with("pool_3d_default")) {
-      EXPECT_TRUE(contains(refusal([&] { read_workload(request); }), "Pool "));
+      EXPECT_TRUE(contains(refusal([&] { session().load_workload(request); }), "Pool "));
       continue;
     }
-    const Workload workload = build_workload(read_workload(request));
+    const Workload workload = *session().load_workload(request);
     const Tensor output = checked(workload, tiny()).outputs.at(workload.layers.back().name);
-    const onnx_import::Value expected =
-        onnx_import::read_value(test.path() / "test_data_set_0/output_0.pb");
+    const onnx_import::Value expected = onnx_import::read_value(
+        session().reader().files, test.path() / "test_data_set_0/output_0.pb");
     EXPECT_EQ(output.shape(), expected.shape.value());
     if (expected.element == onnx_import::Element::real) continue;
     EXPECT_TRUE(std::ranges::equal(elements(output), expected.numbers()));

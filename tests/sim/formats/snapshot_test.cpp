@@ -1,5 +1,5 @@
-#include "tests/support/dice.h"
 #include "tests/support/folder.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -7,7 +7,7 @@ namespace {
 
 TEST(SavedWorkload, GivesTheSameOutputsFromItsFilesAlone) {
   for (int seed = 0; seed < 40 && !HasFailure(); ++seed) {
-    const std::string network = Dice(seed).network();
+    const std::string network = RandomCases(seed).network();
     SCOPED_TRACE(network);
     const Folder folder;
     folder.write("w.yaml", "layers: [" + network + "]");

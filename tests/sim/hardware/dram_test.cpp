@@ -77,9 +77,9 @@ class Driver : public sc_core::sc_module {
 
 Measured measure(const Load& load, const Settings& settings = {"dram.channels=1"}) {
   const Config config = pack2304(settings);
-  const Kernel kernel;
+  Kernel kernel;
   Driver driver("driver", load);
-  Dram dram("dram", config, nullptr);
+  Dram dram("dram", kernel.failure(), config, nullptr);
   driver.socket.bind(dram.socket);
   kernel.run();
   return driver.measured;

@@ -1,6 +1,6 @@
 #include "sim/hardware/machine.h"
 
-#include "sim/compiler/stream.h"
+#include "sim/compiler/emit/stream.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -86,7 +86,7 @@ Counters time_blocks(int blocks, bool double_buffered) {
   return simulate(config, program)[0];
 }
 
-TEST(Banks, SecondBlockFillsWhileFirstDrains) {
+TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   // A load is 32 cycles on the bus, 100 of latency, and 16 into the transposer, 16 out and 3
   // through its pipeline. The vector unit takes 806.
   const Counters both = time_blocks(2, true);

@@ -3,7 +3,7 @@
 #include "sim/program/cost.h"
 #include "sim/program/piece.h"
 #include "sim/program/walk.h"
-#include "tests/support/dice.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -50,11 +50,11 @@ TEST(Schedule, DepthwiseLayersUseTheDiagonal) {
 
 TEST(VectorTime, IsTheSlowerOfWidthAndPort) {
   const Requantise block{.rows = 100, .columns = 32};
-  EXPECT_EQ(vector_time(pack2304(), block), 100 + kRequantiseLatency);
-  EXPECT_EQ(vector_time(pack2304({"vector.elements_per_cycle=8"}), block),
+  EXPECT_EQ(vector_cost(pack2304(), block).cycles, 100 + kRequantiseLatency);
+  EXPECT_EQ(vector_cost(pack2304({"vector.elements_per_cycle=8"}), block).cycles,
             400 + kRequantiseLatency);
   // A strip of 32 columns and one of 8, four rows to a beat; each reads its biases first.
-  EXPECT_EQ(vector_time(pack2304(), Requantise{.rows = 100, .columns = 40, .bias = 0}),
+  EXPECT_EQ(vector_cost(pack2304(), Requantise{.rows = 100, .columns = 40, .bias = 0}).cycles,
             101 + 26 + kRequantiseLatency);
 }
 
@@ -79,16 +79,16 @@ std::map<Address, Address> pairing(const View& view, const Box& box) {
 }
 
 TEST(Pieces, ABlockedTensorIsItsStorageBlocksOneAfterAnother) {
-  Dice dice(1);
+  RandomCases random(1);
   for (int trial = 0; trial < 100; ++trial) {
     View view;
     Box box;
     for (int a = 0; a < 4; ++a) {
-      view.extent[a] = dice.between(1, 13);
-      view.block[a] = dice.between(1, 9);
-      box.origin[a] = dice.between(0, view.extent[a] - 1);
-      box.step[a] = a == 1 || a == 2 ? dice.between(1, 3) : 1;
-      box.extent[a] = dice.between(1, ceil_div(view.extent[a] - box.origin[a], box.step[a]));
+      view.extent[a] = random.between(1, 13);
+      view.block[a] = random.between(1, 9);
+      box.origin[a] = random.between(0, view.extent[a] - 1);
+      box.step[a] = a == 1 || a == 2 ? random.between(1, 3) : 1;
+      box.extent[a] = random.between(1, ceil_div(view.extent[a] - box.origin[a], box.step[a]));
     }
     // An element's address is its rank when sorted by block, and then by place.
     std::map<std::pair<Shape, Shape>, Address> order;
@@ -125,12 +125,12 @@ TEST(Pieces, AStorageBlockIsOneRunWhenBlockedAnd128WhenPlanar) {
 }
 
 TEST(Walk, AMaskThatHoldsEverythingTakesTheClosedFormsTime) {
-  Dice dice(3);
+  RandomCases random(3);
   for (int trial = 0; trial < 200; ++trial) {
-    const Config config = pack2304(dice.geometry());
-    Product product = square(1, 1, dice.between(1, 200), 1, dice.chance(50));
-    product.filters = dice.between(1, 70);
-    product.windows.columns.input = product.windows.columns.output = dice.between(1, 40);
+    const Config config = pack2304(random.geometry());
+    Product product = square(1, 1, random.between(1, 200), 1, random.chance(50));
+    product.filters = random.between(1, 70);
+    product.windows.columns.input = product.windows.columns.output = random.between(1, 40);
     const EngineTime closed = work_of(config, {&product, 1}).time;
     product.mask = {Axis::filters, {Side::lower, 1000}};
     EXPECT_TRUE(work_of(config, {&product, 1}).time == closed) << "trial " << trial;

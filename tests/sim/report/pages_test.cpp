@@ -1,7 +1,7 @@
 // The HTML reports as headless Chromium shows them, and the trace.
 #include <nlohmann/json.hpp>
 
-#include "sim/cosim/process.h"
+#include "sim/system/process.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 

@@ -1,6 +1,7 @@
 // The shipped workloads, and the figures that the documentation promises.
 #include <cmath>
 
+#include <fmt/ranges.h>
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
@@ -26,7 +27,7 @@ class Shipped : public testing::TestWithParam<Network> {};
 
 TEST_P(Shipped, EqualsTheGoldenModelOnDataThatStaysAlive) {
   Workload workload = load_workload(GetParam().name);
-  const Simulation first = checked(workload, pack2304());
+  const Result first = checked(workload, pack2304());
   EXPECT_EQ(first.total.macs, GetParam().macs);
   EXPECT_GE(first.total.utilization(first.config), GetParam().utilization);
   EXPECT_TRUE(timed(workload, pack2304()).total == first.total);
@@ -50,7 +51,7 @@ TEST(Encoder, OnTheFirst32SquadLengthsEqualsTheGoldenModel) {
   if (file.empty()) GTEST_SKIP() << "the reference lengths are not beside this checkout";
   const Workload workload = load_workload("encoder", {"lengths=" + file});
   const Ragged& batch = *workload.steps.back().sequences;
-  const Simulation result = checked(workload, pack2304());
+  const Result result = checked(workload, pack2304());
   EXPECT_EQ(batch.sequences(), 32);
   EXPECT_EQ(result.total.macs, 3'145'728 * batch.tokens() + 1024 * batch.pairs());
   expect_alive("encoder", result.outputs.at("encoder"));

@@ -1,5 +1,6 @@
 // Random networks on random hardware. PACKSIM_SEEDS raises the number of seeds in each shard.
-#include "tests/support/dice.h"
+#include <fmt/ranges.h>
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -12,15 +13,15 @@ TEST_P(RandomNetworks, EqualTheGoldenModelOnAnyHardwareAndUnderAnyDelays) {
   const int seeds = wanted != nullptr ? std::stoi(wanted) : 100;
   for (int i = 0; i < seeds && !HasFailure(); ++i) {
     const int seed = GetParam() * 1000000 + i;
-    Dice dice(seed);
-    const std::string network = dice.network();
-    const Settings settings = dice.memory_system(dice.geometry());
+    RandomCases random(seed);
+    const std::string network = random.network();
+    const Settings settings = random.memory_system(random.geometry());
     SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, network,
                              fmt::join(settings, "' --set '")));
     const Workload workload = layers(network);
     const Config config = pack2304(settings);
     ASSERT_NO_THROW({
-      const Simulation plain = checked(workload, config);
+      const Result plain = checked(workload, config);
       EXPECT_TRUE(timed(workload, config).total == plain.total);
       EXPECT_TRUE(checked(workload, config, {.jitter = seed + 1ULL}).outputs == plain.outputs);
       EXPECT_TRUE(checked(workload, pack2304(), {.jitter = seed + 1ULL}).outputs == plain.outputs);

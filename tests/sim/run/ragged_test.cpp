@@ -1,9 +1,9 @@
 // Ragged batches: their values, and the figures of docs/ragged.md.
 #include <fstream>
 
+#include "models/operand/values.h"
 #include "models/workload/count.h"
 #include "models/workload/lengths.h"
-#include "models/workload/values.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
 
@@ -29,7 +29,7 @@ TEST(Ragged, NeitherPaddingNorAnyTechniqueChangesAValue) {
 }
 
 TEST(Ragged, ASequenceOf8192TokensKeepsItsScoresOnChip) {
-  const Simulation result = checked(
+  const Result result = checked(
       layers("{op: attention, lengths: [0,1,8192,251], heads: 1, hidden: 16, mask: causal}"),
       pack2304({"dram.model=fixed"}));
   EXPECT_EQ(result.layers[0].steps.back().figures.dram.write_bytes, (1 + 8192 + 251) * 16);

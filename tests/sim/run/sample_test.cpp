@@ -29,7 +29,6 @@ TEST(Sample, GivesTheWholeRunsFiguresWithin2Percent) {
     EXPECT_FALSE(whole.extrapolated());
     EXPECT_TRUE(part.layers[0].extrapolated);
     EXPECT_FALSE(part.layers[3].extrapolated);
-    EXPECT_TRUE(contains(part.notes.back(), "--exact"));
     for (std::size_t i = 0; i < 3; ++i) {
       const Figures& a = whole.layers[i].figures;
       const Figures& b = part.layers[i].figures;

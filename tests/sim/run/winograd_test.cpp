@@ -1,5 +1,6 @@
-#include "tests/support/dice.h"
+#include <fmt/ranges.h>
 #include "tests/support/extremes.h"
+#include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -33,13 +34,13 @@ TEST(Winograd, AQuarterOfTheUnitsKeepUpOnALarge3x3Layer) {
 
 TEST(Winograd, EqualsDirectOnRandomLayersAndGeometries) {
   for (int seed = 0; seed < 100 && !HasFailure(); ++seed) {
-    Dice dice(seed);
-    Settings engine = dice.geometry();
+    RandomCases random(seed);
+    Settings engine = random.geometry();
     engine.push_back(fmt::format(
         "engine={{kind: pack, winograd: true, tile: [{0}, {0}], weight_transform: {1}}}",
         seed % 2 == 0 ? 4 : 2, seed % 4 < 2 ? "on_chip" : "ahead"));
-    const std::string layer = dice.winograd_layer();
-    const Settings settings = dice.memory_system(engine);
+    const std::string layer = random.winograd_layer();
+    const Settings settings = random.memory_system(engine);
     SCOPED_TRACE(fmt::format("seed {}\nlayers: [{}]\n--set '{}'", seed, layer,
                              fmt::join(settings, "' --set '")));
     EXPECT_EQ(checked(layers(layer), pack2304(settings), {.jitter = seed + 1ULL})
@@ -62,7 +63,7 @@ TEST(Winograd, EqualsDirectOnExtremeValuesOver4096Channels) {
 }
 
 TEST(Winograd, EdgeTilesCostWholeTiles) {
-  const Simulation odd = checked(conv("[1,80,73,73]", "filters: 192, kernel: 3"), pack576w());
+  const Result odd = checked(conv("[1,80,73,73]", "filters: 192, kernel: 3"), pack576w());
   EXPECT_EQ(odd.layers[0].shape, (Shape{1, 192, 71, 71}));
   EXPECT_EQ(odd.total.packs, 18 * 18 * 10 * 24);
 }
@@ -110,7 +111,7 @@ TEST(Winograd, ForcedOnALayerThatItCannotDoIsRefusedAndAutoTakesNoCredit) {
 }
 
 TEST(Winograd, Vgg16EqualsTheGoldenModel) {
-  const Simulation result = checked(load_workload("vgg16"), pack576w());
+  const Result result = checked(load_workload("vgg16"), pack576w());
   EXPECT_EQ(result.layers[1].mapping.value().algorithm, Mapping::Algorithm::winograd);
 }
 

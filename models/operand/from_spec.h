@@ -1,0 +1,26 @@
+// From a TensorSpec to an operand: checks it against what its step needs, and fills in the rest.
+#pragma once
+
+#include "models/operand/operand.h"
+#include "models/operand/spec.h"
+
+namespace packsim {
+
+struct OperandRole {
+  std::string key;   // "input", "weights" or "bias", for messages
+  std::string name;  // unique in the workload; with the seed, it keys the generated values
+  std::uint64_t seed = 0;
+  std::optional<Shape> shape;  // if the step fixes it
+};
+
+// An 8-bit tensor. Generated values lie evenly around the zero point.
+Operand make_bytes(const TensorSpec& spec, const OperandRole& role);
+// An int32 bias of this scale. Generated values have this real deviation.
+Operand make_bias(const TensorSpec& spec, const OperandRole& role, double scale, double deviation);
+
+// Sets the range that an operand's values are generated in, or assumed to lie in.
+void set_range(Operand& operand, std::int32_t low, std::int32_t high);
+void set_scale(Operand& operand, double scale);
+void check_zero_point(const Quantization& quantization, const std::string& key);
+
+}  // namespace packsim

@@ -1,0 +1,34 @@
+// What a user says about a tensor. All that is left out follows from the rest.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/tensor/tensor.h"
+
+namespace packsim {
+
+struct OutputSpec {
+  std::optional<Type> type;
+  std::optional<double> scale;
+  std::optional<std::int32_t> zero_point;
+
+  bool given() const { return type || scale || zero_point; }
+};
+
+struct TensorSpec : OutputSpec {
+  std::optional<Shape> shape;
+  std::vector<double> filter_scales;
+  std::vector<std::int32_t> filter_zero_points;
+  std::shared_ptr<const Tensor> file;
+  std::string file_name;
+  std::optional<std::array<std::int32_t, 2>> range;  // of generated values, as stored
+
+  // Whether packsim may choose the scale.
+  bool has_free_scale() const { return !file && !scale && filter_scales.empty(); }
+};
+
+}  // namespace packsim

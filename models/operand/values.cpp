@@ -1,0 +1,55 @@
+#include "models/operand/values.h"
+
+#include "models/tensor/cloned.h"
+
+namespace packsim {
+namespace {
+
+// Each word of the stream gives eight elements.
+PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, Byte* out,
+                               Index count) {
+  for (Index i = 0; i < count / 8; ++i) write_as(out, i, stream.word(i));
+  for (Index i = count / 8 * 8; i < count; ++i) out[i] = Byte(stream.word(i / 8) >> (i % 8 * 8));
+  const auto width = static_cast<std::uint16_t>(generator.high - generator.low + 1);
+  const auto low = static_cast<Byte>(generator.low);
+  for (Index i = 0; i < count; ++i) {
+    out[i] = static_cast<Byte>(low + (static_cast<std::uint16_t>(out[i] * width + width / 2) >> 8));
+  }
+}
+
+// The range is about the mean zero point, and each filter's values move to its own.
+void follow_zero_points(const Operand& weights, Tensor& values) {
+  const Quantization& q = weights.quantization;
+  const Index each = values.size() / weights.shape[0];
+  for (Index i = 0; i < values.size(); ++i) {
+    values.set(i, std::clamp(values.at(i) - q.zero_point + weights.filter_zero_points[i / each],
+                             lowest(q.type), highest(q.type)));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Tensor> values_of(const Operand& operand) {
+  if (!operand.generator) return operand.file;
+  const Generator& generator = *operand.generator;
+  auto tensor = std::make_shared<Tensor>(operand.shape, operand.quantization.type);
+  if (tensor->type() == Type::int32) {
+    const std::int64_t width = std::int64_t{generator.high} - generator.low + 1;
+    for (Index i = 0; i < tensor->size(); ++i) {
+      const auto drawn = static_cast<std::int64_t>(generator.stream.word(i) % width);
+      tensor->set(i, static_cast<std::int32_t>(generator.low + drawn));
+    }
+  } else if (const auto& batch = generator.sequences) {
+    const Index row = operand.shape.back();
+    for (Index s = 0; s < batch->sequences(); ++s) {
+      draw_bytes(generator, generator.stream.branch(s),
+                 tensor->data() + batch->tokens_before(s) * row, batch->length(s) * row);
+    }
+  } else {
+    draw_bytes(generator, generator.stream, tensor->data(), tensor->size());
+  }
+  if (!operand.filter_zero_points.empty()) follow_zero_points(operand, *tensor);
+  return tensor;
+}
+
+}  // namespace packsim

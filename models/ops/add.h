@@ -1,0 +1,19 @@
+// The elementwise sum of two inputs.
+#pragma once
+
+#include "models/ops/common/elementwise.h"
+
+namespace packsim {
+
+struct Add : Broadcasting {
+  static constexpr std::string_view kName = "add";
+
+  static ScaledOutput scales(ScaleRule& rule) {
+    Statistics sum = expected_sum(rule.input(0).expected, rule.input(1).expected);
+    // A tensor is not independent of itself.
+    if (&rule.input(0) == &rule.input(1)) sum.variance *= 2;
+    return rule.fit(sum);
+  }
+};
+
+}  // namespace packsim

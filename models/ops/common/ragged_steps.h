@@ -1,0 +1,30 @@
+// Adds the steps of one ragged layer. They all see the batch in the same slots, which are longer
+// than the sequences if the layer is padded.
+#pragma once
+
+#include "models/ops/common/step_builder.h"
+
+namespace packsim {
+
+class RaggedSteps {
+ public:
+  // Throws a KeyError unless each input is [tokens, hidden].
+  RaggedSteps(StepBuilder& builder, const RaggedLayer& layer, const std::vector<OperandId>& inputs,
+              const Techniques& techniques);
+
+  // Each returns its step's output.
+  OperandId add(std::string name, const Operation& op, std::vector<OperandId> inputs,
+                StepSettings settings = {});
+  // Into the slots, and out of them. If nothing is padded, there is no step.
+  OperandId pad(const std::string& name, OperandId tokens);
+  OperandId unpad(OperandId rows);
+
+ private:
+  bool pads() const { return slots_->rows() != slots_->tokens(); }
+
+  StepBuilder& builder_;
+  Techniques techniques_;
+  std::shared_ptr<const Ragged> slots_;
+};
+
+}  // namespace packsim

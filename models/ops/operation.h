@@ -1,0 +1,73 @@
+// The list of all operators. Each has a unit of its own in this folder, and joins the list with an
+// include and its name.
+#pragma once
+
+#include <variant>
+
+#include "models/ops/add.h"
+#include "models/ops/attention.h"
+#include "models/ops/concat.h"
+#include "models/ops/conv.h"
+#include "models/ops/encoder.h"
+#include "models/ops/flatten.h"
+#include "models/ops/gelu.h"
+#include "models/ops/layernorm.h"
+#include "models/ops/linear.h"
+#include "models/ops/matmul.h"
+#include "models/ops/mul.h"
+#include "models/ops/pool.h"
+#include "models/ops/rescale.h"
+#include "models/ops/reshape.h"
+#include "models/ops/softmax.h"
+#include "models/ops/token_steps.h"
+#include "models/ops/tradd.h"
+#include "models/ops/transpose.h"
+#include "models/ops/triangle_indices.h"
+#include "models/ops/trmm.h"
+#include "models/ops/trmul.h"
+#include "models/ops/vgemm.h"
+
+namespace packsim {
+
+// Most operators are both a kind of layer and its one step.
+// clang-format off
+template <class... Others>
+using OneStepOperatorsAnd = std::variant<
+    Conv, Linear, Matmul, MaxPool, AvgPool,
+    Add, Mul, Concat, Rescale, Gelu,
+    Flatten, Reshape, Transpose,
+    Softmax, LayerNorm,
+    Vgemm, Trmm, Tradd, Trmul, TriuIndices, TrilIndices,
+    Others...>;
+// clang-format on
+
+// What a step does. Each is a StepOperator.
+using Operation = OneStepOperatorsAnd<Attention, Offsets, PadTokens, UnpadTokens>;
+// What a layer's `op` names. Each is a LayerOperator, and one that is no step has `add_steps`.
+using LayerKind = OneStepOperatorsAnd<AttentionLayer, Encoder>;
+
+std::string_view name_of(const Operation& op);
+Storage storage_of(const Operation& op);
+// Throws a KeyError for inputs that do not fit the operator, or for an output that is too large.
+Shape output_shape(const Operation& op, const InputShapes& inputs);
+Work work_of(const Operation& op, const InputShapes& inputs, const Shape& output);
+ScaledOutput scales_of(const Operation& op, ScaleRule& rule);
+
+// One of each, with its defaults.
+const std::vector<LayerKind>& layer_kinds();
+// Null if no layer has this `op`.
+const LayerKind* find_layer_kind(std::string_view name);
+std::string_view name_of(const LayerKind& kind);
+int input_count(const LayerKind& kind);
+KnownInputs known_inputs(const LayerKind& kind);
+// They point into both arguments.
+LayerKeys keys_of(LayerKind& kind, StepSettings& settings);
+// All that a layer of this kind may have: `name`, `op`, `input` and those of its table.
+std::vector<std::string_view> key_names(const LayerKind& kind);
+// Whether `op` names a kind of layer that has this key.
+bool has_key(std::string_view op, std::string_view key);
+// Returns the layer's output.
+OperandId add_steps(const LayerKind& kind, StepBuilder& builder,
+                    const std::vector<OperandId>& inputs, const StepSettings& settings);
+
+}  // namespace packsim

@@ -1,0 +1,24 @@
+// Its input's elements, in their order, under another shape. As ONNX's Reshape.
+#pragma once
+
+#include "models/ops/common/operator.h"
+
+namespace packsim {
+
+struct Reshape {
+  static constexpr std::string_view kName = "reshape";
+  static constexpr int kInputs = 1;
+  static constexpr Storage kStorage = Storage::alias;
+
+  Shape sizes;  // -1 takes the rest, and 0 copies the input's size
+
+  LayerKeys keys(StepSettings& /*s*/) {
+    return {{"shape", key::Wholes{&sizes, -1, kLongestAxis}, Presence::required}};
+  }
+  Shape shape(const InputShapes& inputs) const;
+  static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
+  static ScaledOutput scales(ScaleRule& rule) { return rule.keep(rule.input().expected); }
+  bool draw(RandomLayer& layer);
+};
+
+}  // namespace packsim

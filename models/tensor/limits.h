@@ -1,0 +1,15 @@
+// The largest tensors that a workload may have.
+#pragma once
+
+#include "models/tensor/shape.h"
+
+namespace packsim {
+
+inline constexpr std::size_t kMostAxes = 8;
+inline constexpr Index kLongestAxis = INT32_MAX;
+inline constexpr Index kMostElements = Index{1} << 40;
+
+// Throws a KeyError that blames `key` if the shape is empty or beyond these limits.
+void check_size(const Shape& shape, const std::string& key);
+
+}  // namespace packsim

@@ -1,0 +1,44 @@
+#include "sim/api/external_run.h"
+
+#include "sim/run/result_of.h"
+
+namespace packsim {
+
+ExternalRun::ExternalRun(Simulation simulation, Platform platform)
+    : simulation_(std::move(simulation)),
+      plan_(simulation_.plan()),
+      platform_(std::move(platform)),
+      program_(plan_.program()),
+      host_(plan_, true, {}) {}
+
+Result ExternalRun::result(const std::vector<Counters>& stages) {
+  Result result = result_of(plan_, stages);
+  result.checked = true;
+  result.mismatch = host_.mismatch();
+  return result;
+}
+
+void ExternalRun::stage_begins(std::size_t stage) {
+  host_.stage_begins(stage);
+  for (const Range& bytes : host_.contents().allocations()) {
+    if (written_.insert(bytes.first).second) platform_.write(bytes.first, image_of(bytes));
+  }
+}
+
+void ExternalRun::stage_ended(std::size_t stage) {
+  const Workload& workload = plan_.workload();
+  const Step& step = workload.steps[stage];
+  if (const Stage& planned = plan_.stages()[stage]; planned.output_in_dram && !planned.on_host) {
+    const Address base = plan_.layout()[step.output].stored.base;
+    platform_.read(base, image_of({base, workload.output(step).bytes()}));
+  }
+  host_.stage_ended(stage);
+  if (stage + 1 == workload.steps.size()) platform_.finished();
+}
+
+std::span<Byte> ExternalRun::image_of(Range bytes) {
+  if (bytes.count == 0) return {};
+  return {host_.contents().find(bytes.first, bytes.count), static_cast<std::size_t>(bytes.count)};
+}
+
+}  // namespace packsim

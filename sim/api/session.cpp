@@ -1,0 +1,110 @@
+#include "sim/api/session.h"
+
+#include "models/tensor/errors.h"
+#include "sim/api/exploration.h"
+#include "sim/api/loading.h"
+#include "sim/formats/config_file.h"
+#include "sim/report/html.h"
+#include "sim/report/reports.h"
+#include "sim/report/sweep_reports.h"
+
+namespace packsim {
+
+Session::Session(const Options& options)
+    : reader_{.shipped = ShippedFiles(options.data_folder), .names = options.names} {}
+
+LoadedWorkload Session::load_workload(const WorkloadRequest& request) {
+  return load_requested(reader_, request);
+}
+
+Config Session::load_config(const ConfigRequest& request) { return read_config(reader_, request); }
+
+Sweep Session::load_sweep(const std::filesystem::path& path) { return read_sweep(reader_, path); }
+
+PointStore Session::open_sweep_folder(const std::filesystem::path& folder) {
+  return {reader_, folder};
+}
+
+Simulation Session::compile(const LoadedWorkload& workload, const Config& config,
+                            MapperSearch search) const {
+  return {workload.workload, config, search, reader_.names};
+}
+
+Comparison Session::compare(const LoadedWorkload& workload, const std::vector<Config>& configs,
+                            const RunOptions& options) const {
+  if (configs.empty()) throw InputError("there is nothing to compare; give some configs");
+  std::vector<Result> runs;
+  for (const Config& config : configs) {
+    RunOptions own = options;
+    if (options.on_progress) {
+      own.on_progress = [&](const std::string& what, double share) {
+        options.on_progress(config.name + ": " + what,
+                            (to_real(std::ssize(runs)) + share) / to_real(std::ssize(configs)));
+      };
+    }
+    runs.push_back(compile(workload, config).run(own));
+  }
+  return Comparison(std::move(runs));
+}
+
+SweepResults Session::sweep(const Sweep& sweep, const PointStore& folder,
+                            const SweepOptions& options) {
+  SweepResults results(sweep, folder);
+  explore(*this, folder, options, results);
+  return results;
+}
+
+void Session::sweep_points(const Sweep& sweep, const PointStore& folder,
+                           const std::vector<Index>& points, int jobs) {
+  run_points(*this, sweep, folder, points, jobs);
+}
+
+std::filesystem::path Session::build_rtl(const Config& config,
+                                         const std::filesystem::path& rtl_folder,
+                                         RtlProbes probes) const {
+  const std::filesystem::path& shipped = reader_.shipped.folder();
+  return verilate(config, {rtl_folder.empty() ? shipped / "rtl" : rtl_folder, shipped / "shim"},
+                  probes);
+}
+
+void Session::check_fits_rtl(const Workload& workload) const {
+  packsim::check_fits_rtl(workload, reader_.names);
+}
+
+void Session::report(std::ostream& out, ReportFormat format, const Result& result) const {
+  switch (format) {
+    case ReportFormat::table: return write_table(out, result);
+    case ReportFormat::json: return write_json(out, result);
+    case ReportFormat::csv: return write_csv(out, result);
+    case ReportFormat::html: return write_html(out, reader_.shipped, result);
+  }
+}
+
+void Session::report(std::ostream& out, ReportFormat format, const Comparison& comparison) const {
+  switch (format) {
+    case ReportFormat::table: return write_table(out, comparison);
+    case ReportFormat::json: return write_json(out, comparison);
+    case ReportFormat::csv: return write_csv(out, comparison);
+    case ReportFormat::html: return write_html(out, reader_.shipped, comparison);
+  }
+}
+
+void Session::report(std::ostream& out, ReportFormat format, const SweepResults& results) const {
+  switch (format) {
+    case ReportFormat::table: return write_table(out, results);
+    case ReportFormat::json: throw InputError("a sweep has no JSON report; ask for CSV");
+    case ReportFormat::csv: return write_csv(out, results);
+    case ReportFormat::html: return write_html(out, reader_.shipped, results);
+  }
+}
+
+void Session::report(std::ostream& out, ReportFormat format, const Workload& workload) {
+  switch (format) {
+    case ReportFormat::table: return write_table(out, workload);
+    case ReportFormat::json: return write_json(out, workload);
+    case ReportFormat::csv: return write_csv(out, workload);
+    case ReportFormat::html: throw InputError("a count has no HTML report; ask for JSON or CSV");
+  }
+}
+
+}  // namespace packsim

@@ -1,0 +1,87 @@
+// The one door into the library: load, compile, run, compare, sweep and report. The command line,
+// the RTL regression and the embedded device all come in here.
+//
+//   Session session;
+//   const LoadedWorkload net = session.load_workload({.source = "resnet18"});
+//   const Result result = session.compile(net, session.load_config({})).run();
+//   session.report(std::cout, ReportFormat::json, result);
+//
+// Sessions share no state. SystemC does, so only one thread may compile or run at a time. Errors
+// are the exceptions of models/tensor/errors.h.
+#pragma once
+
+#include <ostream>
+
+#include "sim/api/simulation.h"
+#include "sim/cosim/verilation.h"
+#include "sim/explore/comparison.h"
+#include "sim/explore/slurm.h"
+#include "sim/explore/sweep_results.h"
+#include "sim/formats/read_context.h"
+#include "sim/formats/requests.h"
+
+namespace packsim {
+
+struct LoadedWorkload {
+  std::shared_ptr<const Workload> workload;
+  Node document;  // that it was built from: parameters resolved, and only the chosen layers
+
+  const Workload& operator*() const { return *workload; }
+  const Workload* operator->() const { return workload.get(); }
+};
+
+struct SweepOptions {
+  int jobs = 1;  // processes at once
+  std::optional<SlurmOptions> slurm;
+  bool check_front = false;  // also run the Pareto front with values and the golden model
+  ProgressSink on_progress;
+};
+
+enum class ReportFormat { table, json, csv, html };
+
+class Session {
+ public:
+  struct Options {
+    std::filesystem::path data_folder;  // share/packsim; by default that of the running program
+    OptionNames names;
+  };
+  explicit Session(const Options& options = {});
+
+  LoadedWorkload load_workload(const WorkloadRequest& request);
+  Config load_config(const ConfigRequest& request);
+  Sweep load_sweep(const std::filesystem::path& path);
+  // Makes the folder if there is none.
+  PointStore open_sweep_folder(const std::filesystem::path& folder);
+  // For a caller that works on the documents themselves, or asks which files were read.
+  ReadContext& reader() { return reader_; }
+
+  Simulation compile(const LoadedWorkload& workload, const Config& config,
+                     MapperSearch search = MapperSearch::rehearsed) const;
+  // One run on each config. Their progress is reported as one.
+  Comparison compare(const LoadedWorkload& workload, const std::vector<Config>& configs,
+                     const RunOptions& options = {}) const;
+  // Runs the points that the folder lacks.
+  SweepResults sweep(const Sweep& sweep, const PointStore& folder,
+                     const SweepOptions& options = {});
+  // Only fills the folder with these points, as a task of a job array does.
+  void sweep_points(const Sweep& sweep, const PointStore& folder, const std::vector<Index>& points,
+                    int jobs);
+
+  // The library for RtlBench, from the cache if it is there. An empty folder is the shipped RTL.
+  std::filesystem::path build_rtl(const Config& config,
+                                  const std::filesystem::path& rtl_folder = {},
+                                  RtlProbes probes = RtlProbes::none) const;
+  // Throws an InputError if the workload needs what the RTL does not have.
+  void check_fits_rtl(const Workload& workload) const;
+
+  // A workload's report is its count of MACs and bytes, and has no HTML; a sweep's has no JSON.
+  void report(std::ostream& out, ReportFormat format, const Result& result) const;
+  void report(std::ostream& out, ReportFormat format, const Comparison& comparison) const;
+  void report(std::ostream& out, ReportFormat format, const SweepResults& results) const;
+  static void report(std::ostream& out, ReportFormat format, const Workload& workload);
+
+ private:
+  ReadContext reader_;
+};
+
+}  // namespace packsim

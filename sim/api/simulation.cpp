@@ -1,0 +1,84 @@
+#include "sim/api/simulation.h"
+
+#include <fmt/format.h>
+
+#include "models/tensor/errors.h"
+#include "sim/report/reports.h"
+#include "sim/report/trace.h"
+#include "sim/run/run.h"
+#include "sim/system/host_memory.h"
+
+namespace packsim {
+namespace {
+
+void check_memory(const Plan& plan, const RunOptions& options, const OptionNames& names) {
+  Bytes needed = Host::memory_needed(plan, options.mode == RunOptions::Mode::check);
+  if (options.keep_outputs) {
+    for (const Layer& layer : plan.workload().layers)
+      needed += plan.workload().output(layer).bytes();
+  }
+  const Bytes there = host_memory();
+  if (needed <= there) return;
+  throw InputError(fmt::format(
+      "{}: the values need about {:.1f} GiB of memory, and this host has {:.1f} GiB; {} gives the "
+      "cycles without them",
+      plan.workload().name, to_real(needed) / 0x1p30, to_real(there) / 0x1p30, names.timing_only));
+}
+
+std::string note_on_extrapolation(const Result& result, const OptionNames& names) {
+  return fmt::format(
+      "the workload is very large, so the cycles, traffic and energy of {} of its {} layers are "
+      "extrapolated from a sample of their blocks; {} simulates every block",
+      std::ranges::count(result.layers, true, &Entry::extrapolated), result.layers.size(),
+      names.exact);
+}
+
+}  // namespace
+
+Simulation::Simulation(std::shared_ptr<const Workload> workload, const Config& config,
+                       MapperSearch search, OptionNames names)
+    : workload_(std::move(workload)),
+      config_(std::make_shared<const Config>(config)),
+      plan_(std::make_shared<const Plan>(
+          *workload_, *config_, search == MapperSearch::rehearsed ? rehearse : Rehearsal())),
+      names_(std::move(names)) {}
+
+Result Simulation::run(const RunOptions& options) const {
+  if (options.mode != RunOptions::Mode::timing_only) {
+    check_memory(*plan_, options, names_);
+  } else if (options.keep_outputs || options.on_output || options.witness != nullptr) {
+    throw InputError(fmt::format("a run with {} computes no tensors; ask for one or the other",
+                                 names_.timing_only));
+  }
+  if (options.rtl || options.witness != nullptr) check_fits_rtl(*workload_, names_);
+  Result result = packsim::run(*plan_, options);
+  if (result.extrapolated()) result.notes.push_back(note_on_extrapolation(result, names_));
+  return result;
+}
+
+Result Simulation::run(RunOptions options, std::ostream& trace) const {
+  TraceWriter writer(trace, *workload_, *config_);
+  options.on_span = [&writer, also = options.on_span](const Span& span) {
+    writer.add(span);
+    if (also) also(span);
+  };
+  Result result = run(options);
+  writer.finish();
+  return result;
+}
+
+void Simulation::list_program(std::ostream& out, const RunOptions& options) const {
+  write_program(out, *plan_, sample_for(*plan_, options));
+}
+
+void check_fits_rtl(const Workload& workload, const OptionNames& names) {
+  for (const Step& step : workload.steps) {
+    if (!step.weights || workload.operands[*step.weights].filter_zero_points.empty()) continue;
+    throw InputError(fmt::format(
+        "{}: the RTL has one zero point for all filters, but this layer has one for each; leave it "
+        "out with {}, or quantise its weights symmetrically",
+        step.origin, names.layers));
+  }
+}
+
+}  // namespace packsim

@@ -1,0 +1,46 @@
+// Lowerings emit actions in an order that would be right on a machine that did one thing at a
+// time. The emitter adds the tokens that keep it right when the queues run side by side.
+#pragma once
+
+#include "sim/compiler/emit/hazards.h"
+#include "sim/compiler/emit/ping_pong.h"
+
+namespace packsim {
+
+class Emitter {
+ public:
+  explicit Emitter(const Config& config);
+
+  const Config& config() const { return config_; }
+  PingPong& banks(int engine, Buffer buffer) { return engines_[engine].banks[buffer]; }
+
+  void begin_stage(std::size_t stage);
+  // While muted it drops every action, though the banks note what they would hold.
+  void mute(bool muted) { muted_ = muted; }
+  void emit(int engine, const Action& action, const std::optional<Probe>& probe = {});
+  void load(int engine, const View& view, const Box& box, Place to) {
+    emit(engine, Transfer{.view = view, .box = box, .block = to});
+  }
+  void store(int engine, Address from, const View& view, const Box& box) {
+    emit(engine, Transfer{Transfer::Route::store, view, box, {.address = from}});
+  }
+
+  // The oldest command not yet taken.
+  std::optional<Command> take();
+
+ private:
+  struct Engine {
+    PerBuffer<PingPong> banks;
+    PerBuffer<BufferHazards> hazards;
+    std::array<Index, kQueues> emitted{};
+  };
+
+  const Config& config_;
+  std::vector<Engine> engines_;
+  DramHazards dram_;
+  std::size_t stage_ = 0;
+  bool muted_ = false;
+  std::deque<Command> commands_;
+};
+
+}  // namespace packsim

@@ -1,0 +1,17 @@
+// What a plan must move and keep, whatever its mappings.
+#pragma once
+
+#include "sim/compiler/graph/plan.h"
+
+namespace packsim {
+
+// What the stage moves if all that it needs of each operand in DRAM crosses once.
+Bytes compulsory_bytes(const Plan& plan, std::size_t stage);
+
+// By operand, the last stage that touches it; for one that owns its allocation, under any shape.
+std::vector<std::size_t> last_uses(const Plan& plan);
+// By stage, the bytes of the inputs and results that are alive, each from its first use to its
+// last.
+std::vector<Bytes> activation_bytes(const Plan& plan);
+
+}  // namespace packsim

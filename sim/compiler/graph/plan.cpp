@@ -1,0 +1,105 @@
+#include "sim/compiler/graph/plan.h"
+
+#include "models/tensor/errors.h"
+#include "sim/compiler/emit/stream.h"
+#include "sim/compiler/graph/residency.h"
+#include "sim/compiler/lower/lowerings.h"
+
+namespace packsim {
+namespace {
+
+constexpr double kMostBlocks = 0x1p32;
+constexpr double kSampleShare = 1.0 / 16;  // of the effort from which on there is a sample
+
+}  // namespace
+
+Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehearsal)
+    : workload_(workload),
+      config_(config),
+      layout_(workload, config),
+      stages_(workload.steps.size()) {
+  std::vector<int> readers(workload.operands.size());
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const Step& step = workload.steps[i];
+    for (const OperandId id : step.inputs) ++readers[id];
+    stages_[i].task = window_task_of({workload, step, layout_, config});
+  }
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const Step& step = workload.steps[i];
+    stages_[i].on_host = (step.is<PadTokens>() && !workload.input(step).computed()) ||
+                         (step.is<UnpadTokens>() && readers[step.output] == 0);
+  }
+  fuse_additions(readers);
+  choose_mappings(
+      workload, config, readers, rehearsal, [this] { return program(); }, stages_);
+
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const std::optional<WindowTask>& task = stages_[i].task;
+    if (!task) continue;
+    const Step& step = workload.steps[i];
+    const WindowShape& shape = task->shape;
+    const BlockCounts counts(shape, task->mapping);
+    if (static_cast<double>(counts.positions()) * static_cast<double>(counts.filters()) *
+            static_cast<double>(counts.reductions()) >
+        kMostBlocks)
+      throw InputError(step.origin +
+                       ": it needs over 2^32 commands, which would take days to simulate; make it "
+                       "smaller, or the buffers larger");
+    if (shape.packed_weights && !uses_transformed_weights(shape, task->mapping))
+      layout_.block_weights(step.weights.value(), weight_block(shape, task->mapping));
+    stages_[i].output_in_dram = shape.result_to_dram && !shape.residual;
+    if (shape.residual) stages_[i + 1].output_in_dram = shape.result_to_dram;
+  }
+}
+
+// An addition joins the product just before it if nothing else reads that product.
+void Plan::fuse_additions(const std::vector<int>& readers) {
+  for (std::size_t i = 1; i < stages_.size(); ++i) {
+    const Step& add = workload_.steps[i];
+    const Step& product = workload_.steps[i - 1];
+    if (!add.is<Add>() || !(product.is<Conv>() || product.is<Linear>()) ||
+        readers[product.output] != 1 ||
+        (add.inputs[0] != product.output && add.inputs[1] != product.output) ||
+        workload_.input(add, 0).shape != workload_.input(add, 1).shape) {
+      continue;
+    }
+    const std::vector<OperandId> all{add.inputs[0], add.inputs[1], add.output};
+    const auto blocked = [&](OperandId id) { return layout_[id].stored.blocked(); };
+    if (product.is<Linear>() && std::any_of(all.begin(), all.end(), blocked)) continue;
+    fuse_addition(stages_[i - 1].task.value(), workload_, product, add, layout_);
+    stages_[i].fused = true;
+  }
+}
+
+Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
+  if (const auto& task = stages_[stage].task) return lower_windows(*task, emitter);
+  if (stages_[stage].fused || stages_[stage].on_host) return {};
+  return lower_step({workload_, workload_.steps[stage], layout_, emitter});
+}
+
+Sample Plan::sample(double most_effort) const {
+  double effort = 0;
+  double tasks = 0;
+  for (const Stage& stage : stages_) {
+    effort += stage.task ? stage.task->effort : 0;
+    tasks += stage.task ? 1 : 0;
+  }
+  Sample sample;
+  for (std::size_t i = 0; i < stages_.size() && effort > most_effort; ++i) {
+    const std::optional<WindowTask>& task = stages_[i].task;
+    if (!task) continue;
+    if (auto part = sample_of(*task, most_effort * kSampleShare / tasks)) sample[i] = *part;
+  }
+  return sample;
+}
+
+std::unique_ptr<Program> Plan::program(Sample sample) const {
+  return std::make_unique<Stream>(
+      config_, stages_.size(), [this, parts = std::move(sample)](std::size_t stage, Emitter& e) {
+        const auto part = parts.find(stage);
+        if (part == parts.end()) return lower(stage, e);
+        return lower_windows(stages_[stage].task.value(), e, part->second.stretches);
+      });
+}
+
+}  // namespace packsim

@@ -1,0 +1,195 @@
+#include "sim/compiler/lower/attention_pipeline.h"
+
+#include <cmath>
+
+#include "sim/compiler/emit/arithmetic.h"
+#include "sim/compiler/lower/lane_packing.h"
+
+namespace packsim {
+namespace {
+
+constexpr int kStations = 4;
+
+Box box_of(Range rows, Range heads, Range columns) {
+  return {.origin = {0, rows.first, heads.first, columns.first},
+          .extent = {1, rows.count, heads.count, columns.count}};
+}
+
+Source shifted(Source source, Bytes bytes) {
+  source.place.address += bytes;
+  return source;
+}
+
+}  // namespace
+
+AttentionPipeline::AttentionPipeline(const StepContext& c, const AttentionBuffers& buffers,
+                                     int engine)
+    : workload_(c.workload),
+      step_(c.step),
+      layout_(c.layout),
+      buffers_(buffers),
+      emitter_(c.emitter),
+      engine_(engine),
+      attention_(std::get<Attention>(c.step.op)),
+      head_size_(c.output().shape[1] / attention_.heads),
+      exponential_(c.input(kQ).quantization.scale * c.input(kK).quantization.scale /
+                   std::sqrt(static_cast<double>(head_size_))),
+      operands_{buffers.queries(), buffers.keys(), buffers.values()},
+      scores_(buffers.scores()),
+      weights_(buffers.weights()),
+      sums_(buffers.sums()),
+      results_(buffers.results()) {}
+
+void AttentionPipeline::push(ScoreBlock block) {
+  const Index tile = block.ends_tile ? tiles_++ : tiles_;
+  passages_.push_front({std::move(block), tile});
+  advance();
+  if (!emitter_.config().double_buffered) flush();
+}
+
+void AttentionPipeline::flush() {
+  while (!passages_.empty()) advance();
+}
+
+void AttentionPipeline::advance() {
+  for (Passage& passage : passages_) {
+    const int station = passage.station++;
+    if (station == 0) score(passage);
+    if (station == 1) weigh(passage);
+    if (station == 2 && passage.block.weighs) mix(passage);
+    if (station == 3 && passage.block.ends_tile) divide(passage);
+  }
+  if (passages_.back().station == kStations) passages_.pop_back();
+}
+
+std::vector<AttentionPipeline::Placed> AttentionPipeline::place(const ScoreBlock& block) const {
+  std::vector<Placed> all;
+  Index score = 0;
+  for (const ScoreBlock::Part& part : block.parts) {
+    const Index first = step_.sequences->slot(part.sequence).first;
+    const Range present{0, step_.sequences->length(part.sequence)};
+    Placed& placed = all.emplace_back(
+        Placed{part, first + part.queries.first - block.query_rows.first,
+               first + part.keys.first - block.key_rows.first, score,
+               part.queries.within(present).count, part.keys.within(present).count});
+    if (attention_.causal && part.keys.end() - 1 > part.queries.first) {
+      placed.diagonal = {Side::lower, part.queries.first - part.keys.first};
+    }
+    score += block.heads.count * part.queries.count * part.keys.count;
+  }
+  return all;
+}
+
+// Axes (1, token, head, column).
+View AttentionPipeline::by_token(OperandId id) const {
+  return layout_.strided(id, {1, step_.sequences->rows(), attention_.heads, head_size_},
+                         {0, attention_.heads * head_size_, head_size_, 1});
+}
+
+// Q and V lie on chip as [token][head][column], and K as [column][head][token].
+Source AttentionPipeline::fetch(Input input, const ScoreBlock& block, Range columns) {
+  const Range rows = input == kQ ? block.query_rows : block.key_rows;
+  const PingPong::Use bank =
+      operands_[input].use({rows.first, rows.count, block.heads.first, columns.first});
+  const Place place{input == kQ ? Buffer::input : Buffer::weight, bank.address};
+  if (bank.fetch) {
+    View view = by_token(step_.inputs[input]);
+    Box box = box_of(rows, block.heads, columns);
+    if (input == kK) {
+      for (Dims* dims : {&view.extent, &view.stride, &box.origin, &box.extent})
+        std::swap((*dims)[1], (*dims)[3]);
+    }
+    emitter_.load(engine_, view, box, place);
+  }
+  return source_of(workload_.input(step_, input), place);
+}
+
+void AttentionPipeline::score(Passage& passage) {
+  const ScoreBlock& block = passage.block;
+  const Index heads = block.heads.count;
+  passage.scores = scores_.turn();
+  for (Index i = 0; i < ceil_div(head_size_, buffers_.depth()); ++i) {
+    const Range columns = block_of(i, buffers_.depth(), head_size_);
+    const Source keys = fetch(kK, block, columns);
+    const Source queries = fetch(kQ, block, columns);
+    std::vector<Product> products;
+    for (const Placed& part : place(block)) {
+      Product p = matrix_product(heads, part.queries.count, columns.count, part.keys.count);
+      p.input = shifted(queries, part.query * p.windows.pitch);
+      p.weights = shifted(keys, part.key);
+      p.weight_strides = {heads * block.key_rows.count, block.key_rows.count};
+      p.sums = passage.scores + 4 * part.score;
+      p.accumulate = i > 0;
+      if (part.diagonal) p.mask = {Axis::filters, *part.diagonal};
+      p.tokens = pairs_of(p, Axis::filters, part.real_queries, part.real_keys);
+      products.push_back(p);
+    }
+    emit_products(emitter_, engine_, products, step_.techniques);
+  }
+}
+
+void AttentionPipeline::weigh(Passage& passage) {
+  const ScoreBlock& block = passage.block;
+  const Index heads = block.heads.count;
+  std::vector<RowExponentials> exponentials;
+  Index scores = 0;
+  for (const Placed& part : place(block)) {
+    const Rows rows{.source = {{.address = passage.scores + 4 * part.score}, Type::int32, 0},
+                    .rows = heads * part.queries.count,
+                    .columns = part.keys.count,
+                    .state = buffers_.state(passage.tile) + heads * part.query * Rows::kStateBytes,
+                    .heads = heads,
+                    .diagonal = part.diagonal,
+                    .absent = part.keys.count - part.real_keys};
+    if (block.finds_maxima) emitter_.emit(engine_, RowMaximum{rows, part.keys.first == 0});
+    exponentials.push_back({rows, exponential_, buffers_.fresh_weights() + part.score});
+    scores += rows.rows * rows.columns;
+  }
+  if (!block.weighs) return;
+  for (const RowExponentials& action : exponentials) emitter_.emit(engine_, action);
+  passage.weights = weights_.turn();
+  const Dims extent{1, 1, 1, scores};
+  const View bank{static_cast<Index>(step_.output), passage.weights, 1, extent, {0, 0, 0, 1}};
+  emitter_.emit(engine_, Transfer{Transfer::Route::forward,
+                                  bank,
+                                  {.extent = extent},
+                                  {.address = buffers_.fresh_weights()}});
+}
+
+void AttentionPipeline::mix(Passage& passage) {
+  const ScoreBlock& block = passage.block;
+  const Index row = block.heads.count * block.columns.count;
+  const Source values = fetch(kV, block, block.columns);
+  const bool accumulate = block.parts[0].keys.first > 0;
+  passage.sums = accumulate ? sums_.current() : sums_.turn();
+  std::vector<Product> products;
+  for (const Placed& part : place(block)) {
+    Product p =
+        matrix_product(block.heads.count, part.queries.count, part.keys.count, block.columns.count);
+    p.input = {{Buffer::input, passage.weights + part.score}, Type::uint8, 0};
+    p.weights = shifted(values, part.key * row);
+    p.sums = passage.sums + 4 * part.query * row;
+    p.accumulate = accumulate;
+    if (part.diagonal) p.mask = {Axis::channels, *part.diagonal};
+    p.tokens = pairs_of(p, Axis::channels, part.real_queries, part.real_keys);
+    products.push_back(p);
+  }
+  emit_products(emitter_, engine_, products, step_.techniques);
+}
+
+void AttentionPipeline::divide(const Passage& passage) {
+  const ScoreBlock& block = passage.block;
+  const Rows sums{{{.address = passage.sums}, Type::int32, 0},
+                  block.query_rows.count * block.heads.count,
+                  block.columns.count,
+                  buffers_.state(passage.tile)};
+  const auto to_output = Multiplier::of(workload_.input(step_, kV).quantization.scale /
+                                        workload_.output(step_).quantization.scale);
+  const Address results = results_.turn();
+  emitter_.emit(engine_,
+                RowShares{sums, std::nullopt, to_output, finish_of(workload_, step_), results});
+  emitter_.store(engine_, results, by_token(step_.output),
+                 box_of(block.query_rows, block.heads, block.columns));
+}
+
+}  // namespace packsim

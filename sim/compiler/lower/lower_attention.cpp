@@ -1,0 +1,124 @@
+// Cuts each engine's tasks into the score blocks that pass through its pipeline:
+//
+//   for each task
+//     for each tile of its queries, the last first
+//       for each block of a head's output columns    nearly always one
+//         for each block of keys: find the maxima    unless there is only one
+//         for each block of keys: weigh and mix
+#include "sim/compiler/lower/attention_pipeline.h"
+#include "sim/compiler/lower/attention_tasks.h"
+#include "sim/compiler/lower/lowerings.h"
+
+namespace packsim {
+namespace {
+
+class AttentionLowering {
+ public:
+  AttentionLowering(const Attention& attention, const StepContext& c)
+      : c_(c),
+        batch_(*c.step.sequences),
+        causal_(attention.causal),
+        head_size_(c.output().shape[1] / attention.heads),
+        buffers_(c.config(), batch_, attention.heads, head_size_, causal_),
+        tasks_(attention, batch_, buffers_, c.step.techniques, c.config().engines) {}
+
+  Lowering lower_engine(int engine, double& done) const {
+    AttentionPipeline pipeline(c_, buffers_, engine);
+    const std::vector<AttentionTask> tasks = tasks_.of_engine(engine);
+    for (const AttentionTask& task : tasks) {
+      for (Index end = task.queries.end(); end > task.queries.first;) {
+        const Range queries = tile_ending_at(task, end);
+        for (Index i = 0; i < ceil_div(head_size_, buffers_.depth()); ++i) {
+          std::vector<ScoreBlock> blocks = blocks_of_tile(task, queries);
+          for (ScoreBlock& block : blocks) {
+            block.columns = block_of(i, buffers_.depth(), head_size_);
+            count_work(block, done);
+            pipeline.push(std::move(block));
+            co_yield Pause{};
+          }
+        }
+        end = queries.first;
+      }
+    }
+    pipeline.flush();
+  }
+
+ private:
+  static void count_work(const ScoreBlock& block, double& done) {
+    for (const ScoreBlock::Part& part : block.parts) {
+      done += static_cast<double>(block.heads.count * part.queries.count) *
+              (static_cast<double>(part.keys.count) + AttentionTasks::kRowWork);
+    }
+  }
+
+  // Under a causal mask earlier tiles have fewer keys, and so can be taller.
+  Range tile_ending_at(const AttentionTask& task, Index end) const {
+    const bool grows = causal_ && task.block.heads == 1 && task.block.keys >= end;
+    const Index tallest = std::max(grows ? buffers_.causal_queries(end) : 0, task.block.queries);
+    const Index count = even_block(end - task.queries.first, tallest);
+    return {end - count, count};
+  }
+
+  // A row's weights depend on its maximum. So keys that come in several blocks come twice.
+  std::vector<ScoreBlock> blocks_of_tile(const AttentionTask& task, Range queries) const {
+    if (task.sequences.count > 1) return {block_of_sequences(task)};
+    const Index keys = tasks_.pairs(task.sequences.first).columns_of(queries).count;
+    const Index count = ceil_div(keys, task.block.keys);
+    if (count == 1) return {block_of_keys(task, queries, 0)};
+    std::vector<ScoreBlock> blocks;
+    for (const bool weighs : {false, true}) {
+      for (Index i = 0; i < count; ++i) {
+        ScoreBlock& block = blocks.emplace_back(block_of_keys(task, queries, i));
+        block.finds_maxima = !weighs;
+        block.weighs = weighs;
+        block.ends_tile = weighs && i + 1 == count;
+      }
+    }
+    return blocks;
+  }
+
+  ScoreBlock block_of_sequences(const AttentionTask& task) const {
+    ScoreBlock block{.heads = task.heads};
+    for (Index s = task.sequences.first; s < task.sequences.end(); ++s) {
+      const Range all{0, tasks_.length(s)};
+      if (all.count > 0) block.parts.push_back({s, all, all});
+    }
+    block.query_rows = block.key_rows = Range::between(batch_.slot(task.sequences.first).first,
+                                                       batch_.slot(task.sequences.end() - 1).end());
+    return block;
+  }
+
+  ScoreBlock block_of_keys(const AttentionTask& task, Range queries, Index index) const {
+    const Index sequence = task.sequences.first;
+    const Index first_row = batch_.slot(sequence).first;
+    const auto keys_for = [&](Range these) {
+      return block_of(index, task.block.keys, tasks_.pairs(sequence).columns_of(these).count);
+    };
+    // If all keys fit a bank, those of the whole task are fetched once.
+    const bool keys_stay = task.block.keys == tasks_.length(sequence);
+    const Range fetched = keys_for(keys_stay ? task.queries : queries);
+    return {.parts = {{sequence, queries, keys_for(queries)}},
+            .heads = task.heads,
+            .query_rows = {first_row + queries.first, queries.count},
+            .key_rows = {first_row + fetched.first, fetched.count}};
+  }
+
+  StepContext c_;
+  const Ragged& batch_;
+  bool causal_;
+  Index head_size_;
+  AttentionBuffers buffers_;
+  AttentionTasks tasks_;
+};
+
+}  // namespace
+
+Lowering lower(const Attention& op, StepContext c) {
+  const AttentionLowering attention(op, c);
+  Lowering all = interleave(c.config().engines, [&](int engine, double& done) {
+    return attention.lower_engine(engine, done);
+  });
+  while (all.resume()) co_yield Pause{};
+}
+
+}  // namespace packsim

@@ -1,0 +1,79 @@
+// Steps that map or move single elements. Each is one traversal, or one for each input.
+#include "models/tensor/axes.h"
+#include "sim/compiler/emit/arithmetic.h"
+#include "sim/compiler/lower/lowerings.h"
+#include "sim/compiler/lower/traversal.h"
+
+namespace packsim {
+namespace {
+
+Lowering lower_elementwise(const StepContext& c, const Combine& combine) {
+  Traversal traversal = traversal_over(c, c.output().shape, c.step.inputs);
+  traversal.combine = combine;
+  return lower_traversals(c, {traversal});
+}
+
+Lowering lower_triangular(const StepContext& c, const Triangular& op, const Combine& combine) {
+  const Triangle triangle = op.triangle_of(c.output().shape);
+  const Index matrices = element_count(c.output().shape) / (triangle.rows() * triangle.columns());
+  const Dims extent{1, matrices, triangle.rows(), triangle.columns()};
+  Traversal traversal{.extent = extent, .combine = combine, .triangle = triangle};
+  for (const OperandId id : c.step.touched())
+    traversal.paths.push_back({c.layout.strided(id, extent, dense_strides(extent, 1))});
+  return lower_traversals(c, {traversal});
+}
+
+// Of one input into the output. It passes the vector unit only if its values change.
+Traversal copy_of_input(const StepContext& c, std::size_t i, Shift shift) {
+  Traversal traversal = traversal_over(c, c.input(i).shape, {c.step.inputs[i]}, shift);
+  if (c.input(i).quantization != c.output().quantization || c.step.activation != Activation::none)
+    traversal.combine = rescaling(c.workload, c.step, i);
+  return traversal;
+}
+
+}  // namespace
+
+Lowering lower(const Add& /*op*/, StepContext c) {
+  return lower_elementwise(c, addition(c.workload, c.step));
+}
+
+Lowering lower(const Mul& /*op*/, StepContext c) {
+  return lower_elementwise(c, multiplication(c.workload, c.step));
+}
+
+Lowering lower(const Tradd& op, StepContext c) {
+  return lower_triangular(c, op, addition(c.workload, c.step));
+}
+
+Lowering lower(const Trmul& op, StepContext c) {
+  return lower_triangular(c, op, multiplication(c.workload, c.step));
+}
+
+Lowering lower(const Gelu& /*op*/, StepContext c) {
+  return lower_elementwise(c, rescaling(c.workload, c.step, 0));
+}
+
+Lowering lower(const Rescale& /*op*/, StepContext c) {
+  return lower_traversals(c, {copy_of_input(c, 0, {})});
+}
+
+Lowering lower(const Concat& op, StepContext c) {
+  Shift shift{.axis = resolve_axis(op.axis, c.output().shape.size())};
+  std::vector<Traversal> parts;
+  for (std::size_t i = 0; i < c.step.inputs.size(); ++i) {
+    parts.push_back(copy_of_input(c, i, shift));
+    shift.elements += c.input(i).shape[shift.axis];
+  }
+  return lower_traversals(c, parts);
+}
+
+Lowering lower(const Transpose& op, StepContext c) {
+  const Shape& shape = c.output().shape;
+  const Shape input_strides = row_major_strides(c.input().shape);
+  StridedTensor from{.id = c.step.inputs[0]};
+  for (const Index axis : op.permutation(shape.size())) from.strides.push_back(input_strides[axis]);
+  const StridedTensor to{c.step.output, row_major_strides(shape)};
+  return lower_traversals(c, {strided_traversal(c.layout, shape, {from, to})});
+}
+
+}  // namespace packsim

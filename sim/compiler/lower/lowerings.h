@@ -1,0 +1,49 @@
+// How each operator runs. It has either a `window_task`, which the mapper cuts into blocks, or a
+// `lower` here, which needs no search. One that has neither does not compile.
+#pragma once
+
+#include "sim/compiler/emit/step_context.h"
+#include "sim/compiler/window/window_task.h"
+
+namespace packsim {
+
+// Nothing unless the step is a product or a pool.
+std::optional<WindowTask> window_task_of(const TaskContext& context);
+// For any other step.
+Lowering lower_step(StepContext context);
+
+// No operator borrows the lowering of one that it derives from.
+template <class Op>
+Lowering lower(const Op& op, StepContext c) = delete;
+
+// lower_elements.cpp
+Lowering lower(const Add& op, StepContext c);
+Lowering lower(const Mul& op, StepContext c);
+Lowering lower(const Tradd& op, StepContext c);
+Lowering lower(const Trmul& op, StepContext c);
+Lowering lower(const Gelu& op, StepContext c);
+Lowering lower(const Rescale& op, StepContext c);
+Lowering lower(const Concat& op, StepContext c);
+Lowering lower(const Transpose& op, StepContext c);
+// lower_rows.cpp
+Lowering lower(const Softmax& op, StepContext c);
+Lowering lower(const LayerNorm& op, StepContext c);
+// lower_attention.cpp
+Lowering lower(const Attention& op, StepContext c);
+// lower_vgemm.cpp
+Lowering lower(const Vgemm& op, StepContext c);
+// lower_indices.cpp
+Lowering lower(const Offsets& op, StepContext c);
+Lowering lower(const TriuIndices& op, StepContext c);
+Lowering lower(const TrilIndices& op, StepContext c);
+Lowering lower(const PadTokens& op, StepContext c);
+Lowering lower(const UnpadTokens& op, StepContext c);
+// These take no command: the layout gives the output the input's bytes.
+inline Lowering lower(const Flatten& /*op*/, StepContext /*c*/) { return {}; }
+inline Lowering lower(const Reshape& /*op*/, StepContext /*c*/) { return {}; }
+
+// For a PadTokens or an UnpadTokens: the elements of one sequence in its input, and where they
+// begin in its output.
+std::pair<Range, Index> token_move(const Step& step, Index sequence, Index width);
+
+}  // namespace packsim

@@ -1,0 +1,45 @@
+// One pass over the elements of a shape, in blocks: load a block of each input, combine, store.
+#pragma once
+
+#include "sim/compiler/emit/step_context.h"
+
+namespace packsim {
+
+struct Traversal {
+  // How it reaches one tensor.
+  struct Path {
+    View view;  // along the last four axes
+    Dims origin{};
+    Shape outer_strides;  // in bytes
+  };
+
+  Shape outer;  // the axes before the last four
+  Dims extent{};
+  std::vector<Path> paths;           // the inputs, then the output
+  std::optional<Combine> combine;    // absent if the values stay as they are
+  std::optional<Triangle> triangle;  // on the last two axes; no input is read outside it
+};
+
+// A row-major tensor along a traversal's axes. Strides count elements, and are 0 where it is
+// broadcast.
+struct StridedTensor {
+  OperandId id = 0;
+  Shape strides;
+  Index offset = 0;
+};
+Traversal strided_traversal(const Layout& layout, const Shape& shape,
+                            const std::vector<StridedTensor>& tensors);
+
+// Where a part lies in the output, along one of its axes.
+struct Shift {
+  std::size_t axis = 0;
+  Index elements = 0;
+};
+// Over `shape`, from these inputs, which are broadcast to it, to the step's output.
+Traversal traversal_over(const StepContext& c, const Shape& shape, std::vector<OperandId> inputs,
+                         Shift shift = {});
+
+// The blocks go round the engines.
+Lowering lower_traversals(StepContext c, std::vector<Traversal> traversals);
+
+}  // namespace packsim

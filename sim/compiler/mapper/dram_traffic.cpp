@@ -1,0 +1,104 @@
+#include "sim/compiler/mapper/dram_traffic.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace packsim {
+namespace {
+
+// What long runs get of a device's peak, after refresh, row misses and bus turnarounds.
+constexpr double kDeviceEfficiency = 0.88;
+// The bursts' worth of time that a run loses, on average, to opening rows.
+constexpr double kBurstsLostPerRun = 0.25;
+
+// Runs, and the bytes of their first and last bursts that go unused.
+struct Runs {
+  double count = 0;
+  double waste = 0;
+};
+
+Runs runs_of(double count, Bytes length, Bytes pitch, Bytes burst) {
+  const Bytes alignment = std::gcd(std::gcd(length, pitch), burst);
+  // Neighbouring runs share a burst, which the controller then moves once.
+  const Bytes waste = std::min(burst - alignment, pitch > length ? pitch - length : burst);
+  return {count, count * static_cast<double>(waste)};
+}
+
+Runs strided_runs(const View& view, const Box& box, Bytes burst) {
+  Bytes run = view.element;
+  Bytes pitch = 0;
+  std::array<bool, 4> inside{};
+  for (bool grown = true; grown;) {
+    grown = false;
+    pitch = 0;
+    for (int a = 0; a < 4; ++a) {
+      if (inside[a] || box.extent[a] == 1) continue;
+      const Bytes stride = view.stride[a] * box.step[a];
+      if (stride == run) {
+        run *= box.extent[a];
+        inside[a] = grown = true;
+      } else if (pitch == 0 || stride < pitch) {
+        pitch = stride;
+      }
+    }
+  }
+  const Index count = volume(box.extent) * view.element / run;
+  return runs_of(static_cast<double>(count), run, pitch, burst);
+}
+
+// The storage blocks that a box meets along one axis.
+double blocks_met(const View& view, const Box& box, int axis, bool halo) {
+  const Index span = (box.extent[axis] - 1) * box.step[axis] + 1;
+  const Index size = view.block[axis];
+  const auto all = static_cast<double>(ceil_div(view.extent[axis], size));
+  const Index grain = halo ? 1 : std::gcd(span, size);
+  return std::min(all, 1 + static_cast<double>(span - grain) / static_cast<double>(size));
+}
+
+Runs blocked_runs(const View& view, const Box& box, bool halo, Bytes burst) {
+  const Index channels = std::min(view.block[3], view.extent[3]);
+  const Bytes point = channels * view.element;
+  const Index width = std::min(view.block[2], view.extent[2]);
+  const double lines =
+      static_cast<double>(box.extent[0] * box.extent[1]) * blocks_met(view, box, 3, false);
+  const bool whole_points = box.extent[3] == view.extent[3] || box.extent[3] % channels == 0;
+  if (!whole_points || box.step[2] > 1) {
+    const Bytes length = std::min(box.extent[3], channels) * view.element;
+    return runs_of(lines * static_cast<double>(box.extent[2]), length, point * box.step[2], burst);
+  }
+  const double across = blocks_met(view, box, 2, halo);
+  const bool aligned = box.extent[2] == view.extent[2] || (!halo && box.extent[2] % width == 0);
+  const double cut = aligned ? 0 : std::min(across, 2.0);
+  // Whole rows of a storage block follow each other.
+  const double per_line =
+      box.step[1] > 1 ? 1 : blocks_met(view, box, 1, halo) / static_cast<double>(box.extent[1]);
+  const Runs whole = runs_of(lines * (across - cut) * per_line, width * point, 0, burst);
+  const Runs partial = runs_of(lines * cut, point, width * point, burst);
+  return {whole.count + partial.count, whole.waste + partial.waste};
+}
+
+}  // namespace
+
+TrafficModel::TrafficModel(const Config& config)
+    : cycles_per_byte_(1 / config.peak_dram_bytes_per_cycle()) {
+  if (config.dram.fixed()) latency_ = static_cast<double>(config.dram.latency_cycles);
+  if (config.dram.has_device()) {
+    const DramDevice& d = config.dram.device;
+    cycles_per_byte_ /= kDeviceEfficiency;
+    latency_ = (static_cast<double>(d.rp + d.rcd + d.cl) * d.clock_ns + d.controller_ns) *
+               config.clock_mhz / 1000;
+    burst_ = d.burst_bytes();
+  }
+}
+
+Traffic TrafficModel::of(const View& view, const Box& box, bool halo) const {
+  const auto bytes = static_cast<double>(volume(box.extent) * view.element);
+  const Runs runs =
+      view.blocked() ? blocked_runs(view, box, halo, burst_) : strided_runs(view, box, burst_);
+  const auto burst = static_cast<double>(burst_);
+  const double lost =
+      burst_ == 1 ? 0 : kBurstsLostPerRun * std::min(runs.count * burst, bytes + runs.waste);
+  return {bytes, (bytes + runs.waste + lost) * cycles_per_byte_, burst_ == 1 ? 0 : runs.count};
+}
+
+}  // namespace packsim

@@ -1,0 +1,153 @@
+#include "sim/compiler/mapper/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/compiler/mapper/critical_path.h"
+#include "sim/program/cost.h"
+#include "sim/program/piece.h"
+
+namespace packsim {
+namespace {
+
+// These weights only order mappings whose longest paths are about equal. They were chosen so that
+// the first in the ranking is close to the best that rehearsals find.
+
+// Two paths of similar length hinder each other: by this share if they are equal, and soon by
+// nothing as they differ.
+constexpr double kHindrance = 0.05;
+constexpr double kHindranceFalloff = 8;
+// Of two equals, the better one keeps DRAM less busy, and is quicker to simulate.
+constexpr double kCyclesPerMemoryCycle = 0.01;
+constexpr double kCyclesPerEffort = 0.02;
+
+// In pieces moved, which is what the simulator spends most on.
+double effort_of(const Transfers& transfers, const BlockCounts& counts) {
+  constexpr double kTypicalPiece = kPieceBytes / 2.0;
+  constexpr double kRunsPerPiece = 8;
+  constexpr double kPiecesPerProduct = 4;  // with its loads
+  constexpr double kPiecesPerEngine = 8;
+  // The sequencer looks at all engines for each command, which takes as long again with this many.
+  constexpr double kCrowd = 32;
+  const Traffic all = transfers.all();
+  const double engines = transfers.results.at_once;
+  const double products = transfers.results.fetches * to_real(counts.reductions());
+  return all.bytes / kTypicalPiece + all.runs / kRunsPerPiece +
+         engines * (kPiecesPerProduct * products * (1 + engines / kCrowd) + kPiecesPerEngine);
+}
+
+// Calls visit(size, how many) for the full blocks and for the edge block.
+template <class Visit>
+void for_each_size(Index extent, Index block, Visit visit) {
+  visit(block, extent / block);
+  if (extent % block != 0) visit(extent % block, 1);
+}
+
+}  // namespace
+
+Estimator::Estimator(const Config& config, const WindowShape& shape)
+    : config_(config), shape_(shape), transfers_(config, shape) {}
+
+void Estimator::set_filter_block(const Mapping& m) {
+  kinds_.clear();
+  transfers_.forget();
+  const auto add = [&](Index groups, Index z, Index w, Index count) {
+    for_each_size(shape_.rows.kernel, m.kernel_y, [&](Index kernel_y, Index ny) {
+      for_each_size(shape_.columns.kernel, m.kernel_x, [&](Index kernel_x, Index nx) {
+        Mapping block = m;
+        block.groups = groups;
+        block.z = z;
+        block.w = w;
+        block.kernel_y = kernel_y;
+        block.kernel_x = kernel_x;
+        kinds_.push_back(
+            {shape_.pool ? Schedule{} : schedule_of(config_, full_block(shape_, block)),
+             groups * kernel_y * kernel_x, to_real(count) * to_real(ny * nx)});
+      });
+    });
+  };
+  for_each_size(shape_.groups, m.groups, [&](Index groups, Index ng) {
+    for_each_size(shape_.filters, m.z, [&](Index z, Index nz) {
+      for_each_size(shape_.channels, m.w,
+                    [&](Index w, Index nw) { add(groups, z, w, ng * nz * nw); });
+    });
+  });
+  issuing_ = each_block_ = least_block_ = 0;
+  if (shape_.diagonal) return;
+  least_block_ = time_of({});
+  if (shape_.pool) return;
+  for (const Kind& kind : kinds_) {
+    const Schedule& s = kind.schedule;
+    issuing_ += kind.count *
+                to_real(s.time({shape_.images, shape_.rows.output, shape_.columns.output}).compute);
+    each_block_ += kind.count * to_real(s.first_load + s.latency);
+  }
+}
+
+// Of one position block, over all filter blocks and the whole reduction.
+double Estimator::time_of(const Patch& patch) const {
+  double time = 0;
+  if (shape_.pool) {
+    for (const Kind& kind : kinds_)
+      time += kind.count * to_real(least_pool_time(config_, patch.positions() * kind.pooled));
+    return time;
+  }
+
+  for (const Kind& kind : kinds_) time += kind.count * to_real(kind.schedule.time(patch).total());
+  return time;
+}
+
+double Estimator::work_time(const Mapping& m, const BlockCounts& counts) const {
+  double time = 0;
+  if (m.position_engines > 1) {
+    time = time_of({m.batch, m.y, m.x}) * to_real(ceil_div(counts.positions(), m.position_engines));
+  } else {
+    for_each_size(shape_.images, m.batch, [&](Index batch, Index nb) {
+      for_each_size(shape_.rows.output, m.y, [&](Index y, Index ny) {
+        for_each_size(shape_.columns.output, m.x, [&](Index x, Index nx) {
+          time += to_real(nb * ny * nx) * time_of({batch, y, x});
+        });
+      });
+    });
+  }
+  time *= reached_share(shape_, m);
+  if (m.filter_engines == 1) return time;
+  // The busiest engine has full blocks, which are this share of the filters each.
+  return time * to_real(ceil_div(counts.filters(), m.filter_engines)) *
+         std::max(1 / to_real(counts.filters()),
+                  to_real(m.groups * m.z) / to_real(shape_.groups * shape_.filters));
+}
+
+// The vector unit's time to finish one full block.
+double Estimator::finishing_time(const Mapping& m) const {
+  if (shape_.pool) return 0;
+  Requantise r{.rows = m.batch * m.y * m.x, .columns = m.groups * m.z};
+  if (shape_.bias) r.bias = 0;
+  if (shape_.multipliers) r.multipliers = 0;
+  r.finish.type = shape_.output.element == 1 ? Type::int8 : Type::int32;
+  Cycles time = vector_cost(config_, r).cycles;
+  if (shape_.residual) {
+    const Dims extent{1, 1, r.rows, r.columns};
+    time += vector_cost(
+                config_,
+                Combine{.kind = Combine::Kind::add, .extent = extent, .extents = {extent, extent}})
+                .cycles;
+  }
+  return to_real(time);
+}
+
+Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, double work) {
+  const Transfers transfers = transfers_.count(m, counts);
+  const CriticalPaths paths(
+      {config_, shape_, m, counts, transfers, transfers_.dram_latency(), work, finishing_time(m)});
+  std::array lengths{paths.through_engine(), paths.through_memory(), paths.through_vector_unit(),
+                     paths.through_accumulator_bank()};
+  std::ranges::sort(lengths, std::greater<>());
+  const double hindrance = kHindrance * std::pow(lengths[1] / lengths[0], kHindranceFalloff);
+  const double effort = effort_of(transfers, counts);
+  return {.cycles = lengths[0] * (1 + hindrance) + kCyclesPerMemoryCycle * paths.memory_time() +
+                    kCyclesPerEffort * effort,
+          .effort = effort};
+}
+
+}  // namespace packsim

@@ -1,0 +1,53 @@
+// The time of a mapped shape in closed form. It only ranks mappings; no reported figure comes from
+// it. It has three parts: what the commands themselves cost (here), what must be moved
+// (transfers.h), and how those overlap (critical_path.h).
+#pragma once
+
+#include <vector>
+
+#include "sim/compiler/mapper/transfers.h"
+#include "sim/program/schedule.h"
+
+namespace packsim {
+
+struct Estimate {
+  double cycles = 0;
+  double effort = 0;  // of simulating it, in pieces moved
+};
+
+class Estimator {
+ public:
+  Estimator(const Config& config, const WindowShape& shape);
+
+  // Fixes groups, z, w, the kernel block, the algorithm and the lanes for the calls below.
+  void set_filter_block(const Mapping& m);
+  // What the busiest engine, or for a pool its vector unit, spends on the reductions.
+  double work_time(const Mapping& m, const BlockCounts& counts) const;
+  // No `work_time` of so many position blocks, on one engine, is less. It costs next to nothing.
+  double least_work(double position_blocks) const {
+    return std::max(issuing_ + position_blocks * each_block_, position_blocks * least_block_);
+  }
+  // `work` is the mapping's `work_time`.
+  Estimate operator()(const Mapping& m, const BlockCounts& counts, double work);
+
+ private:
+  // Full and edge blocks differ; a Kind is all the blocks of one size.
+  struct Kind {
+    Schedule schedule;
+    Index pooled = 0;  // elements read for each position
+    double count = 0;
+  };
+
+  double time_of(const Patch& patch) const;
+  double finishing_time(const Mapping& m) const;
+
+  const Config& config_;
+  const WindowShape& shape_;
+  TransferCounter transfers_;
+  std::vector<Kind> kinds_;
+  double issuing_ = 0;      // with all positions in one block
+  double each_block_ = 0;   // to start and drain the commands of a position block
+  double least_block_ = 0;  // for a single position
+};
+
+}  // namespace packsim

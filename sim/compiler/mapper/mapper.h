@@ -1,0 +1,43 @@
+// Chooses a shape's mapping. The estimate ranks the candidates. Then, as far as a fixed effort for
+// the whole workload allows, the best are rehearsed on the hardware, and after them the neighbours
+// of the winner. So a small layer, whose time hangs on details that no estimate has, gets hundreds
+// of rehearsals, and the layers of a large network, where those details average out, get none.
+#pragma once
+
+#include <map>
+
+#include "sim/compiler/window/window_task.h"
+#include "sim/program/program.h"
+
+namespace packsim {
+
+// The cycles that a program takes on the hardware, without values.
+using Rehearsal = std::function<Cycles(const Config&, Program&)>;
+
+class Mapper {
+ public:
+  // What the rehearsals of a workload's shapes may take together. The unit is the estimate's, about
+  // a microsecond of the host's time.
+  static constexpr double kWorkloadEffort = 160000;
+  static constexpr std::size_t kMostChoices = 32;
+
+  struct Choices {
+    std::vector<Mapping> mappings;  // fastest first
+    double cycles = 0;              // of the first: rehearsed, or else estimated
+    double effort = 0;              // of simulating one
+  };
+
+  // `shapes` different ones share the effort. Without a rehearsal, the estimate decides.
+  Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes);
+
+  // For pins that `check_pins` has passed.
+  const Choices& choose(const WindowTask& task, const Mapping& pins);
+
+ private:
+  const Config& config_;
+  Rehearsal rehearsal_;
+  double effort_;  // for each shape
+  std::map<std::pair<WindowShape, Mapping>, Choices> choices_;
+};
+
+}  // namespace packsim

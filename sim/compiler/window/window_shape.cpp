@@ -1,0 +1,117 @@
+#include "sim/compiler/window/window_shape.h"
+
+#include <algorithm>
+#include <map>
+
+namespace packsim {
+namespace {
+
+// Each kernel element reads an evenly spaced run. Runs can overlap only within a residue of the
+// stride, and there they begin in the order of the kernel elements.
+Index elements_read(const Slide& s) {
+  std::map<Index, Index> covered_to;
+  Index total = 0;
+  for (Index k = 0; k < s.kernel; ++k) {
+    const Index start = s.source(0, k);
+    const Index residue = (start % s.stride + s.stride) % s.stride;
+    const Index first = (start - residue) / s.stride;
+    const Index end =
+        std::min(first + s.output, ceil_div(std::max<Index>(s.input - residue, 0), s.stride));
+    Index& covered = covered_to[residue];
+    total += std::max<Index>(end - std::max(first, covered), 0);
+    covered = std::max(covered, end);
+  }
+  return total;
+}
+
+}  // namespace
+
+Mapping whole(const WindowShape& shape) {
+  return {.batch = shape.images,
+          .y = shape.rows.output,
+          .x = shape.columns.output,
+          .groups = shape.groups,
+          .z = shape.filters,
+          .w = shape.channels,
+          .kernel_y = shape.rows.kernel,
+          .kernel_x = shape.columns.kernel,
+          .position_engines = 1,
+          .filter_engines = 1};
+}
+
+std::string winograd_obstacle(const Config& config, const WindowShape& shape) {
+  for (const Slide& s : {shape.rows, shape.columns}) {
+    if (s.kernel != 3) return "its kernel is not 3x3";
+    if (s.stride != 1) return "its stride is not 1";
+    if (s.dilation != 1) return "its dilation is not 1";
+  }
+  if (shape.zero_points) return "its filters have zero points of their own";
+  return config.engine.winograd_tile() == 0 ? "the engine has no Winograd" : "";
+}
+
+Product full_block(const WindowShape& shape, const Mapping& m) {
+  Product p{.windows = {m.batch, shape.rows, shape.columns, m.groups, m.w},
+            .filters = m.z,
+            .filter_lanes = m.lanes == Mapping::Lanes::filters,
+            .winograd_tile = m.algorithm == Mapping::Algorithm::winograd ? shape.winograd_tile : 0,
+            .weights_transformed = uses_transformed_weights(shape, m)};
+  p.windows.rows.output = m.y;
+  p.windows.rows.kernel = m.kernel_y;
+  p.windows.columns.output = m.x;
+  p.windows.columns.kernel = m.kernel_x;
+  if (m.kernel_x == 1) p.windows.columns.stride = 1;  // only the columns that are read are fetched
+  return p;
+}
+
+Dims weight_block(const WindowShape& shape, const Mapping& m) {
+  const Index side = shape.winograd_tile + 2;
+  if (uses_transformed_weights(shape, m)) return {side, side, m.w, m.groups * m.z};
+  return {m.kernel_y, m.kernel_x, m.w, m.groups * m.z};
+}
+
+View transformed_weights(const WindowShape& shape) {
+  const Dims extent{shape.winograd_tile + 2, shape.winograd_tile + 2, shape.channels,
+                    shape.groups * shape.filters};
+  return {.element = 2, .extent = extent, .stride = dense_strides(extent, 2)};
+}
+
+BlockCounts::BlockCounts(const WindowShape& shape, const Mapping& m)
+    : batch(ceil_div(shape.images, m.batch)),
+      y(ceil_div(shape.rows.output, m.y)),
+      x(ceil_div(shape.columns.output, m.x)),
+      groups(ceil_div(shape.groups, m.groups)),
+      z(ceil_div(shape.filters, m.z)),
+      w(ceil_div(shape.channels, m.w)),
+      kernel_y(ceil_div(shape.rows.kernel, m.kernel_y)),
+      kernel_x(ceil_div(shape.columns.kernel, m.kernel_x)) {}
+
+BlockBytes::BlockBytes(const WindowShape& shape, const Mapping& m) {
+  const Index filters = m.groups * m.z;
+  const Index outputs = m.batch * m.y * m.x * filters;
+  const bool whole_window = m.kernel_y == shape.rows.kernel && m.kernel_x == shape.columns.kernel;
+  multipliers = shape.pool && whole_window ? 0 : 4 * outputs;
+  bias = multipliers + filters * shape.multiplier_bytes();
+  results = bias + filters * shape.bias_bytes();
+  residual = results + outputs * shape.output.element;
+  bank[Buffer::accumulator] = residual + (shape.residual ? outputs : 0);
+  if (!shape.input_on_chip) {
+    bank[Buffer::input] = m.batch * input_span(shape.rows, m.y, m.kernel_y) *
+                          input_span(shape.columns, m.x, m.kernel_x) * m.groups * m.w;
+  }
+  if (!shape.pool)
+    bank[Buffer::weight] =
+        volume(weight_block(shape, m)) * (uses_transformed_weights(shape, m) ? 2 : 1) +
+        (shape.zero_points ? filters : 0);
+}
+
+bool BlockBytes::fits(const Config& config) const {
+  return std::all_of(kBuffers.begin(), kBuffers.end(),
+                     [&](Buffer buffer) { return bank[buffer] <= config.bank_bytes(buffer); });
+}
+
+Bytes input_bytes_read(const WindowShape& shape) {
+  return shape.images * elements_read(shape.rows) * elements_read(shape.columns) * shape.groups *
+         shape.channels;
+}
+
+}  // namespace packsim

@@ -1,0 +1,93 @@
+// Convolutions, matrix products and pools share one loop nest. A WindowShape is all that decides
+// how long it takes, so equal layers have equal shapes and are mapped once.
+#pragma once
+
+#include "models/ops/common/mapping.h"
+#include "sim/program/actions.h"
+
+namespace packsim {
+
+struct WindowShape {
+  bool pool = false;  // on the vector unit: no weights, and every channel a group
+  Index images = 1;
+  Slide rows;
+  Slide columns;
+  Index groups = 1;
+  Index channels = 1;  // of one group
+  Index filters = 1;   // of one group
+
+  // Without tensor or base.
+  View input;
+  View weights;
+  View output;
+  bool packed_weights = false;       // stored in the blocks that the mapping fetches
+  bool weights_per_image = false;    // a batched matmul
+  std::optional<Diagonal> diagonal;  // of a trmm, between its columns of outputs and its channels
+
+  Index winograd_tile = 0;         // if the engine has Winograd, and it suits the layer
+  bool transformed_ahead = false;  // the weights, if Winograd is chosen
+
+  bool bias = false;
+  bool multipliers = false;  // one for each filter
+  bool zero_points = false;  // likewise; they follow the weights in their bank
+  bool residual = false;     // a fused addition
+
+  bool input_on_chip = false;  // the stage before left all of it in an input bank
+  bool result_to_chip = false;
+  bool result_to_dram = true;
+
+  // That follow the sums in their bank, for each filter.
+  Bytes multiplier_bytes() const { return multipliers ? Bytes{sizeof(Multiplier)} : 0; }
+  Bytes bias_bytes() const { return bias ? 4 : 0; }
+  Triangle triangle() const { return {columns.output, channels, diagonal.value()}; }
+  auto operator<=>(const WindowShape&) const = default;
+};
+
+// A mapping with every choice at its largest: the whole shape in one block on one engine.
+Mapping whole(const WindowShape& shape);
+
+// Why the shape cannot run by Winograd on this engine; empty if it can.
+std::string winograd_obstacle(const Config& config, const WindowShape& shape);
+
+// A block of the mapping's full size, without places.
+Product full_block(const WindowShape& shape, const Mapping& m);
+
+inline bool uses_transformed_weights(const WindowShape& shape, const Mapping& m) {
+  return shape.transformed_ahead && m.algorithm == Mapping::Algorithm::winograd;
+}
+// The box of a full block of weights, which is also their storage block if they are packed.
+Dims weight_block(const WindowShape& shape, const Mapping& m);
+// Transformed weights in DRAM: int16 (point y, point x, channel, filter), without tensor or base.
+View transformed_weights(const WindowShape& shape);
+
+// How many blocks there are along each loop.
+struct BlockCounts {
+  Index batch, y, x, groups, z, w, kernel_y, kernel_x;
+
+  BlockCounts(const WindowShape& shape, const Mapping& m);
+  Index positions() const { return batch * y * x; }
+  Index filters() const { return groups * z; }
+  Index reductions() const { return w * kernel_y * kernel_x; }
+};
+
+// The input elements along one axis that a bank needs for `outputs` outputs and `kernel` kernel
+// elements. With one kernel element only the elements that are read are fetched.
+inline Index input_span(const Slide& s, Index outputs, Index kernel) {
+  if (kernel == 1) return std::min(outputs, s.input);
+  return std::min((outputs - 1) * s.stride + (kernel - 1) * s.dilation + 1, s.input);
+}
+
+// What one block takes of a bank. An accumulator bank has these regions, at these offsets, so that
+// the results of a block can drain while the sums of a later one gather.
+struct BlockBytes {
+  Address multipliers = 0, bias = 0, results = 0, residual = 0;  // the sums are at 0
+  PerBuffer<Bytes> bank;
+
+  BlockBytes(const WindowShape& shape, const Mapping& m);
+  bool fits(const Config& config) const;
+};
+
+// The input bytes that the shape reads at least once.
+Bytes input_bytes_read(const WindowShape& shape);
+
+}  // namespace packsim

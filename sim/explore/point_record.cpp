@@ -1,0 +1,39 @@
+#include "sim/explore/point_record.h"
+
+#include <nlohmann/json.hpp>
+
+namespace packsim {
+
+constexpr int kRecordVersion = 1;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measures, cycles, macs, dram_bytes, frames, tokens, mac_units,
+                                   multiplies, seconds, energy_pj, area_mm2, extrapolated)
+
+std::string PointResult::text() const {
+  nlohmann::json record{{"version", kRecordVersion},
+                        {"problem", problem},
+                        {"final", final},
+                        {"internal_error", internal_error}};
+  if (measures) record["measures"] = *measures;
+  // A problem may quote a file's name, which need not be UTF-8.
+  return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::optional<PointResult> PointResult::parse(const std::string& text) {
+  // Most points that are asked for are not there yet, and an exception is slow.
+  if (text.empty()) return std::nullopt;
+  try {
+    const auto record = nlohmann::json::parse(text);
+    if (record.at("version") != kRecordVersion) return std::nullopt;
+    PointResult result{.problem = record.at("problem"),
+                       .final = record.at("final"),
+                       .internal_error = record.at("internal_error")};
+    if (result.problem.empty() || record.contains("measures"))
+      result.measures = record.at("measures").get<Measures>();
+    return result;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace packsim

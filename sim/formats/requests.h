@@ -1,0 +1,40 @@
+// How a caller asks for a workload or a config.
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "models/tensor/tensor.h"
+#include "sim/document/node.h"
+
+namespace packsim {
+
+inline constexpr const char* kDefaultConfig = "pack2304";
+
+// A path or a shipped name; or else a document that the caller has made.
+using NameOrDocument = std::variant<std::string, Node>;
+
+// Real values, for an ONNX model's float input.
+struct RealTensor {
+  Shape shape;
+  std::vector<double> values;
+};
+
+struct WorkloadRequest {
+  NameOrDocument source;
+  std::vector<std::string> parameters;  // each NAME=VALUE
+  std::vector<std::string> inputs;      // files for an ONNX model's inputs, each NAME=FILE
+  // Values from memory. For an ONNX model, by the input's name. For any other workload, by a
+  // layer's name for its first input, or by an operand's, such as "add/input1" or "fc/weights".
+  std::map<std::string, std::variant<Tensor, RealTensor>> tensors;
+  bool skip_unsupported = false;
+  // If there are any, only these layers run. Each is one name, or several with commas between.
+  std::vector<std::string> layers;
+};
+
+struct ConfigRequest {
+  NameOrDocument source = kDefaultConfig;
+  std::vector<std::string> settings;  // each KEY=VALUE
+};
+
+}  // namespace packsim

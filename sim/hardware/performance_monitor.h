@@ -1,0 +1,80 @@
+// Keeps the counters, and gives every cycle of every engine exactly one cause. While an engine
+// works, the cause is its own. While it waits, the cause is the unit at the end of the chain of
+// commands that it waits for.
+#pragma once
+
+#include <vector>
+
+#include "sim/hardware/counters.h"
+#include "sim/hardware/timeline.h"
+#include "sim/program/program.h"
+#include "sim/program/walk.h"
+
+namespace packsim {
+
+struct Wait {
+  enum class On { nothing, transfer, vector, control };
+  On on = On::control;
+  int engine = 0;  // whose transfer
+
+  bool operator==(const Wait&) const = default;
+};
+
+class PerformanceMonitor {
+ public:
+  PerformanceMonitor(const Config& config, std::size_t stages, Timeline* timeline);
+
+  void count_accesses(const Command& command);
+  void count_work(const Command& command, const EngineWork& work);
+  void count_work(const Command& command, const VectorCost& cost);
+  void count_command(const Command& command, Range cycles);
+  // `cycles` are those in which it was the transposer's oldest.
+  void count_piece(int engine, std::size_t stage, Range cycles);
+  DramCounters& dram(std::size_t stage) { return stages_[stage].dram; }
+
+  // From now on.
+  void set_wait(int engine, const Wait& wait, Cycles now);
+  // A transfer waits for the transposer while pieces queue there, or while DRAM has nothing of
+  // this engine's to do. Otherwise it waits for DRAM.
+  void set_transposer_load(int engine, std::size_t pieces, Cycles now);
+  void set_dram_busy(int engine, bool busy, Cycles now);
+
+  // Gives the stage the cycles since the one before ended, as its busiest engine spent them.
+  void end_stage(std::size_t stage, Cycles now);
+  const std::vector<Counters>& stages() const { return stages_; }
+
+ private:
+  // The way between DRAM and one engine's buffers.
+  struct Path {
+    std::size_t pieces = 0;
+    bool dram_busy = false;
+    Cycles since = 0;
+    Cycles transposing = 0;  // up to `since`
+
+    Cycles transposing_until(Cycles now) const {
+      return transposing + (pieces > 2 || !dram_busy ? now - since : 0);
+    }
+  };
+  struct Engine {
+    Breakdown breakdown;
+    Wait wait;
+    Cycles since = 0;
+    Cycles transposing_then = 0;
+    Path path;
+  };
+  struct Occupancy {
+    std::vector<PerBuffer<std::array<Bytes, 2>>> of_engine;  // the highest byte used, by bank
+  };
+
+  void settle(Engine& engine, Cycles now);
+  Path& path_at(int engine, Cycles now);
+
+  const Config& config_;
+  Timeline* timeline_;
+  std::vector<Counters> stages_;
+  std::vector<Occupancy> occupancy_;
+  std::vector<Engine> engines_;
+  Cycles stage_began_ = 0;
+};
+
+}  // namespace packsim

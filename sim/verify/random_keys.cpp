@@ -1,0 +1,120 @@
+#include "sim/verify/random_keys.h"
+
+#include "models/ops/common/window.h"
+#include "sim/document/compose.h"
+
+namespace packsim {
+namespace {
+
+// `offset` is the zero point as int8 has it.
+Node eight_bits(bool is_unsigned, Index offset) {
+  Node node;
+  set(node, "type", is_unsigned ? "uint8" : "int8");
+  set(node, "zero_point", offset + (is_unsigned ? 128 : 0));
+  return node;
+}
+
+// The value of one key; nothing to leave it out.
+class DrawnValue {
+ public:
+  using Value = std::optional<Node>;
+
+  explicit DrawnValue(RandomChoices& random) : random_(random) {}
+
+  Value operator()(const key::Whole& k) const {
+    return only_if(*k.field >= k.min && *k.field <= k.max, *k.field);
+  }
+  Value operator()(const key::Wholes& k) const { return only_if(!k.field->empty(), *k.field); }
+  Value operator()(const key::Real& k) const { return only_if(random_.chance(50), *k.field); }
+  Value operator()(const key::Flag& /*k*/) const { return node_of(random_.chance(50)); }
+  Value operator()(const key::Choice& k) const { return node_of(word(k.names)); }
+  Value operator()(const key::Pair& k) const { return node_of(*k.field); }
+  Value operator()(const key::ProductSizes& k) const { return node_of(*k.field); }
+
+  Value operator()(const key::PoolKernel& k) const {
+    return k.window->global ? node_of("global") : node_of(k.window->kernel);
+  }
+  Value operator()(const key::Padding& k) const {
+    return k.window->same ? node_of("same") : node_of(k.window->padding);
+  }
+  Value operator()(const key::Lengths& k) const {
+    Shape lengths;
+    for (Index s = 0; s < k.field->sequences(); ++s) lengths.push_back(k.field->length(s));
+    return node_of(lengths);
+  }
+
+  Value operator()(const key::Weights& /*k*/) const {
+    return random_.chance(70) ? Value(random_tensor(random_, {})) : std::nullopt;
+  }
+  Value operator()(const key::Bias& /*k*/) const { return only_if(random_.chance(50), true); }
+  Value operator()(const key::Output& /*k*/) const {
+    if (random_.chance(60)) return std::nullopt;
+    const bool is_unsigned = random_.chance(50);
+    return eight_bits(is_unsigned, random_.between(-60, 60));
+  }
+  Value operator()(const key::IndexOutput& /*k*/) const {
+    Node output;
+    set(output, "type", random_.pick({"int32", "int64"}));
+    return output;
+  }
+  Value operator()(const key::PartWeights& k) const { return one_part(k.parts, key::Weights{}); }
+  Value operator()(const key::PartOutputs& k) const { return one_part(k.parts, key::Output{}); }
+  Value operator()(const key::PartBias& /*k*/) const { return node_of(random_.chance(80)); }
+
+  // Winograd is refused by most engines, so it has a layer of its own.
+  Value operator()(const key::Algorithm& /*k*/) const {
+    return only_if(random_.chance(10), "direct");
+  }
+  // Sizes would have to fit the buffers; these choices always do.
+  Value operator()(const key::Pins& k) const {
+    Node pins;
+    set(pins, "keep", word(kKeepNames));
+    if (!k.pool) set(pins, "lanes", word(kLanesNames));
+    return only_if(random_.chance(60), pins);
+  }
+  Value operator()(const key::TechniqueFlags& k) const {
+    Node flags;
+    for (const TechniqueKey& flag : k.flags) set(flags, flag.key, random_.chance(80));
+    return flags;
+  }
+
+ private:
+  template <class T>
+  static Value only_if(bool condition, const T& value) {
+    return condition ? Value(node_of(value)) : std::nullopt;
+  }
+  std::string_view word(std::span<const std::string_view> words) const {
+    return words[random_.between(0, std::ssize(words) - 1)];
+  }
+  template <class Key>
+  Value one_part(std::span<const std::string_view> parts, const Key& key) const {
+    const Value value = (*this)(key);
+    if (!value) return std::nullopt;
+    Node map;
+    set(map, word(parts), *value);
+    return map;
+  }
+
+  RandomChoices& random_;
+};
+
+}  // namespace
+
+void draw_keys(RandomChoices& random, const LayerKeys& keys, Node& layer) {
+  bool global = false;
+  for (const LayerKey& key : keys) {
+    if (const auto* kernel = std::get_if<key::PoolKernel>(&key.value))
+      global = kernel->window->global;
+    if (global && std::ranges::count(key::PoolKernel::kNotWithGlobal, key.name) > 0) continue;
+    if (const auto value = std::visit(DrawnValue(random), key.value)) set(layer, key.name, *value);
+  }
+}
+
+Node random_tensor(RandomChoices& random, const Shape& shape) {
+  const bool is_unsigned = random.chance(30);
+  Node tensor = eight_bits(is_unsigned, random.chance(50) ? random.between(-128, 127) : 0);
+  if (!shape.empty()) set(tensor, "shape", shape);
+  return tensor;
+}
+
+}  // namespace packsim
