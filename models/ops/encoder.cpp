@@ -101,9 +101,9 @@ LayerKeys Encoder::keys(StepSettings& s) {
                          {"norm", key::Choice(&norm_first, kNorms)},
                          epsilon_key(norm.epsilon),
                          {"repeat", key::Whole{&repeat, 1, kMostCopies}},
-                         {"weights", key::PartWeights{{&weights, kWeightedParts, &repeat}}},
                          {"bias", key::PartBias{{&bias, kWeightedParts, &repeat}}},
                          {"outputs", key::PartOutputs{{&outputs, kAllParts, &repeat}}},
+                         {"weights", key::PartWeights{{&weights, kWeightedParts, &repeat}}},
                          output_key(s)});
   return all;
 }

@@ -10,7 +10,7 @@ class RandomNetworks : public testing::TestWithParam<int> {};
 
 TEST_P(RandomNetworks, EqualTheGoldenModelOnAnyHardwareAndUnderAnyDelays) {
   const char* wanted = std::getenv("PACKSIM_SEEDS");
-  const int seeds = wanted != nullptr ? std::stoi(wanted) : 100;
+  const int seeds = wanted != nullptr ? std::stoi(wanted) : 40;
   for (int i = 0; i < seeds && !HasFailure(); ++i) {
     const int seed = GetParam() * 1000000 + i;
     RandomCases random(seed);
@@ -29,7 +29,9 @@ TEST_P(RandomNetworks, EqualTheGoldenModelOnAnyHardwareAndUnderAnyDelays) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Shard, RandomNetworks, testing::Range(0, 4));
+// The first shard is in the quick tier.
+INSTANTIATE_TEST_SUITE_P(First, RandomNetworks, testing::Values(0));
+INSTANTIATE_TEST_SUITE_P(More, RandomNetworks, testing::Range(1, 10));
 
 }  // namespace
 }  // namespace packsim
