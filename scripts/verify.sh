@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The full tier of the RTL regression, which takes most of an hour on two cores. The quick tier is
-# part of test.sh. Reports go to build/verify.
+# The whole RTL regression, which takes most of an hour on two cores. Its first 20 seeds are part
+# of test.sh. Reports go to build/verify.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"

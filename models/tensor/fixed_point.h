@@ -42,7 +42,7 @@ struct Multiplier {
 enum class Activation { none, relu, relu6, gelu };
 inline constexpr std::array<std::string_view, 4> kActivationNames{"none", "relu", "relu6", "gelu"};
 
-// The last step of every operation: activation, zero point and saturation.
+// The end of every operator: activation, zero point and saturation.
 struct OutputStage {
   Type type = Type::int8;
   std::int32_t zero_point = 0;

@@ -6,7 +6,7 @@
 namespace packsim {
 
 // Only the layers at these indices, in their own order. What they took from a layer left out is
-// generated instead, with that layer's shape, scale and expected spread.
+// generated instead, with that layer's shape, scale and expected statistics.
 Workload select_layers(const Workload& workload, const std::vector<std::size_t>& layers);
 
 }  // namespace packsim

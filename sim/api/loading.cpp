@@ -74,6 +74,7 @@ void give_tensors(const WorkloadRequest& request, Workload& workload) {
     };
     if (!givable.contains(name)) {
       std::vector<std::string_view> names;
+      names.reserve(givable.size());
       for (const auto& entry : givable) names.emplace_back(entry.first);
       throw refusal(fmt::format("{} has no such input, weights or bias; {}", workload.name,
                                 suggest(name, names)));

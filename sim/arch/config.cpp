@@ -29,7 +29,7 @@ PerBuffer<Bytes> matching_ports(const EngineConfig& engine) {
            std::max(sums, ceil_div(tile * tile * sums, slots))}};
 }
 
-// For a matrix engine, one step of one fold.
+// For a matrix engine, one issue of one fold.
 PerBuffer<Bytes> pack_bytes(const EngineConfig& engine) {
   const Index cells = engine.rows() * engine.columns();
   if (engine.matrix()) return {{engine.rows(), cells, 4 * engine.columns()}};

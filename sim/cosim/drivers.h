@@ -97,7 +97,7 @@ class TransposerDriver {
     Cycles due;  // in the model
   };
 
-  bool step(Cycles cycle, bool keep_writes);
+  bool tick(Cycles cycle, bool keep_writes);
   Region region(const Port& space, std::size_t piece, bool real) const;
 
   const Config& config_;

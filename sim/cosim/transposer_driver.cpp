@@ -25,7 +25,7 @@ void TransposerDriver::offer(const Turn& turn, Cycles arrival) {
   pending_.push_back({turn, arrival, expected_.turn(arrival, turn.piece.bytes())});
   const Cycles cut_off = pending_.size() == 1 ? model_.false_start(pending_[0].due - arrival) : 0;
   if (cut_off == 0) return;
-  for (Cycles cycle = 0; cycle < cut_off && !step(arrival, false); ++cycle) {
+  for (Cycles cycle = 0; cycle < cut_off && !tick(arrival, false); ++cycle) {
   }
   pieces_.withdraw();
   clock_.reset();
@@ -36,7 +36,7 @@ bool TransposerDriver::run(Cycles cycle) {
   const Pending& oldest = pending_.front();
   check_progress(model_.bench(), "transposer", ++waited_,
                  2 * ceil_div(kPieceBytes, config_.transposer_bytes) + 3);
-  if (!step(cycle, true)) return false;
+  if (!tick(cycle, true)) return false;
   if (model_.bench().exact_cycles && cycle + 1 != oldest.due) {
     throw CheckError(fmt::format(
         "a piece of {} bytes takes {} cycles in the RTL, but {} in the model",
@@ -49,7 +49,7 @@ bool TransposerDriver::run(Cycles cycle) {
   return true;
 }
 
-bool TransposerDriver::step(Cycles cycle, bool keep_writes) {
+bool TransposerDriver::tick(Cycles cycle, bool keep_writes) {
   if (sent_ < pending_.size() && pending_[sent_].arrival <= cycle && pieces_.free())
     pieces_.offer(encode(model_.index_bits(), pending_[sent_].turn));
   reads_.decide();

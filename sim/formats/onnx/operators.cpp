@@ -8,90 +8,96 @@ namespace packsim::onnx_import {
 namespace {
 
 // An operator that has only a shape cannot be run, but can be skipped, or be part of a pattern.
-std::vector<OperatorRow> operator_table() {
+constexpr std::nullptr_t kNoLayer = nullptr;
+const FoldRule kNoFold;
+
+// clang-format off
+std::vector<OperatorRow> reducing_rows() {
+  using T = Translation;
+  return {
+      // Products and windows
+      {"Conv", shapes::conv, kNoFold, &T::convolve},
+      {"Gemm", shapes::gemm, kNoFold, &T::multiply},
+      {"MatMul", shapes::matmul, kNoFold, &T::multiply},
+      {"MaxPool", shapes::pool, kNoFold, &T::pool},
+      {"AveragePool", shapes::pool, kNoFold, &T::pool},
+      {"GlobalMaxPool", shapes::pool, kNoFold, &T::pool},
+      {"GlobalAveragePool", shapes::pool, kNoFold, &T::pool},
+
+      // What patterns.h puts in the place of several operators, whose shapes are known by then
+      {"Projection", shapes::unknown, kNoFold, &T::project},
+      {"SelfAttention", shapes::unknown, kNoFold, &T::attend},
+      {"Lookup", shapes::unknown, kNoFold, &T::look_up},
+
+      // Rows and norms
+      {"Softmax", shapes::same, kNoFold, &T::softmax},
+      {"LayerNormalization", shapes::same, kNoFold, &T::normalise_rows},
+      {"BatchNormalization", shapes::same, kNoFold, &T::normalise_batch},
+      {"LogSoftmax", shapes::same, kNoFold, kNoLayer},
+      {"InstanceNormalization", shapes::same, kNoFold, kNoLayer},
+      {"LRN", shapes::same, kNoFold, kNoLayer},
+      {"CumSum", shapes::same, kNoFold, kNoLayer},
+
+      // Reductions
+      {"ReduceMean", shapes::reduce, kNoFold, &T::pool},
+      {"ReduceL1", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceL2", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceLogSum", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceLogSumExp", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceMax", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceMin", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceProd", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceSum", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceSumInteger", shapes::reduce, kNoFold, kNoLayer},
+      {"ReduceSumSquare", shapes::reduce, kNoFold, kNoLayer},
+  };
+}
+
+std::vector<OperatorRow> elementwise_rows() {
   using T = Translation;
   using fold::each;
   using fold::pairs;
-  const FoldRule no_fold;
-  constexpr std::nullptr_t kNoLayer = nullptr;
-  // clang-format off
   return {
-      // Products and windows
-      {"Conv", shapes::conv, no_fold, &T::convolve},
-      {"Gemm", shapes::gemm, no_fold, &T::multiply},
-      {"MatMul", shapes::matmul, no_fold, &T::multiply},
-      {"MaxPool", shapes::pool, no_fold, &T::pool},
-      {"AveragePool", shapes::pool, no_fold, &T::pool},
-      {"GlobalMaxPool", shapes::pool, no_fold, &T::pool},
-      {"GlobalAveragePool", shapes::pool, no_fold, &T::pool},
-
-      // What patterns.h puts in the place of several operators, whose shapes are known by then
-      {"Projection", shapes::unknown, no_fold, &T::project},
-      {"SelfAttention", shapes::unknown, no_fold, &T::attend},
-      {"Lookup", shapes::unknown, no_fold, &T::look_up},
-
-      // Rows and norms
-      {"Softmax", shapes::same, no_fold, &T::softmax},
-      {"LayerNormalization", shapes::same, no_fold, &T::normalise_rows},
-      {"BatchNormalization", shapes::same, no_fold, &T::normalise_batch},
-      {"LogSoftmax", shapes::same, no_fold, kNoLayer},
-      {"InstanceNormalization", shapes::same, no_fold, kNoLayer},
-      {"LRN", shapes::same, no_fold, kNoLayer},
-      {"CumSum", shapes::same, no_fold, kNoLayer},
-
-      // Reductions
-      {"ReduceMean", shapes::reduce, no_fold, &T::pool},
-      {"ReduceL1", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceL2", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceLogSum", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceLogSumExp", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceMax", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceMin", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceProd", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceSum", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceSumInteger", shapes::reduce, no_fold, kNoLayer},
-      {"ReduceSumSquare", shapes::reduce, no_fold, kNoLayer},
-
       // Types
-      {"QuantizeLinear", shapes::same, no_fold, &T::quantise, element::of_zero_point},
-      {"DequantizeLinear", shapes::same, no_fold, &T::quantise, element::real},
+      {"QuantizeLinear", shapes::same, kNoFold, &T::quantise, element::of_zero_point},
+      {"DequantizeLinear", shapes::same, kNoFold, &T::quantise, element::real},
       {"Cast", shapes::same, {fold::cast}, &T::pass, element::cast_to},
       {"CastLike", shapes::same, {fold::same_numbers}, kNoLayer, element::of_last_input},
 
       // Functions of one element
-      {"Relu", shapes::same, no_fold, &T::activate},
-      {"Clip", shapes::same, no_fold, &T::activate},
-      {"Gelu", shapes::same, no_fold, &T::activate},
+      {"Relu", shapes::same, kNoFold, &T::activate},
+      {"Clip", shapes::same, kNoFold, &T::activate},
+      {"Gelu", shapes::same, kNoFold, &T::activate},
       {"Ceil", shapes::same, each([](double x) { return std::ceil(x); }), kNoLayer},
       {"Floor", shapes::same, each([](double x) { return std::floor(x); }), kNoLayer},
       {"Neg", shapes::same, each([](double x) { return -x; }), kNoLayer},
       {"Not", shapes::same, each([](double x) { return 1 - x; }), kNoLayer},
       {"Reciprocal", shapes::same, each([](double x) { return 1 / x; }), kNoLayer},
       {"Sqrt", shapes::same, each([](double x) { return std::sqrt(x); }), kNoLayer},
-      {"Abs", shapes::same, no_fold, kNoLayer},
-      {"Cos", shapes::same, no_fold, kNoLayer},
-      {"Elu", shapes::same, no_fold, kNoLayer},
-      {"Erf", shapes::same, no_fold, kNoLayer},
-      {"Exp", shapes::same, no_fold, kNoLayer},
-      {"HardSigmoid", shapes::same, no_fold, kNoLayer},
-      {"HardSwish", shapes::same, no_fold, kNoLayer},
-      {"IsNaN", shapes::same, no_fold, kNoLayer},
-      {"LeakyRelu", shapes::same, no_fold, kNoLayer},
-      {"Log", shapes::same, no_fold, kNoLayer},
-      {"Mish", shapes::same, no_fold, kNoLayer},
-      {"PRelu", shapes::same, no_fold, kNoLayer},
-      {"Selu", shapes::same, no_fold, kNoLayer},
-      {"Sigmoid", shapes::same, no_fold, kNoLayer},
-      {"Sin", shapes::same, no_fold, kNoLayer},
-      {"Softplus", shapes::same, no_fold, kNoLayer},
-      {"Tanh", shapes::same, no_fold, kNoLayer},
+      {"Abs", shapes::same, kNoFold, kNoLayer},
+      {"Cos", shapes::same, kNoFold, kNoLayer},
+      {"Elu", shapes::same, kNoFold, kNoLayer},
+      {"Erf", shapes::same, kNoFold, kNoLayer},
+      {"Exp", shapes::same, kNoFold, kNoLayer},
+      {"HardSigmoid", shapes::same, kNoFold, kNoLayer},
+      {"HardSwish", shapes::same, kNoFold, kNoLayer},
+      {"IsNaN", shapes::same, kNoFold, kNoLayer},
+      {"LeakyRelu", shapes::same, kNoFold, kNoLayer},
+      {"Log", shapes::same, kNoFold, kNoLayer},
+      {"Mish", shapes::same, kNoFold, kNoLayer},
+      {"PRelu", shapes::same, kNoFold, kNoLayer},
+      {"Selu", shapes::same, kNoFold, kNoLayer},
+      {"Sigmoid", shapes::same, kNoFold, kNoLayer},
+      {"Sin", shapes::same, kNoFold, kNoLayer},
+      {"Softplus", shapes::same, kNoFold, kNoLayer},
+      {"Tanh", shapes::same, kNoFold, kNoLayer},
 
       // Functions of several, which are broadcast together. True is 1, and false 0.
       {"Add", shapes::broadcast, pairs(std::plus<>()), &T::combine},
       {"Sub", shapes::broadcast, pairs(std::minus<>()), &T::combine},
       {"Mul", shapes::broadcast, pairs(std::multiplies<>()), &T::combine},
       {"Div", shapes::broadcast, {fold::divide}, &T::combine},
-      {"Sum", shapes::broadcast, no_fold, &T::combine},
+      {"Sum", shapes::broadcast, kNoFold, &T::combine},
       {"Max", shapes::broadcast, pairs(std::ranges::max), kNoLayer},
       {"Min", shapes::broadcast, pairs(std::ranges::min), kNoLayer},
       {"Mod", shapes::broadcast, pairs([](double a, double b) { return a - b * std::floor(a / b); }),
@@ -105,16 +111,21 @@ std::vector<OperatorRow> operator_table() {
       {"And", shapes::broadcast, pairs(std::multiplies<>()), kNoLayer},
       {"Or", shapes::broadcast, pairs(std::ranges::max), kNoLayer},
       {"Where", shapes::broadcast, {fold::where}, kNoLayer, element::of_last_input},
+  };
+}
 
+std::vector<OperatorRow> arranging_rows() {
+  using T = Translation;
+  return {
       // The same elements, or some of them, in another arrangement
       {"Identity", shapes::same, {fold::same_numbers}, &T::pass},
-      {"Dropout", shapes::same, no_fold, &T::pass},
+      {"Dropout", shapes::same, kNoFold, &T::pass},
       {"Reshape", shapes::reshape, {fold::same_numbers}, &T::pass},
       {"Flatten", shapes::flatten, {fold::same_numbers}, &T::pass},
       {"Squeeze", shapes::squeeze, {fold::same_numbers}, &T::pass},
       {"Unsqueeze", shapes::unsqueeze, {fold::same_numbers}, &T::pass},
       {"Expand", shapes::expand, {fold::expand}, &T::pass},
-      {"Pad", shapes::pad, no_fold, &T::pass},
+      {"Pad", shapes::pad, kNoFold, &T::pass},
       {"Concat", shapes::concat, {fold::concat}, &T::concatenate},
       {"Transpose", shapes::transpose, {fold::transpose}, &T::transpose},
       {"Gather", shapes::gather, {fold::gather}, kNoLayer},
@@ -129,15 +140,18 @@ std::vector<OperatorRow> operator_table() {
       {"Shape", shapes::cut, {fold::shape, Needs::shapes}, kNoLayer, element::wide},
       {"Size", shapes::scalar, {fold::size, Needs::shapes}, kNoLayer, element::wide},
   };
-  // clang-format on
 }
+// clang-format on
 
 }  // namespace
 
 const OperatorRow* find_operator(const std::string& type) {
-  static const std::vector<OperatorRow> kTable = operator_table();
-  const auto row = std::ranges::find(kTable, type, &OperatorRow::type);
-  return row == kTable.end() ? nullptr : &*row;
+  static const std::array kTable{reducing_rows(), elementwise_rows(), arranging_rows()};
+  for (const std::vector<OperatorRow>& rows : kTable) {
+    const auto row = std::ranges::find(rows, type, &OperatorRow::type);
+    if (row != rows.end()) return &*row;
+  }
+  return nullptr;
 }
 
 }  // namespace packsim::onnx_import

@@ -118,7 +118,7 @@ Reals simulated(const Workload& workload) {
   return reals(workload.output(last), checked(workload, pack2304()).outputs.at(last.name));
 }
 
-// In output steps, against the reference held to the output's range.
+// In output LSBs, against the reference held to the output's range.
 double worst_error(const std::string& layer) {
   const Workload workload = layers(layer);
   const Quantization& q = workload.output(workload.layers[0]).quantization;
@@ -126,14 +126,14 @@ double worst_error(const std::string& layer) {
   const Reals found = simulated(workload);
   double worst = 0;
   for (std::size_t i = 0; i < exact.size(); ++i) {
-    const double steps = std::clamp<double>(exact[i] / q.scale, lowest(q.type) - q.zero_point,
-                                            highest(q.type) - q.zero_point);
-    worst = std::max(worst, std::abs(found[i] / q.scale - steps));
+    const double lsbs = std::clamp<double>(exact[i] / q.scale, lowest(q.type) - q.zero_point,
+                                           highest(q.type) - q.zero_point);
+    worst = std::max(worst, std::abs(found[i] / q.scale - lsbs));
   }
   return worst;
 }
 
-TEST(Accuracy, SoftmaxGeluAndLayerNormAreWithinOneStep) {
+TEST(Accuracy, SoftmaxGeluAndLayerNormAreWithinOneLsb) {
   for (const char* op :
        {"softmax", "gelu", "layernorm, bias: true", "layernorm, affine: false, epsilon: 0.1"}) {
     double worst = 0;
@@ -146,7 +146,7 @@ TEST(Accuracy, SoftmaxGeluAndLayerNormAreWithinOneStep) {
                                 op, length, scale)));
       }
     }
-    std::cout << op << ": " << worst << " steps\n";
+    std::cout << op << ": " << worst << " LSBs\n";
     EXPECT_LE(worst, 1.0) << op;
   }
 }
