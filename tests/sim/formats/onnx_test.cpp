@@ -311,7 +311,7 @@ TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
     for (const auto& input : onnx_import::read_model(session().reader(), model).inputs)
       request.inputs.push_back(fmt::format("{}={}/test_data_set_0/input_{}.pb", input.name,
                                            test.path().string(), request.inputs.size()));
-    if (name.find("argmax") != std::string::npos || name.ends_with("pool_3d_default")) {
+    if (name.find("argmax") != std::string::npos || name.find("pool_3d_") != std::string::npos) {
       EXPECT_TRUE(contains(refusal([&] { session().load_workload(request); }), "Pool "));
       continue;
     }
@@ -324,7 +324,7 @@ TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
     EXPECT_TRUE(std::ranges::equal(elements(output), expected.numbers()));
     ++exact;
   }
-  EXPECT_EQ(exact, 8);
+  EXPECT_GE(exact, 8);  // ONNX 1.12 has that many, and later ones more
 }
 
 }  // namespace
