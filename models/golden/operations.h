@@ -40,6 +40,7 @@ void compute(const MaxPool& op, const Call& call, Tensor& output);
 void compute(const AvgPool& op, const Call& call, Tensor& output);
 void compute(const Softmax& op, const Call& call, Tensor& output);
 void compute(const LayerNorm& op, const Call& call, Tensor& output);
+void compute(const RmsNorm& op, const Call& call, Tensor& output);
 // elements.cpp
 void compute(const Add& op, const Call& call, Tensor& output);
 void compute(const Mul& op, const Call& call, Tensor& output);

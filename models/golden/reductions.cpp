@@ -39,6 +39,31 @@ void pool(const Pool& op, bool average, const Call& call, Tensor& output) {
   }
 }
 
+// Unless it is `centred`, a row's mean counts as 0.
+void norm(double epsilon, bool centred, const Call& call, Tensor& output) {
+  const Argument& x = call.inputs[0];
+  const Index length = x.shape().back();
+  const Normalisation normalise(length, epsilon,
+                                {.input = x.scale(),
+                                 .weight = call.weights ? call.weights->scale() : 1,
+                                 .bias = call.bias ? call.bias->scale() : 1,
+                                 .output = call.output_scale});
+  for (Index first = 0; first < output.size(); first += length) {
+    std::int64_t sum = 0;
+    std::int64_t squares = 0;
+    for (Index i = first; i < first + length; ++i) {
+      sum += x[i];
+      squares += std::int64_t{x[i]} * x[i];
+    }
+    const Normalisation::Row row = normalise.row(centred ? sum : 0, squares);
+    for (Index i = 0; i < length; ++i) {
+      const std::int64_t value = normalise(row, x[first + i], call.weights ? (*call.weights)[i] : 1,
+                                           call.bias ? (*call.bias)[i] : 0);
+      output.set(first + i, call.finish(value, Normalisation::kToOutput));
+    }
+  }
+}
+
 }  // namespace
 
 void compute(const MaxPool& op, const Call& call, Tensor& output) { pool(op, false, call, output); }
@@ -61,27 +86,11 @@ void compute(const Softmax& /*op*/, const Call& call, Tensor& output) {
 }
 
 void compute(const LayerNorm& op, const Call& call, Tensor& output) {
-  const Argument& x = call.inputs[0];
-  const Index length = x.shape().back();
-  const Normalisation normalise(length, op.epsilon,
-                                {.input = x.scale(),
-                                 .weight = call.weights ? call.weights->scale() : 1,
-                                 .bias = call.bias ? call.bias->scale() : 1,
-                                 .output = call.output_scale});
-  for (Index first = 0; first < output.size(); first += length) {
-    std::int64_t sum = 0;
-    std::int64_t squares = 0;
-    for (Index i = first; i < first + length; ++i) {
-      sum += x[i];
-      squares += std::int64_t{x[i]} * x[i];
-    }
-    const Normalisation::Row row = normalise.row(sum, squares);
-    for (Index i = 0; i < length; ++i) {
-      const std::int64_t value = normalise(row, x[first + i], call.weights ? (*call.weights)[i] : 1,
-                                           call.bias ? (*call.bias)[i] : 0);
-      output.set(first + i, call.finish(value, Normalisation::kToOutput));
-    }
-  }
+  norm(op.epsilon, true, call, output);
+}
+
+void compute(const RmsNorm& op, const Call& call, Tensor& output) {
+  norm(op.epsilon, false, call, output);
 }
 
 }  // namespace packsim::golden

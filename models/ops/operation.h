@@ -18,6 +18,7 @@
 #include "models/ops/pool.h"
 #include "models/ops/rescale.h"
 #include "models/ops/reshape.h"
+#include "models/ops/rmsnorm.h"
 #include "models/ops/softmax.h"
 #include "models/ops/token_steps.h"
 #include "models/ops/tradd.h"
@@ -36,7 +37,7 @@ using OneStepOperatorsAnd = std::variant<
     Conv, Linear, Matmul, MaxPool, AvgPool,
     Add, Mul, Concat, Rescale, Gelu,
     Flatten, Reshape, Transpose,
-    Softmax, LayerNorm,
+    Softmax, LayerNorm, RmsNorm,
     Vgemm, Trmm, Tradd, Trmul, TriuIndices, TrilIndices,
     Others...>;
 // clang-format on

@@ -1,4 +1,4 @@
-// The passes of softmax, attention and LayerNorm over the rows of a block.
+// The passes of softmax, attention and the norms over the rows of a block.
 #include <algorithm>
 #include <vector>
 
@@ -134,7 +134,7 @@ void apply(const RowMoments& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
     if (action.first) state = {};
     const State more = moments_of(row);
-    state = {state.first + more.first, state.second + more.second};
+    state = {action.centred ? state.first + more.first : 0, state.second + more.second};
   });
 }
 

@@ -224,6 +224,7 @@ struct RowShares : Rows {
 // state = (sum, sum of squares) so far
 struct RowMoments : Rows {
   bool first = true;
+  bool centred = true;  // otherwise the sum stays 0, so that a row is normalised about 0
 };
 struct RowNormalise : Rows {
   Normalisation normalisation;

@@ -16,8 +16,11 @@ Normalisation::Scales norm_scales(const StepContext& c) {
           .output = scale(c.step.output)};
 }
 
-Lowering lower_norm(const StepContext& c, const Normalisation& normalisation) {
-  const auto moments = [](const RowBlock& b) { return RowMoments{b.rows, b.begins_rows()}; };
+Lowering lower_norm(const StepContext& c, double epsilon, bool centred) {
+  const Normalisation normalisation(c.input().shape.back(), epsilon, norm_scales(c));
+  const auto moments = [=](const RowBlock& b) {
+    return RowMoments{b.rows, b.begins_rows(), centred};
+  };
   const auto normalise = [c, normalisation](const RowBlock& b) {
     const auto [weights, bias] = load_row_parameters(c, b);
     return RowNormalise{b.rows,   normalisation, weights, bias, finish_of(c.workload, c.step),
@@ -40,8 +43,8 @@ Lowering lower(const Softmax& /*op*/, StepContext c) {
   return lower_row_passes(c, {maximum, total, shares});
 }
 
-Lowering lower(const LayerNorm& op, StepContext c) {
-  return lower_norm(c, Normalisation(c.input().shape.back(), op.epsilon, norm_scales(c)));
-}
+Lowering lower(const LayerNorm& op, StepContext c) { return lower_norm(c, op.epsilon, true); }
+
+Lowering lower(const RmsNorm& op, StepContext c) { return lower_norm(c, op.epsilon, false); }
 
 }  // namespace packsim

@@ -28,6 +28,7 @@ Lowering lower(const Transpose& op, StepContext c);
 // lower_rows.cpp
 Lowering lower(const Softmax& op, StepContext c);
 Lowering lower(const LayerNorm& op, StepContext c);
+Lowering lower(const RmsNorm& op, StepContext c);
 // lower_attention.cpp
 Lowering lower(const Attention& op, StepContext c);
 // lower_vgemm.cpp

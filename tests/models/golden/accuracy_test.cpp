@@ -41,6 +41,11 @@ void normalise(std::span<double> row, double epsilon) {
   for (double& x : row) x = (x - mean) / std::sqrt(variance + epsilon);
 }
 
+void divide_by_rms(std::span<double> row, double epsilon) {
+  const double root = std::sqrt(std::pow(rms({row.begin(), row.end()}), 2) + epsilon);
+  for (double& x : row) x /= root;
+}
+
 // A workload in double precision, with the real values of its inputs and weights, and no rounding.
 class Reference {
  public:
@@ -67,10 +72,12 @@ class Reference {
       if (step.is<Softmax>()) softmax({row, row + width});
       if (const auto* op = std::get_if<LayerNorm>(&step.op))
         normalise({row, row + width}, op->epsilon);
+      if (const auto* op = std::get_if<RmsNorm>(&step.op))
+        divide_by_rms({row, row + width}, op->epsilon);
     }
     for (std::size_t i = 0; i < y.size(); ++i) {
       if (step.is<Add>()) y[i] += of(step.inputs[1])[i];
-      if (step.is<LayerNorm>() && step.weights) y[i] *= of(*step.weights)[i % width];
+      if (!step.is<Linear>() && step.weights) y[i] *= of(*step.weights)[i % width];
       if (step.bias) y[i] += of(*step.bias)[i % width];
       if (step.activation == Activation::relu) y[i] = std::max(y[i], 0.0);
       if (step.activation == Activation::gelu) y[i] *= 0.5 * (1 + std::erf(y[i] / std::sqrt(2.0)));
@@ -133,9 +140,10 @@ double worst_error(const std::string& layer) {
   return worst;
 }
 
-TEST(Accuracy, SoftmaxGeluAndLayerNormAreWithinOneLsb) {
+TEST(Accuracy, SoftmaxGeluAndNormsAreWithinOneLsb) {
   for (const char* op :
-       {"softmax", "gelu", "layernorm, bias: true", "layernorm, affine: false, epsilon: 0.1"}) {
+       {"softmax", "gelu", "layernorm, bias: true", "layernorm, affine: false, epsilon: 0.1",
+        "rmsnorm", "rmsnorm, affine: false, epsilon: 0.1"}) {
     double worst = 0;
     // At the larger scales, softmax's rows are sharply peaked.
     for (const double scale : {0.0001, 0.02, 0.1, 2.0}) {

@@ -117,6 +117,18 @@ TEST_F(ByHand, SoftmaxOfTwoEqualScoresIsOneHalfEach) {
             (Values{64, 64, 64, 64}));
 }
 
+TEST_F(ByHand, RmsNormDividesEachRowByItsRootMeanSquareAndKeepsItsMean) {
+  // The real rows are (1, 7), (-3, -3) and (0, 0). Their roots are 5, 3 and 0.
+  const std::string rows = given({3, 2}, {11, 17, 7, 7, 10, 10}, "zero_point: 10");
+  EXPECT_EQ(result("op: rmsnorm, epsilon: 0, output: {scale: 0.1}, input: " + rows +
+                   ", weights: " + given({2}, {2, -1})),
+            (Values{4, -14, -20, 10, 0, 0}));
+  // With this epsilon the first root is 7, and the second about 5.745.
+  EXPECT_EQ(
+      result("op: rmsnorm, epsilon: 24, affine: false, output: {scale: 0.01}, input: " + rows),
+      (Values{14, 100, -52, -52, 0, 0}));
+}
+
 TEST_F(ByHand, AttentionWithEqualScoresAveragesEachSequenceAlone) {
   const std::string zeros = given({3, 2}, {0});
   EXPECT_EQ(result("op: attention, lengths: [2,0,1], heads: 2, input: [" + zeros + ", " + zeros +
