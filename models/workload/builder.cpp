@@ -31,13 +31,6 @@ void WorkloadBuilder::add_input(const TensorSpec& spec, const KnownInputs& known
 
 OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSettings& settings) {
   Layer& layer = workload_.layers.back();
-  for (const OperandId id : layer.inputs) {
-    const Type type = operand(id).quantization.type;
-    if (size_of(type) == 1) continue;
-    throw KeyError("input",
-                   fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
-                               operand(id).name, name_of(type)));
-  }
   const OperandId output = add_steps(kind, *this, layer.inputs, settings);
   layer.op = name_of(kind);
   layer.end_step = workload_.steps.size();
@@ -45,6 +38,13 @@ OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSetti
 }
 
 OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
+  for (const OperandId id : spec.inputs) {
+    const Type type = operand(id).quantization.type;
+    if (size_of(type) == 1 || !operand(id).computed()) continue;
+    throw KeyError("input",
+                   fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
+                               operand(id).name, name_of(type)));
+  }
   Step step{.name = spec.name,
             .op = spec.op,
             .inputs = spec.inputs,

@@ -158,7 +158,7 @@ class ConfigReader {
   // `derived` has the files that led here through their `base`.
   void apply_file(const fs::path& path, std::vector<fs::path> derived) {
     const Node document = read_config_document(context_, path);
-    derived.push_back(fs::weakly_canonical(path));
+    derived.push_back(path);
     apply(document, path.stem().string(), derived);
   }
 
@@ -170,7 +170,9 @@ class ConfigReader {
     if (const Node* base = document.find("base")) {
       const fs::path found =
           context_.shipped.locate_at(base->where, base->text(), "configs", "config");
-      if (std::ranges::count(derived, fs::weakly_canonical(found)) > 0)
+      std::error_code error;
+      if (std::ranges::any_of(derived,
+                              [&](const fs::path& p) { return fs::equivalent(p, found, error); }))
         base->fail("this config is its own base; name another");
       apply_file(found, derived);
     }

@@ -44,6 +44,11 @@ Binding::Binding(ReadContext& context, Graph& graph, const WorkloadRequest& requ
   for (const std::string& assignment : request.inputs) bind_file(assignment);
   for (const auto& [name, tensor] : request.tensors) {
     const Where where{std::make_shared<std::string>(fmt::format("the tensor '{}'", name))};
+    if (const auto* real = std::get_if<RealTensor>(&tensor);
+        real != nullptr && std::ssize(real->values) != element_count(real->shape)) {
+      where.fail(fmt::format("it has {} values, but its shape is {}; make them agree",
+                             real->values.size(), to_text(real->shape)));
+    }
     bind(input_named(name, where),
          std::visit([](const auto& given) { return value_in_memory(given); }, tensor), where,
          "tensor");

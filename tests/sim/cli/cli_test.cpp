@@ -109,6 +109,12 @@ TEST_F(Cli, ListNamesEveryShippedFileAndShowReadsIt) {
   }
 }
 
+TEST_F(Cli, AConfigMayComeThroughAPipe) {
+  const Exit exit = packsim({"run", "article", "-c", "/dev/stdin"}, "exec < <(echo 'base: tiny')");
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_TRUE(contains(exit.out, "96 MAC units"));
+}
+
 TEST_F(Cli, CountNeedsNoHardware) {
   EXPECT_EQ(report({"count", "article"})["total"], Json({{"macs", 589824},
                                                          {"padded_macs", 589824},

@@ -107,6 +107,10 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: encoder, lengths: [2,-1], heads: 1, ffn: 4",
             "'lengths' must be a whole number from 0 to 32768, but is '-1'"},
            {"op: encoder, lengths: [0], heads: 1, ffn: 4", "the batch has no tokens"},
+           {"op: encoder, input: {}, lengths: [2], heads: 1, hidden: 4, ffn: 4, outputs: {q: "
+            "{type: int32}}",
+            "part attention: 'encoder1/q' gives int32, which feeds no other layer"},
+           {"op: vgemm, sizes: [[2,3,4]], output: 7", "'output' must be a map"},
            {"op: linear, features: 2, output: {type: int32}}\n  - {op: gelu",
             "gives int32, which feeds no other layer"}}) {
     const std::string text = fmt::format(
