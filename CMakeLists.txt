@@ -23,7 +23,7 @@ endif()
 
 # Fused multiply-adds would make the chosen scales differ between hosts.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
-                    -Wno-missing-field-initializers $<$<BOOL:${PACKSIM_WERROR}>:-Werror>)
+                    -Werror=switch -Wno-missing-field-initializers $<$<BOOL:${PACKSIM_WERROR}>:-Werror>)
 
 # GCC 12 sees overlapping copies in std::string where there are none.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

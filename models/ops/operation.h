@@ -30,7 +30,8 @@
 
 namespace packsim {
 
-// Most operators are both a kind of layer and its one step.
+// Most operators are both a kind of layer and its one step, and a new one goes here. The two lists
+// after it add the few that are only one of those.
 // clang-format off
 template <class... Others>
 using OneStepOperatorsAnd = std::variant<

@@ -64,7 +64,8 @@ struct OutputStage {
   std::int64_t gelu_lsbs(std::int64_t fine) const;
 };
 
-// a + b on real values is to_output(a * weight_a + b * weight_b), with zero points removed.
+// a + b on real values is to_output(a * weight_a + b * weight_b), with zero points removed. A
+// weight has at most 22 bits and a sign, so the sum fits int32.
 struct Addition {
   std::int32_t weight_a = 0;
   std::int32_t weight_b = 0;

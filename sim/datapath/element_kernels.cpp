@@ -35,10 +35,14 @@ void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<b
         std::fill_n(values[side].begin(), size, centred(*from[side]));
       }
     }
-    if (c.kind == Combine::Kind::add) {
-      for (Index i = 0; i < size; ++i) a[i] = a[i] * c.scales.weight_a + b[i] * c.scales.weight_b;
-    } else if (c.kind == Combine::Kind::multiply) {
-      for (Index i = 0; i < size; ++i) a[i] *= b[i];
+    switch (c.kind) {
+      case Combine::Kind::rescale: break;
+      case Combine::Kind::add:
+        for (Index i = 0; i < size; ++i) a[i] = a[i] * c.scales.weight_a + b[i] * c.scales.weight_b;
+        break;
+      case Combine::Kind::multiply:
+        for (Index i = 0; i < size; ++i) a[i] *= b[i];
+        break;
     }
     finish_all(std::span(a).first(size), c.scales.to_output, c.finish, results + done);
   }

@@ -162,7 +162,7 @@ struct Combine {
   Dims extent{};
   std::array<Source, 2> operands;
   std::array<Dims, 2> extents{};
-  Addition scales;                   // the weights count only in an addition
+  Addition scales;                   // the other kinds use only its `to_output`
   std::optional<Diagonal> diagonal;  // on the last two axes; the results outside it are finish(0)
   OutputStage finish;
   Address results = 0;

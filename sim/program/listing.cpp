@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
 #include "models/tensor/overloaded.h"
 #include "sim/program/cost.h"
 #include "sim/program/footprint.h"
@@ -22,6 +24,15 @@ std::string text(const Box& box) {
 std::string text(const Windows& w) {
   return fmt::format("{}x{}x{} positions, {}x{} kernel, {} x {} channels", w.images, w.rows.output,
                      w.columns.output, w.rows.kernel, w.columns.kernel, w.groups, w.channels);
+}
+
+const char* text(Combine::Kind kind) {
+  switch (kind) {
+    case Combine::Kind::rescale: return "rescale";
+    case Combine::Kind::add: return "add";
+    case Combine::Kind::multiply: return "multiply";
+  }
+  throw std::logic_error("no kind of Combine");
 }
 
 std::string text(const char* name, const Rows& r) {
@@ -74,10 +85,7 @@ std::string to_text(const Config& config, const Command& command, Index number,
             return fmt::format("enumerate {}:{}", e.elements.first, e.elements.end());
           },
           [](const Requantise& r) { return fmt::format("requantise {}x{}", r.rows, r.columns); },
-          [](const Combine& c) {
-            constexpr std::array kKinds{"rescale", "add", "multiply"};
-            return fmt::format("{} {}", kKinds[static_cast<int>(c.kind)], volume(c.extent));
-          },
+          [](const Combine& c) { return fmt::format("{} {}", text(c.kind), volume(c.extent)); },
           [](const PoolWindows& p) { return (p.average ? "mean " : "maximum ") + text(p.windows); },
           [](const RowMaximum& r) { return text("row_maximum", r); },
           [](const RowExponentials& r) { return text("row_exponentials", r); },

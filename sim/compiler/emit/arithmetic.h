@@ -19,7 +19,8 @@ inline OutputStage finish_of(const Workload& workload, const Step& step) {
   return OutputStage::of(workload.output(step).quantization, step.activation);
 }
 
-// These three lack their sizes and places.
+// Each of these gives the arithmetic of a Combine. Its caller fills in each block's extents and
+// addresses.
 
 // Brings one input of the step to its output's scale.
 inline Combine rescaling(const Workload& workload, const Step& step, std::size_t input) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/ops/attention.h"
+#include "models/tensor/triangle.h"
 #include "sim/compiler/emit/load_balance.h"
 #include "sim/compiler/lower/attention_buffers.h"
 

@@ -6,6 +6,7 @@
 //       requantise, add the residual, store
 //
 // All engines use the same bank addresses, so a block that several of them need is fetched once.
+// As in a Mapping, y and x are output rows and columns, w is input channels, and z is filters.
 #include "sim/compiler/emit/arithmetic.h"
 #include "sim/compiler/emit/emitter.h"
 #include "sim/compiler/window/outer_loops.h"

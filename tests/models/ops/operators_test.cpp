@@ -59,14 +59,36 @@ TEST(Operators, EachOneAndEachOfItsKeysTurnsUpInRandomNetworks) {
   }
 }
 
+// The golden model is given the same scales as the hardware, so no other test would see a bad one.
+// A network's first layer has generated inputs, whose statistics are what its rule expects.
+TEST(Operators, TheScaleThatEachOneChoosesSeldomSaturates) {
+  for (int seed = 0; seed < 1500; ++seed) {
+    const Node first = parse_yaml("[" + RandomCases(seed).network() + "]", "").items[0];
+    if (!has_key(first.require("op").scalar, "output") || first.find("output") != nullptr) continue;
+    const Workload workload = layers(to_inline_yaml(first));
+    const Config config = pack2304({"dram.model=ideal"});
+    const Result result =
+        run(Plan(workload, config), {.mode = RunOptions::Mode::no_check, .keep_outputs = true});
+    const Tensor& output = result.outputs.at("l0");
+    const Quantization& q = result.layers[0].quantization;
+    // The softmax of one element is 1, which is just beyond its range.
+    if (size_of(q.type) > 1 || output.size() < 200 || output.shape().back() == 1) continue;
+    const Index saturated = std::ranges::count_if(elements(output), [&](int value) {
+      return value != q.zero_point && (value == lowest(q.type) || value == highest(q.type));
+    });
+    EXPECT_LE(saturated, output.size() / 20) << to_inline_yaml(first);
+  }
+}
+
 TEST(Operators, EachOneAndEachOfItsKeysIsInTheManual) {
   const std::string manual = read_text(PACKSIM_SOURCE "/docs/workloads.md");
   for (const LayerKind& kind : layer_kinds()) {
-    std::vector<std::string_view> words = key_names(kind);
-    words.push_back(name_of(kind));
-    for (const std::string_view word : words) {
-      EXPECT_TRUE(std::regex_search(manual, std::regex(fmt::format("`{}[`:.]", word))))
-          << "docs/workloads.md lacks `" << word << "`, of " << name_of(kind);
+    EXPECT_TRUE(
+        std::regex_search(manual, std::regex(fmt::format("\n\\|[^|]* `{}`", name_of(kind)))))
+        << "docs/workloads.md has no row for " << name_of(kind);
+    for (const std::string_view key : key_names(kind)) {
+      EXPECT_TRUE(std::regex_search(manual, std::regex(fmt::format("`{}[`:.]", key))))
+          << "docs/workloads.md lacks `" << key << "`, of " << name_of(kind);
     }
   }
 }
