@@ -22,8 +22,8 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 # Fused multiply-adds would make the chosen scales differ between hosts.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
-                    -Werror=switch -Wno-missing-field-initializers $<$<BOOL:${PACKSIM_WERROR}>:-Werror>)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Werror=switch
+                    -Wno-missing-field-initializers $<$<BOOL:${PACKSIM_WERROR}>:-Werror>)
 
 # GCC 12 sees overlapping copies in std::string where there are none.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -34,8 +34,10 @@ endif()
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 include(scripts/dependencies.cmake)
+# Only their headers are used, so the installed package does not need them.
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+pkg_check_modules(XXHash REQUIRED libxxhash>=0.8)
 
 # A folder is one library, packsim_<name>. It may include the folders that it USES, and all that
 # those use; tests/folder_order.cmake holds it to that.
@@ -66,7 +68,7 @@ packsim_folder(models/operand USES tensor)
 packsim_folder(models/ops USES operand)
 packsim_folder(models/workload USES ops)
 packsim_folder(models/golden USES workload)
-packsim_folder(sim/system USES tensor NEEDS PkgConfig::XXHash)
+packsim_folder(sim/system USES tensor)
 packsim_folder(sim/document USES tensor NEEDS yaml-cpp::yaml-cpp)
 packsim_folder(sim/arch USES tensor)
 packsim_folder(sim/program USES arch)
@@ -97,6 +99,7 @@ foreach(name operand golden datapath ops workload)
 endforeach()
 # Highway includes these files once for each instruction set.
 set_target_properties(packsim_datapath PROPERTIES UNITY_BUILD OFF)
+target_include_directories(packsim_system PRIVATE ${XXHash_INCLUDE_DIRS})
 target_compile_definitions(packsim_report PUBLIC PACKSIM_VERSION="${PROJECT_VERSION}")
 
 set(PACKSIM_CHART_JS /usr/share/javascript/chart.js/chart.min.js

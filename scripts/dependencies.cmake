@@ -18,7 +18,6 @@ if(NOT TARGET ONNX::onnx_proto)
   add_library(ONNX::onnx_proto INTERFACE IMPORTED)
   target_link_libraries(ONNX::onnx_proto INTERFACE onnx_proto)
 endif()
-pkg_check_modules(XXHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 # Debian builds SystemC as C++17, and its headers check that at link time.

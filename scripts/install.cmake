@@ -27,5 +27,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libjs-chart.js)
 # For the RTL, and for the CMake package.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "verilator, g++, make, zlib1g-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkg-config, libsystemc-dev, libyaml-cpp-dev, libhwy-dev, libfmt-dev, libonnx-dev, libprotobuf-dev, libxxhash-dev")
+    "pkg-config, libsystemc-dev, libyaml-cpp-dev, libhwy-dev, libfmt-dev, libonnx-dev, libprotobuf-dev")
 include(CPack)

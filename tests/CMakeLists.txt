@@ -5,7 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(fuzz|bench)/[a-z_]+\\.cpp$")
 add_executable(packsim_tests ${sources})
 target_link_libraries(packsim_tests PRIVATE packsim_cli GTest::gtest fmt::fmt PkgConfig::SystemC
-                                            nlohmann_json::nlohmann_json ONNX::onnx_proto protobuf::libprotobuf)
+                                            nlohmann_json::nlohmann_json ONNX::onnx_proto
+                                            protobuf::libprotobuf)
 target_compile_definitions(packsim_tests PRIVATE PACKSIM_PROGRAM="$<TARGET_FILE:packsim>"
                                                  PACKSIM_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests' own code is not what takes time to run, but it is to compile.

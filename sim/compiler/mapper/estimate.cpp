@@ -10,8 +10,8 @@
 namespace packsim {
 namespace {
 
-// These weights only order mappings whose longest paths are about equal. They were chosen so that
-// the first in the ranking is close to the best that rehearsals find.
+// These weights only order mappings whose longest paths are about equal. They model no hardware;
+// the mapper's tests hold its choices against the best that simulation finds.
 
 // Two paths of similar length hinder each other: by this share if they are equal, and soon by
 // nothing as they differ.
