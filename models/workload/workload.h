@@ -47,6 +47,7 @@ struct Layer {
   std::vector<OperandId> inputs;
   std::size_t first_step = 0;
   std::size_t end_step = 0;
+  bool guessed_scale = false;  // packsim chose a scale in it from statistics, and not the user
 };
 
 // An operator that an importer left out.

@@ -27,6 +27,7 @@ struct WorkloadRequest {
   // Values from memory. For an ONNX model, by the input's name. For any other workload, by a
   // layer's name for its first input, or by an operand's, such as "add/input1" or "fc/weights".
   std::map<std::string, std::variant<Tensor, RealTensor>> tensors;
+  std::vector<std::string> shapes;  // for an ONNX model's inputs, each NAME=1,3,224,224
   bool skip_unsupported = false;
   // If there are any, only these layers run. Each is one name, or several with commas between.
   std::vector<std::string> layers;
