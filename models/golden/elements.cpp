@@ -1,13 +1,9 @@
-// Operations that map or move single elements.
+// Operations that map or combine single elements.
 #include "models/golden/operations.h"
 #include "models/tensor/axes.h"
 
 namespace packsim::golden {
 namespace {
-
-void copy(const Call& call, Tensor& output) {
-  for (Index i = 0; i < output.size(); ++i) output.set(i, call.inputs[0].values.at(i));
-}
 
 template <class Combine>
 void combine(const Call& call, Multiplier to_output, Tensor& output, Combine both) {
@@ -19,6 +15,15 @@ void combine(const Call& call, Multiplier to_output, Tensor& output, Combine bot
                                     b[alike ? i : broadcast_index(output.shape(), i, b.shape())]);
     output.set(i, call.finish(value, to_output));
   }
+}
+
+// Of two inputs that are first brought to one unit.
+template <class Combine>
+void combine_aligned(const Call& call, Tensor& output, Combine both) {
+  const auto align = Alignment::of(call.inputs[0].scale(), call.inputs[1].scale(),
+                                   call.output_scale, output.type());
+  combine(call, align.to_output, output,
+          [&](std::int64_t a, std::int64_t b) { return both(align.a(a), align.b(b)); });
 }
 
 void clear_outside(const Diagonal& diagonal, const Call& call, Tensor& output) {
@@ -43,6 +48,9 @@ Index broadcast_index(const Shape& result, Index index, const Shape& operand) {
 }
 
 void compute(const Add& /*op*/, const Call& call, Tensor& output) {
+  if (call.inputs[0].operand.wide() || call.inputs[1].operand.wide() ||
+      output.type() == Type::int32)
+    return combine_aligned(call, output, std::plus<>());
   const auto add = Addition::of(call.inputs[0].scale(), call.inputs[1].scale(), call.output_scale);
   combine(call, add.to_output, output,
           [&](std::int64_t a, std::int64_t b) { return a * add.weight_a + b * add.weight_b; });
@@ -52,6 +60,56 @@ void compute(const Mul& /*op*/, const Call& call, Tensor& output) {
   const double ratio = call.inputs[0].scale() * call.inputs[1].scale() / call.output_scale;
   combine(call, Multiplier::of(ratio), output,
           [](std::int64_t a, std::int64_t b) { return a * b; });
+}
+
+void compute(const Sub& /*op*/, const Call& call, Tensor& output) {
+  combine_aligned(call, output, std::minus<>());
+}
+
+void compute(const Max& /*op*/, const Call& call, Tensor& output) {
+  combine_aligned(call, output, [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
+}
+
+void compute(const Min& /*op*/, const Call& call, Tensor& output) {
+  combine_aligned(call, output, [](std::int64_t a, std::int64_t b) { return std::min(a, b); });
+}
+
+void compute(const Prelu& /*op*/, const Call& call, Tensor& output) {
+  const double scale = call.inputs[0].scale();
+  const auto align =
+      Alignment::of(scale, scale * call.inputs[1].scale(), call.output_scale, output.type());
+  combine(call, align.to_output, output, [&](std::int64_t x, std::int64_t slope) {
+    return x < 0 ? align.b(x * slope) : align.a(x);
+  });
+}
+
+void compute(const Div& /*op*/, const Call& call, Tensor& output) {
+  const Argument& a = call.inputs[0];
+  const Argument& b = call.inputs[1];
+  const Multiplier to_output = Multiplier::of(a.scale() / b.scale() / call.output_scale);
+  for (Index i = 0; i < output.size(); ++i) {
+    const std::int64_t dividend = a[broadcast_index(output.shape(), i, a.shape())];
+    const std::int32_t divisor = b[broadcast_index(output.shape(), i, b.shape())];
+    output.set(i,
+               call.finish(divisor < 0 ? -dividend : dividend, reciprocal_of(divisor, to_output)));
+  }
+}
+
+void compute(const Rotate& op, const Call& call, Tensor& output) {
+  const Argument& x = call.inputs[0];
+  const Argument& turns = call.inputs[1];
+  const Multiplier to_output = Multiplier::of(x.scale() * turns.scale() / call.output_scale);
+  const Index pairs = output.shape().back() / 2;
+  for (Index head = 0; head < output.size(); head += 2 * pairs) {
+    for (Index pair = 0; pair < pairs; ++pair) {
+      const Index one = head + (op.interleaved ? 2 * pair : pair);
+      const Index other = one + (op.interleaved ? 1 : pairs);
+      const std::int64_t cosine = turns[broadcast_index(output.shape(), one, turns.shape())];
+      const std::int64_t sine = turns[broadcast_index(output.shape(), other, turns.shape())];
+      output.set(one, call.finish(x[one] * cosine - x[other] * sine, to_output));
+      output.set(other, call.finish(x[other] * cosine + x[one] * sine, to_output));
+    }
+  }
 }
 
 void compute(const Tradd& op, const Call& call, Tensor& output) {
@@ -70,7 +128,11 @@ void compute(const Rescale& /*op*/, const Call& call, Tensor& output) {
   for (Index i = 0; i < output.size(); ++i) output.set(i, call.finish(x[i], to_output));
 }
 
-// The step's activation is GELU.
+// In both, the step's activation does the work.
+void compute(const Function& /*op*/, const Call& call, Tensor& output) {
+  compute(Rescale{}, call, output);
+}
+
 void compute(const Gelu& /*op*/, const Call& call, Tensor& output) {
   compute(Rescale{}, call, output);
 }
@@ -89,21 +151,6 @@ void compute(const Concat& op, const Call& call, Tensor& output) {
       }
     }
     start += run;
-  }
-}
-
-void compute(const Flatten& /*op*/, const Call& call, Tensor& output) { copy(call, output); }
-void compute(const Reshape& /*op*/, const Call& call, Tensor& output) { copy(call, output); }
-
-void compute(const Transpose& op, const Call& call, Tensor& output) {
-  const Argument& x = call.inputs[0];
-  const Shape order = op.permutation(x.shape().size());
-  const Shape strides = row_major_strides(x.shape());
-  for (Index i = 0; i < output.size(); ++i) {
-    const Shape at = coordinates(output.shape(), i);
-    Index source = 0;
-    for (std::size_t axis = 0; axis < at.size(); ++axis) source += at[axis] * strides[order[axis]];
-    output.set(i, x.values.at(source));
   }
 }
 

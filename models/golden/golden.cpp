@@ -8,8 +8,9 @@ Tensor evaluate(const Workload& workload, const Step& step, const Values& values
   const auto argument = [&](OperandId id) { return Argument{workload.operands[id], values(id)}; };
   const Operand& result = workload.output(step);
   Call call{.sequences = step.sequences.get(),
-            .output_scale = result.quantization.scale,
-            .finish = OutputStage::of(result.quantization, step.activation)};
+            .output_scale = workload.result_scale(step),
+            .finish = {OutputStage::of(result.quantization, step.activation, step.table.get()),
+                       step.table ? &step.table->entries : nullptr}};
   for (const OperandId id : step.inputs) call.inputs.push_back(argument(id));
   if (step.weights) call.weights.emplace(argument(*step.weights));
   if (step.bias) call.bias.emplace(argument(*step.bias));

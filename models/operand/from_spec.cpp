@@ -82,9 +82,10 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
   Quantization& q = operand.quantization;
   q.scale = spec.scale.value_or(spec.file ? 1 : kGeneratedScale);
   if (const std::vector<double>& scales = spec.filter_scales; !scales.empty()) {
-    if (std::ssize(scales) != operand.shape[0]) {
+    const Index filters = role.filters != 0 ? role.filters : operand.shape[0];
+    if (std::ssize(scales) != filters) {
       throw KeyError(role.key, fmt::format("{} scales for {} filters; give one, or one per filter",
-                                           scales.size(), operand.shape[0]));
+                                           scales.size(), filters));
     }
     operand.filter_scales = scales;
     const double squares = std::inner_product(scales.begin(), scales.end(), scales.begin(), 0.0);
@@ -104,6 +105,21 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
   } else {
     set_range(operand, lowest(q.type), highest(q.type));
   }
+  return operand;
+}
+
+Operand make_input(const TensorSpec& spec, const OperandRole& role) {
+  if (!spec.file || spec.file->type() != Type::int32) return make_bytes(spec, role);
+  Operand operand = make_operand(spec, role, Type::int32);
+  operand.quantization.scale = spec.scale.value_or(1);
+  std::int32_t low = 0;
+  std::int32_t high = 1;
+  for (Index i = 0; i < spec.file->size(); ++i) {
+    low = std::min(low, spec.file->at(i));
+    high = std::max(high, spec.file->at(i));
+  }
+  set_range(operand, low, high);
+  operand.bound = operand.quantization.scale * std::max<double>(high, -1.0 * low);
   return operand;
 }
 
@@ -131,6 +147,15 @@ void set_scale(Operand& operand, double scale) {
   operand.expected.mean *= gain;
   operand.expected.variance *= gain * gain;
   operand.expected.spatial *= gain * gain;
+}
+
+TensorSpec spec_of(const Operand& operand, std::shared_ptr<const Tensor> values) {
+  TensorSpec spec{spec_of(operand.quantization)};
+  spec.filter_scales = operand.filter_scales;
+  spec.filter_zero_points = operand.filter_zero_points;
+  spec.file = std::move(values);
+  spec.file_name = operand.name;
+  return spec;
 }
 
 void check_zero_point(const Quantization& q, const std::string& key) {

@@ -64,6 +64,33 @@ double fitting_scale(const Statistics& before_activation, Activation activation,
   double below = reach - before_activation.mean;
   if (activation != Activation::none) below = 0;
   if (activation == Activation::relu6) above = std::min(above, 8.0);
+  return spanning_scale(above, below, type, zero_point);
+}
+
+FunctionStatistics after_function(const Statistics& input, const RealFunction& function) {
+  constexpr int kPointsInADeviation = 16;
+  FunctionStatistics after;
+  double total = 0;
+  double sum = 0;
+  double squares = 0;
+  for (int i = -4 * kPointsInADeviation; i <= 4 * kPointsInADeviation; ++i) {
+    const double z = static_cast<double>(i) / kPointsInADeviation;
+    const double y = function(input.mean + z * std::sqrt(input.variance));
+    const double weight = std::exp(-z * z / 2);
+    total += weight;
+    sum += weight * y;
+    squares += weight * y * y;
+    after.lowest = std::min(after.lowest, y);
+    after.highest = std::max(after.highest, y);
+  }
+  const double mean = sum / total;
+  const double variance = std::max(squares / total - mean * mean, 0.0);
+  const double spatial_share = input.variance > 0 ? input.spatial / input.variance : 1;
+  after.expected = {mean, variance, variance * std::min(spatial_share, 1.0)};
+  return after;
+}
+
+double spanning_scale(double above, double below, Type type, std::int32_t zero_point) {
   // A zero point at one end of the type gives up that sign; it does not squeeze the other.
   const int lsbs_above = highest(type) - zero_point;
   const int lsbs_below = zero_point - lowest(type);

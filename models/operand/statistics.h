@@ -26,6 +26,17 @@ Statistics expected_maximum(const Statistics& input, double window);
 Statistics expected_mean(const Statistics& input, double window);
 Statistics after_activation(const Statistics& input, Activation activation);
 
+// Of any function of a normal input. The ends are those over four deviations either side.
+struct FunctionStatistics {
+  Statistics expected;
+  double lowest = 0;
+  double highest = 0;
+};
+FunctionStatistics after_function(const Statistics& input, const RealFunction& function);
+
+// A scale at which `type` and `zero_point` reach so far above and below 0.
+double spanning_scale(double above, double below, Type type, std::int32_t zero_point);
+
 // A scale at which `type` and `zero_point` span four deviations either side of the mean.
 double fitting_scale(const Statistics& before_activation, Activation activation, Type type,
                      std::int32_t zero_point);

@@ -12,7 +12,7 @@ struct Add : Broadcasting {
     Statistics sum = expected_sum(rule.input(0).expected, rule.input(1).expected);
     // A tensor is not independent of itself.
     if (&rule.input(0) == &rule.input(1)) sum.variance *= 2;
-    return rule.fit(sum);
+    return rule.fit_any_width(sum, rule.input(0).largest() + rule.input(1).largest());
   }
 };
 

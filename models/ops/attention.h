@@ -6,8 +6,6 @@
 
 namespace packsim {
 
-class StepBuilder;
-
 // The step.
 struct Attention {
   static constexpr std::string_view kName = "attention";

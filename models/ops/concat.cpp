@@ -31,6 +31,8 @@ ScaledOutput Concat::scales(ScaleRule& rule) {
 
   Quantization coarsest = rule.input().quantization;
   bool alike = true;
+  bool equal = true;
+  double largest = 0;
   Statistics mixed;
   double energy = 0;
   for (const Operand* part : rule.inputs()) {
@@ -41,10 +43,17 @@ ScaledOutput Concat::scales(ScaleRule& rule) {
     energy += share * part->expected.energy();
     const Quantization& q = part->quantization;
     alike = alike && q.type == coarsest.type && q.zero_point == coarsest.zero_point;
+    equal = equal && q == rule.input().quantization;
+    largest = std::max(largest, part->largest());
     coarsest.scale = std::max(coarsest.scale, q.scale);
   }
   mixed.variance = std::max(energy - mixed.mean * mixed.mean, mixed.spatial);
-  return rule.fit(mixed, alike ? std::optional(coarsest) : std::nullopt);
+  const ScaledOutput output =
+      rule.fit_any_width(mixed, largest, alike ? std::optional(coarsest) : std::nullopt);
+  const Activation activation = rule.settings().activation;
+  const bool only_picks = activation == Activation::none || activation == Activation::relu;
+  if (equal && only_picks && output.quantization == coarsest) rule.set_guessed(false);
+  return output;
 }
 
 bool Concat::draw(RandomLayer& layer) {

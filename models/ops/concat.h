@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Concat {
+struct Concat : TakesInt32 {
   static constexpr std::string_view kName = "concat";
   static constexpr int kInputs = kAnyNumber;
   static constexpr Storage kStorage = Storage::maps;

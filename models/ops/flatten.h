@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-struct Flatten {
+struct Flatten : TakesInt32 {
   static constexpr std::string_view kName = "flatten";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::alias;

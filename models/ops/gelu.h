@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Gelu {
+struct Gelu : TakesInt32 {
   static constexpr std::string_view kName = "gelu";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;

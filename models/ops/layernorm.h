@@ -23,7 +23,7 @@ struct LayerNorm {
   static Shape shape(const InputShapes& inputs) { return normalised_shape(inputs[0]); }
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   ScaledOutput scales(ScaleRule& rule) const {
-    return normalised_scales(rule, kNormalised, affine);
+    return normalised_scales(rule, kNormalised, affine, rule.input().shape.back());
   }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };

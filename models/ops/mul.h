@@ -9,7 +9,8 @@ struct Mul : Broadcasting {
   static constexpr std::string_view kName = "mul";
 
   static ScaledOutput scales(ScaleRule& rule) {
-    return rule.fit(expected_products(rule.input(0).expected, rule.input(1).expected, 1));
+    return rule.fit_any_width(expected_products(rule.input(0).expected, rule.input(1).expected, 1),
+                              rule.input(0).largest() * rule.input(1).largest());
   }
 };
 

@@ -27,6 +27,15 @@ Storage storage_of(const Operation& op) {
   return std::visit([](const auto& kind) { return kind.kStorage; }, op);
 }
 
+bool takes_int32(const Operation& op) {
+  return std::visit([]<class Op>(const Op&) { return std::is_base_of_v<TakesInt32, Op>; }, op);
+}
+
+std::optional<Index> view_offset(const Operation& op, const Shape& input) {
+  if (const auto* slice = std::get_if<Slice>(&op)) return slice->view_offset(input);
+  return storage_of(op) == Storage::alias ? std::optional<Index>(0) : std::nullopt;
+}
+
 Shape output_shape(const Operation& op, const InputShapes& inputs) {
   for (const Shape& input : inputs.all) {
     if (input.empty()) throw KeyError("input", "the input has no axes; give it the shape [1]");
@@ -96,10 +105,10 @@ OperandId add_steps(const LayerKind& kind, StepBuilder& builder,
                     const std::vector<OperandId>& inputs, const StepSettings& settings) {
   return std::visit(
       [&]<class Op>(const Op& op) {
-        if constexpr (std::is_constructible_v<Operation, Op>) {
-          return builder.add_step({.op = op, .inputs = inputs, .settings = settings});
-        } else {
+        if constexpr (requires { op.add_steps(builder, inputs, settings); }) {
           return op.add_steps(builder, inputs, settings);
+        } else {
+          return builder.add_step({.op = op, .inputs = inputs, .settings = settings});
         }
       },
       kind);

@@ -8,18 +8,36 @@
 #include "models/ops/attention.h"
 #include "models/ops/concat.h"
 #include "models/ops/conv.h"
+#include "models/ops/conv_transpose.h"
+#include "models/ops/div.h"
 #include "models/ops/encoder.h"
+#include "models/ops/extremes.h"
 #include "models/ops/flatten.h"
+#include "models/ops/function.h"
+#include "models/ops/gather.h"
 #include "models/ops/gelu.h"
+#include "models/ops/groupnorm.h"
+#include "models/ops/host_node.h"
 #include "models/ops/layernorm.h"
 #include "models/ops/linear.h"
+#include "models/ops/lrn.h"
 #include "models/ops/matmul.h"
 #include "models/ops/mul.h"
+#include "models/ops/pad.h"
+#include "models/ops/pixel_shuffles.h"
 #include "models/ops/pool.h"
+#include "models/ops/prelu.h"
+#include "models/ops/recurrent.h"
+#include "models/ops/reduce.h"
+#include "models/ops/repetitions.h"
 #include "models/ops/rescale.h"
 #include "models/ops/reshape.h"
+#include "models/ops/resize.h"
 #include "models/ops/rmsnorm.h"
+#include "models/ops/rotary.h"
+#include "models/ops/slice.h"
 #include "models/ops/softmax.h"
+#include "models/ops/sub.h"
 #include "models/ops/token_steps.h"
 #include "models/ops/tradd.h"
 #include "models/ops/transpose.h"
@@ -36,20 +54,30 @@ namespace packsim {
 template <class... Others>
 using OneStepOperatorsAnd = std::variant<
     Conv, Linear, Matmul, MaxPool, AvgPool,
-    Add, Mul, Concat, Rescale, Gelu,
-    Flatten, Reshape, Transpose,
-    Softmax, LayerNorm, RmsNorm,
+    Add, Sub, Mul, Div, Max, Min, Prelu, Concat, Rescale, Gelu, Function,
+    Flatten, Reshape, Transpose, Slice, Gather, Pad, Expand, Tile, DepthToSpace, SpaceToDepth,
+    Resize, Reduce, ArgMax, ArgMin, HostNode,
+    Softmax, LayerNorm, RmsNorm, GroupNorm, InstanceNorm, Lrn,
     Vgemm, Trmm, Tradd, Trmul, TriuIndices, TrilIndices,
     Others...>;
 // clang-format on
 
 // What a step does. Each is a StepOperator.
-using Operation = OneStepOperatorsAnd<Attention, Offsets, PadTokens, UnpadTokens>;
-// What a layer's `op` names. Each is a LayerOperator, and one that is no step has `add_steps`.
-using LayerKind = OneStepOperatorsAnd<AttentionLayer, Encoder>;
+using Operation = OneStepOperatorsAnd<Attention, Offsets, PadTokens, UnpadTokens, DepthWindows,
+                                      VolumePool, Interleave, Rotate>;
+// What a layer's `op` names. Each is a LayerOperator, and one that is not always one step has
+// `add_steps`.
+using LayerKind = OneStepOperatorsAnd<AttentionLayer, Encoder, ConvTranspose, Rotary, Lstm, Gru,
+                                      Named<Activation::sigmoid>, Named<Activation::silu>,
+                                      Named<Activation::hardswish>, Named<Activation::hardsigmoid>,
+                                      Named<Activation::tanh>, Named<Activation::leaky_relu>,
+                                      Named<Activation::elu>, Named<Activation::mish>>;
 
 std::string_view name_of(const Operation& op);
 Storage storage_of(const Operation& op);
+bool takes_int32(const Operation& op);
+// If the output is a stretch of the input's very bytes, the element at which it begins.
+std::optional<Index> view_offset(const Operation& op, const Shape& input);
 // Throws a KeyError for inputs that do not fit the operator, or for an output that is too large.
 Shape output_shape(const Operation& op, const InputShapes& inputs);
 Work work_of(const Operation& op, const InputShapes& inputs, const Shape& output);

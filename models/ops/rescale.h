@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Rescale {
+struct Rescale : TakesInt32 {
   static constexpr std::string_view kName = "rescale";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;
@@ -14,7 +14,9 @@ struct Rescale {
   static Shape shape(const InputShapes& inputs) { return inputs[0]; }
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   // The scales of a concatenation of one input: without an `output`, that input's.
-  static ScaledOutput scales(ScaleRule& rule) { return Concat::scales(rule); }
+  static ScaledOutput scales(ScaleRule& rule) {
+    return runs_as_table(rule.settings().activation) ? rule.fit_function() : Concat::scales(rule);
+  }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };
 

@@ -20,7 +20,7 @@ struct RmsNorm {
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   // Its rows keep their mean, but their mean square is 1, and that is what sets the range.
   ScaledOutput scales(ScaleRule& rule) const {
-    return normalised_scales(rule, kNormalised, affine);
+    return normalised_scales(rule, kNormalised, affine, rule.input().shape.back());
   }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };

@@ -2,13 +2,28 @@
 
 #include <cmath>
 
+#include "models/tensor/axes.h"
+
 namespace packsim {
 
-ScaledOutput Softmax::scales(ScaleRule& rule) {
+Shape Softmax::shape(const InputShapes& inputs) const {
+  resolve_axis(axis, inputs[0].size());
+  return inputs[0];
+}
+
+ScaledOutput Softmax::scales(ScaleRule& rule) const {
+  const Shape& input = rule.input().shape;
+  const double length = to_real(input[resolve_axis(axis, input.size())]);
+  if (log) {
+    // The row's largest element lies some deviations above a typical one.
+    Statistics below = rule.input().expected;
+    below.mean = -std::log(length) - 3 * std::sqrt(below.variance);
+    return rule.fit(below);
+  }
   // The shares are log-normal, up to where one element takes a whole row.
-  const double mean = 1 / rule.row_length();
+  const double mean = 1 / length;
   const double variance =
-      mean * mean * std::min(std::expm1(rule.input().expected.variance), rule.row_length());
+      mean * mean * std::min(std::expm1(rule.input().expected.variance), length);
   ScaledOutput output = rule.fit({.mean = mean, .variance = variance, .spatial = variance});
   const OutputSpec& given = rule.settings().output;
   output.quantization.scale = given.scale.value_or(1.0 / 256);

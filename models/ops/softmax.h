@@ -1,21 +1,29 @@
-// Softmax along the last axis.
+// Softmax along one axis, or its logarithm.
 #pragma once
 
 #include "models/ops/common/operator.h"
 
 namespace packsim {
 
-struct Softmax {
+struct Softmax : TakesInt32 {
   static constexpr std::string_view kName = "softmax";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
 
-  static LayerKeys keys(StepSettings& s) { return {output_key(s)}; }
-  static Shape shape(const InputShapes& inputs) { return inputs[0]; }
+  Index axis = -1;
+  bool log = false;
+
+  LayerKeys keys(StepSettings& s) {
+    return {axis_key(axis), {"log", key::Flag{&log}}, output_key(s)};
+  }
+  Shape shape(const InputShapes& inputs) const;
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
-  // By default its 256 values span [0, 1).
-  static ScaledOutput scales(ScaleRule& rule);
-  static bool draw(RandomLayer& /*layer*/) { return true; }
+  // By default the shares' 256 values span [0, 1).
+  ScaledOutput scales(ScaleRule& rule) const;
+  bool draw(RandomLayer& layer) {
+    if (layer.random.chance(50)) axis = layer.random.between(0, std::ssize(layer.previous) - 1);
+    return true;
+  }
 };
 
 }  // namespace packsim

@@ -9,7 +9,7 @@ namespace packsim {
 struct Tradd : TriangularElementwise {
   static constexpr std::string_view kName = "tradd";
 
-  static ScaledOutput scales(ScaleRule& rule) { return Add::scales(rule); }
+  static ScaledOutput scales(ScaleRule& rule) { return Add::scales(with_8_bits(rule)); }
 };
 
 }  // namespace packsim

@@ -5,16 +5,14 @@
 
 namespace packsim {
 
-struct Transpose {
+struct Transpose : TakesInt32 {
   static constexpr std::string_view kName = "transpose";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
 
   Shape axes;  // each from the end if negative; all reversed if there are none
 
-  LayerKeys keys(StepSettings& /*s*/) {
-    return {{"axes", key::Wholes{&axes, -Index{kMostAxes}, kMostAxes - 1}}};
-  }
+  LayerKeys keys(StepSettings& /*s*/) { return {axes_key(axes)}; }
   Shape shape(const InputShapes& inputs) const;
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   static ScaledOutput scales(ScaleRule& rule) { return rule.keep(rule.input().expected); }

@@ -9,7 +9,7 @@ namespace packsim {
 struct Trmul : TriangularElementwise {
   static constexpr std::string_view kName = "trmul";
 
-  static ScaledOutput scales(ScaleRule& rule) { return Mul::scales(rule); }
+  static ScaledOutput scales(ScaleRule& rule) { return Mul::scales(with_8_bits(rule)); }
 };
 
 }  // namespace packsim

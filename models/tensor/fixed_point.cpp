@@ -62,13 +62,15 @@ Multiplier Multiplier::divided_by(std::int64_t divisor) const {
   return normalised((Wide{mantissa} << 64) / divisor, shift + 64);
 }
 
-OutputStage OutputStage::of(const Quantization& output, Activation activation) {
+OutputStage OutputStage::of(const Quantization& output, Activation activation,
+                            const FunctionTable* table) {
   OutputStage stage{.type = output.type,
                     .zero_point = output.zero_point,
                     .low = lowest(output.type),
                     .high = highest(output.type),
                     .gelu = activation == Activation::gelu,
                     .to_real = Multiplier::of(output.scale * 256)};
+  if (table != nullptr) stage.table = table->axis;
   if (activation == Activation::relu || activation == Activation::relu6) {
     stage.low = output.zero_point;
   }
@@ -90,6 +92,12 @@ Addition Addition::of(double scale_a, double scale_b, double output_scale) {
   return {.weight_a = static_cast<std::int32_t>(std::lround(scale_a / unit)),
           .weight_b = static_cast<std::int32_t>(std::lround(scale_b / unit)),
           .to_output = Multiplier::of(unit / output_scale)};
+}
+
+Alignment Alignment::of(double scale_a, double scale_b, double output_scale, Type output) {
+  const int bits = output == Type::int32 ? 0 : 8;
+  const double unit = std::ldexp(output_scale, -bits);
+  return {Multiplier::of(scale_a / unit), Multiplier::of(scale_b / unit), {1, bits}};
 }
 
 }  // namespace packsim

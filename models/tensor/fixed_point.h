@@ -3,10 +3,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <string_view>
+#include <optional>
 
-#include "models/tensor/type.h"
+#include "models/tensor/function_table.h"
 
 namespace packsim {
 
@@ -39,9 +38,6 @@ struct Multiplier {
   }
 };
 
-enum class Activation { none, relu, relu6, gelu };
-inline constexpr std::array<std::string_view, 4> kActivationNames{"none", "relu", "relu6", "gelu"};
-
 // The end of every operator: activation, zero point and saturation.
 struct OutputStage {
   Type type = Type::int8;
@@ -50,17 +46,35 @@ struct OutputStage {
   std::int32_t high = 0;
   bool gelu = false;
   Multiplier to_real;  // for GELU: from 1/256 of an output LSB to 1/65536 of a real unit
+  std::optional<TableAxis> table;  // of an activation that runs as one
 
-  static OutputStage of(const Quantization& output, Activation activation);
+  static OutputStage of(const Quantization& output, Activation activation,
+                        const FunctionTable* table = nullptr);
   bool operator==(const OutputStage&) const = default;
 
-  // The stored element for `to_output(value)` output LSBs.
-  std::int32_t operator()(std::int64_t value, Multiplier to_output) const {
-    const std::int64_t lsbs = gelu ? gelu_lsbs(to_output(value * 256)) : to_output(value);
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(lsbs + zero_point, low, high));
+  // The stored element for `to_output(value)` output LSBs. With a table those are the units of its
+  // axis instead, and `entries` are its own.
+  std::int32_t operator()(std::int64_t value, Multiplier to_output,
+                          const TableEntries* entries = nullptr) const {
+    if (table) return look_up(to_output(value), *entries);
+    return saturated(gelu ? gelu_lsbs(to_output(value * 256)) : to_output(value));
+  }
+  std::int32_t look_up(std::int64_t units, const TableEntries& entries) const {
+    constexpr int kBits = TableAxis::kFractionBits;
+    const TableAxis& axis = table.value();
+    const std::int64_t position = std::clamp<std::int64_t>(
+        (axis.interpolated ? units : units << kBits) + (std::int64_t{axis.zero_point} << kBits), 0,
+        (kTableEntries - 1) << kBits);
+    const std::int64_t below = std::min<std::int64_t>(position >> kBits, kTableEntries - 2);
+    const std::int64_t rise = (entries[below + 1] - entries[below]) * (position - (below << kBits));
+    return saturated(shift_rounded((std::int64_t{entries[below]} << kBits) + rise,
+                                   kBits + entry_fraction_bits(type)));
   }
 
  private:
+  std::int32_t saturated(std::int64_t lsbs) const {
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(lsbs + zero_point, low, high));
+  }
   std::int64_t gelu_lsbs(std::int64_t fine) const;
 };
 
@@ -73,5 +87,21 @@ struct Addition {
 
   static Addition of(double scale_a, double scale_b, double output_scale);
 };
+
+// Brings two values of any width to one unit, in which they can be added or compared. For an 8-bit
+// output that is 1/256 of its LSB.
+struct Alignment {
+  Multiplier a;
+  Multiplier b;
+  Multiplier to_output;
+
+  static Alignment of(double scale_a, double scale_b, double output_scale, Type output);
+};
+
+// `to_output` over the divisor's magnitude. Dividing by 0 saturates every result but that of 0.
+inline Multiplier reciprocal_of(std::int32_t divisor, Multiplier to_output) {
+  return divisor == 0 ? Multiplier{INT32_MAX, 0}
+                      : to_output.divided_by(divisor < 0 ? -divisor : divisor);
+}
 
 }  // namespace packsim

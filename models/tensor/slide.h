@@ -23,4 +23,7 @@ struct Slide {
   auto operator<=>(const Slide&) const = default;
 };
 
+// The input elements that it meets at least once.
+Index elements_read(const Slide& slide);
+
 }  // namespace packsim

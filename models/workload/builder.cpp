@@ -14,6 +14,7 @@ void WorkloadBuilder::begin_layer(std::string name, std::string origin) {
   workload_.layers.push_back({.name = std::move(name), .first_step = workload_.steps.size()});
   origin_ = std::move(origin);
   given_tensors_ = 0;
+  shared_parameters_.clear();
 }
 
 void WorkloadBuilder::add_input(OperandId id) { workload_.layers.back().inputs.push_back(id); }
@@ -24,7 +25,7 @@ void WorkloadBuilder::add_input(const TensorSpec& spec, const KnownInputs& known
                    .name = fmt::format("{}/input{}", layer.name, given_tensors_++),
                    .seed = workload_.seed};
   if (!known.shapes.empty()) role.shape = known.shapes[layer.inputs.size()];
-  Operand input = make_bytes(spec, role);
+  Operand input = make_input(spec, role);
   if (input.generator) input.generator->sequences = known.sequences;
   add_input(add_operand(std::move(input)));
 }
@@ -37,18 +38,51 @@ OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSetti
   return output;
 }
 
-OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
+void WorkloadBuilder::check_types(const StepSpec& spec) const {
+  if (std::holds_alternative<Offsets>(spec.op) || std::holds_alternative<HostNode>(spec.op)) return;
   for (const OperandId id : spec.inputs) {
-    const Type type = operand(id).quantization.type;
-    if (size_of(type) == 1 || !operand(id).computed()) continue;
-    throw KeyError("input",
-                   fmt::format("'{}' gives {}, which feeds no other layer; only int8 and uint8 do",
-                               operand(id).name, name_of(type)));
+    const Operand& input = operand(id);
+    const Type type = input.quantization.type;
+    if (size_of(type) == 1 || (input.wide() && input.bound > 0 && takes_int32(spec.op))) continue;
+    const char* why = !takes_int32(spec.op)
+                          ? "this layer takes only int8 and uint8"
+                          : "indices, and sums with a scale for each filter, feed no other layer";
+    throw KeyError("input", fmt::format("'{}' is {}; {}", input.name, name_of(type), why));
   }
+}
+
+std::optional<OperandId> WorkloadBuilder::add_parameter(const ScaleRule& rule,
+                                                        const std::string& key, bool shared) {
+  const auto made = rule.parameters().find(key);
+  if (made == rule.parameters().end()) return std::nullopt;
+  if (!shared) return add_operand(made->second);
+  const auto [known, fresh] = shared_parameters_.try_emplace(made->second.file);
+  if (fresh) known->second = add_operand(made->second);
+  return known->second;
+}
+
+ScaleRule WorkloadBuilder::layer_rule(OperandId input, const StepSettings& settings) const {
+  return {{&operand(input)}, settings, workload_.layers.back().name, workload_.seed};
+}
+
+void WorkloadBuilder::adopt(const ScaleRule& rule) {
+  Layer& layer = workload_.layers.back();
+  layer.guessed_scale = layer.guessed_scale || rule.guessed();
+  for (const auto& [key, made] : rule.parameters()) layer.parameters[key] = add_operand(made);
+}
+
+OperandId WorkloadBuilder::add_constant(const std::string& name, const TensorSpec& spec) {
+  return add_operand(
+      make_input(spec, {.key = "op", .name = workload_.layers.back().name + "/" + name}));
+}
+
+OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
+  check_types(spec);
   Step step{.name = spec.name,
             .op = spec.op,
             .inputs = spec.inputs,
             .activation = spec.settings.activation,
+            .shares_parameters = spec.shares_parameters,
             .sequences = spec.sequences,
             .techniques = spec.settings.techniques,
             .pinned = spec.settings.pinned,
@@ -62,12 +96,16 @@ OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
   for (const OperandId id : step.inputs) inputs.push_back(&operand(id));
   ScaleRule rule(std::move(inputs), spec.settings, name, workload_.seed);
   const ScaledOutput scaled = scales_of(step.op, rule);
-  if (const auto& weights = rule.weights()) step.weights = add_operand(*weights);
-  if (const auto& bias = rule.bias()) step.bias = add_operand(*bias);
+  step.table = rule.table();
+  step.weights = add_parameter(rule, "weights", spec.shares_parameters);
+  step.bias = add_parameter(rule, "bias", spec.shares_parameters);
+  if (rule.guessed()) workload_.layers.back().guessed_scale = true;
   step.output = add_operand({.name = name,
                              .shape = shape,
                              .quantization = scaled.quantization,
-                             .expected = scaled.expected});
+                             .scale_is_implied = scaled.scale_is_implied,
+                             .expected = scaled.expected,
+                             .bound = scaled.bound});
 
   macs_ += count(workload_, step).padded_macs;
   if (macs_ > kMostMacs) {

@@ -27,7 +27,14 @@ class WorkloadBuilder final : private StepBuilder {
  private:
   const Operand& operand(OperandId id) const override { return workload_.operands[id]; }
   OperandId add_step(const StepSpec& spec) override;
+  ScaleRule layer_rule(OperandId input, const StepSettings& settings) const override;
+  void adopt(const ScaleRule& rule) override;
+  OperandId add_constant(const std::string& name, const TensorSpec& spec) override;
+  void publish(OperandId id) override { workload_.layers.back().side_outputs.push_back(id); }
   std::shared_ptr<const Ragged> add_batch(const Ragged& batch) override;
+  void check_types(const StepSpec& spec) const;
+  std::optional<OperandId> add_parameter(const ScaleRule& rule, const std::string& key,
+                                         bool shared);
   OperandId add_operand(Operand operand);
 
   Workload workload_;
@@ -36,6 +43,7 @@ class WorkloadBuilder final : private StepBuilder {
   // Of the layer that was begun last.
   std::string origin_;
   int given_tensors_ = 0;
+  std::map<std::shared_ptr<const Tensor>, OperandId> shared_parameters_;
 };
 
 }  // namespace packsim

@@ -36,6 +36,13 @@ Count count(const Workload& workload, const Layer& layer) {
   total.input_bytes = 0;
   for (const OperandId id : std::set(layer.inputs.begin(), layer.inputs.end()))
     total.input_bytes += workload.operands[id].bytes();
+  std::set<OperandId> parameters;
+  for (const Step& step : workload.steps_of(layer)) {
+    for (const auto& id : {step.weights, step.bias}) {
+      if (id && !parameters.insert(*id).second)
+        total.weight_bytes -= workload.operands[*id].bytes();
+    }
+  }
   total.output_bytes = workload.output(layer).bytes();
   return total;
 }

@@ -15,7 +15,9 @@ struct Step {
   std::optional<OperandId> bias;
   OperandId output = 0;
   Activation activation = Activation::none;
-  std::shared_ptr<const Ragged> sequences;  // set if the rows are the tokens of a ragged batch
+  std::shared_ptr<const FunctionTable> table;  // if the activation runs as one
+  bool shares_parameters = false;              // its weights and bias, with other steps
+  std::shared_ptr<const Ragged> sequences;     // set if the rows are the tokens of a ragged batch
   Techniques techniques;
   Mapping pinned;
   std::string origin;  // "file:line:column: layer 'name'", to begin a message with
@@ -48,6 +50,9 @@ struct Layer {
   std::size_t first_step = 0;
   std::size_t end_step = 0;
   bool guessed_scale = false;  // packsim chose a scale in it from statistics, and not the user
+  // By key, the tensors of which its steps take only parts. No step touches them.
+  std::map<std::string, OperandId> parameters;
+  std::vector<OperandId> side_outputs;  // that later layers may read by their own names
 };
 
 // An operator that an importer left out.
@@ -72,6 +77,13 @@ struct Workload {
   const Operand& output(const Layer& layer) const { return output(steps[layer.end_step - 1]); }
   std::span<const Step> steps_of(const Layer& layer) const {
     return {steps.data() + layer.first_step, layer.end_step - layer.first_step};
+  }
+  // The real value of one LSB of what a step computes before its output stage.
+  double result_scale(const Step& step) const {
+    return step.table ? step.table->axis.unit() : output(step).quantization.scale;
+  }
+  std::optional<Index> view_offset(const Step& step) const {
+    return step.inputs.empty() ? std::nullopt : packsim::view_offset(step.op, input(step).shape);
   }
   InputShapes input_shapes(const Step& step) const;
   Work work(const Step& step) const {

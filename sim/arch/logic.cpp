@@ -210,11 +210,14 @@ StreamLogic requantiser_logic(const Config& config) {
 
 // All assumed, for the hardware that sim/program/vector_cost.cpp takes for granted.
 double vector_logic(const Config& config) {
-  // A lane is two of the requantiser's, for its further multipliers, and has tables of 2^-x and of
-  // GELU's distribution function. The requantiser is a part of the first lanes.
-  constexpr double kRomBits = 2 * 256 * 30 + 1025 * 24;
+  // A lane is two of the requantiser's, for its further multipliers. It has ROMs of 2^-x, of GELU's
+  // distribution function, of logarithms and of reciprocals, and a RAM for a layer's own function.
+  // The requantiser is a part of the first lanes.
+  constexpr double kRomBits = 2 * 256 * 30 + 1025 * 24 + 257 * 21 + 255 * 31;
   constexpr double kRomBit = 0.2;
-  constexpr double kLane = 2 * kRequantiserLane + kRomBits * kRomBit;
+  constexpr double kRamBits = 256 * 16;
+  constexpr double kRamBit = 1;  // a small memory is mostly periphery
+  constexpr double kLane = 2 * kRequantiserLane + kRomBits * kRomBit + kRamBits * kRamBit;
   // A divider of 33 stages, and 8 units for roots of 128 bits. A bit has an adder and registers.
   constexpr double kDividerAndRoots = (33 * 32 + 8 * 128) * 26;
   const MacroSet inputs = config.macros(Buffer::input);

@@ -1,4 +1,4 @@
-// The bytes of one engine's three buffers.
+// The bytes of one engine's three buffers, and of its lanes' table.
 #pragma once
 
 #include <cstdlib>
@@ -25,12 +25,14 @@ class Buffers {
   std::int32_t* sums(Address address) {
     return reinterpret_cast<std::int32_t*>(accumulators(address));
   }
+  TableEntries& table() { return table_; }
 
  private:
   struct Free {
     void operator()(Byte* bytes) const { std::free(bytes); }
   };
   PerBuffer<std::unique_ptr<Byte, Free>> bytes_;
+  TableEntries table_{};
 };
 
 }  // namespace packsim

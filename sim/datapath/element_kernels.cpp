@@ -22,12 +22,12 @@ constexpr Index kChunk = 1024;
 
 // `count` elements of a Combine, of which each operand is either a run or one element.
 void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<bool, 2> runs,
-                 Index count, Byte* results) {
+                 Index count, Byte* results, const TableEntries& table) {
   std::array<std::array<std::int32_t, kChunk>, 2> values;
   auto& [a, b] = values;
   for (Index done = 0; done < count; done += kChunk) {
     const Index size = std::min(kChunk, count - done);
-    for (int side = 0; side < (c.kind == Combine::Kind::rescale ? 1 : 2); ++side) {
+    for (int side = 0; side < c.operand_count(); ++side) {
       const Centring centred(c.operands[side]);
       if (runs[side]) {
         for (Index i = 0; i < size; ++i) values[side][i] = centred(from[side][done + i]);
@@ -35,26 +35,23 @@ void combine_run(const Combine& c, std::array<const Byte*, 2> from, std::array<b
         std::fill_n(values[side].begin(), size, centred(*from[side]));
       }
     }
-    switch (c.kind) {
-      case Combine::Kind::rescale: break;
-      case Combine::Kind::add:
-        for (Index i = 0; i < size; ++i) a[i] = a[i] * c.scales.weight_a + b[i] * c.scales.weight_b;
-        break;
-      case Combine::Kind::multiply:
-        for (Index i = 0; i < size; ++i) a[i] *= b[i];
-        break;
+    if (c.kind == Combine::Kind::add) {
+      for (Index i = 0; i < size; ++i) a[i] = a[i] * c.scales.weight_a + b[i] * c.scales.weight_b;
+    } else if (c.kind == Combine::Kind::multiply) {
+      for (Index i = 0; i < size; ++i) a[i] *= b[i];
     }
-    finish_all(std::span(a).first(size), c.scales.to_output, c.finish, results + done);
+    finish_all(std::span(a).first(size), c.scales.to_output, c.finish, results + done, &table);
   }
 }
 
-void combine_triangle(const Combine& c, std::array<const Byte*, 2> from, Byte* results) {
+void combine_triangle(const Combine& c, std::array<const Byte*, 2> from, Byte* results,
+                      const TableEntries& table) {
   const Triangle triangle(c.extent[2], c.extent[3], c.diagonal.value());
-  std::fill_n(results, volume(c.extent), static_cast<Byte>(c.finish(0, {})));
+  std::fill_n(results, volume(c.extent), static_cast<Byte>(c.finish(0, {}, &table)));
   for (Index line = 0; line < volume(c.extent) / c.extent[3]; ++line) {
     const Range held = triangle.columns_of({line % c.extent[2], 1});
     const Index at = line * c.extent[3] + held.first;
-    combine_run(c, {from[0] + at, from[1] + at}, {true, true}, held.count, results + at);
+    combine_run(c, {from[0] + at, from[1] + at}, {true, true}, held.count, results + at, table);
   }
 }
 
@@ -89,11 +86,11 @@ void requantise(const Requantise& r, Buffers& buffers) {
       const Byte* table = buffers.accumulators(*r.multipliers);
       for (Index row = 0; row < count; row += columns) {
         for (Index c = 0; c < columns; ++c)
-          results[row + c] =
-              static_cast<Byte>(r.finish(values[row + c], read_as<Multiplier>(table, c)));
+          results[row + c] = static_cast<Byte>(
+              r.finish(values[row + c], read_as<Multiplier>(table, c), &buffers.table()));
       }
     } else {
-      finish_all(std::span(values).first(count), r.to_output, r.finish, results);
+      finish_all(std::span(values).first(count), r.to_output, r.finish, results, &buffers.table());
     }
     for (Index row = 0; row < rows; ++row) {
       std::memcpy(buffers.accumulators(r.results + (top + row) * r.result_row() * size),
@@ -106,10 +103,10 @@ void combine(const Combine& c, Buffers& buffers) {
   const std::array<const Byte*, 2> base{buffers.at(c.operands[0].place),
                                         buffers.at(c.operands[1].place)};
   Byte* results = buffers.accumulators(c.results);
-  if (c.diagonal) return combine_triangle(c, base, results);
+  if (c.diagonal) return combine_triangle(c, base, results, buffers.table());
   const bool unary = c.kind == Combine::Kind::rescale;
   if (c.extents[0] == c.extent && (unary || c.extents[1] == c.extent)) {
-    return combine_run(c, base, {true, true}, volume(c.extent), results);
+    return combine_run(c, base, {true, true}, volume(c.extent), results, buffers.table());
   }
   for (Index line = 0; line < volume(c.extent) / c.extent[3]; ++line) {
     const std::array<Index, 3> at{line / c.extent[2] / c.extent[1],
@@ -120,7 +117,7 @@ void combine(const Combine& c, Buffers& buffers) {
       for (int a = 0; a < 3; ++a) from[side] += c.extents[side][a] > 1 ? at[a] * strides[a] : 0;
     }
     combine_run(c, from, {c.extents[0][3] > 1, c.extents[1][3] > 1}, c.extent[3],
-                results + line * c.extent[3]);
+                results + line * c.extent[3], buffers.table());
   }
 }
 
@@ -138,11 +135,17 @@ void pool(const PoolWindows& p, Buffers& buffers) {
   const Patch patch = p.windows.patch();
   for (Index i = 0; p.average && i < patch.positions(); ++i) {
     const Index count = std::max<Index>(held_taps(p.divisor[0], i / patch.columns % patch.rows) *
-                                            held_taps(p.divisor[1], i % patch.columns),
+                                            held_taps(p.divisor[1], i % patch.columns) * p.planes,
                                         1);
-    for (std::int32_t& sum : std::span(states).subspan(i * channels, channels))
-      sum = static_cast<std::int32_t>(divide_rounded(sum, count));
+    const std::span<std::int32_t> sums = std::span(states).subspan(i * channels, channels);
+    if (const auto& to = p.rescaling) {
+      finish_all(sums, to->to_output.divided_by(count), to->finish,
+                 buffers.accumulators(p.results) + i * channels);
+    } else {
+      for (std::int32_t& sum : sums) sum = static_cast<std::int32_t>(divide_rounded(sum, count));
+    }
   }
+  if (p.rescaling) return;
   std::transform(states.begin(), states.end(), buffers.accumulators(p.results),
                  [=](std::int32_t value) { return static_cast<Byte>(value + zero_point); });
 }
@@ -156,7 +159,13 @@ namespace packsim {
 void apply(const Requantise& action, Buffers& buffers) {
   PACKSIM_DISPATCH(requantise)(action, buffers);
 }
-void apply(const Combine& action, Buffers& buffers) { PACKSIM_DISPATCH(combine)(action, buffers); }
+void apply(const Combine& action, Buffers& buffers) {
+  using enum Combine::Kind;
+  const bool usual = action.kind == rescale || action.kind == add || action.kind == multiply;
+  if (!usual || action.reads_int32() || action.finish.type == Type::int32)
+    return combine_by_elements(action, buffers);
+  PACKSIM_DISPATCH(combine)(action, buffers);
+}
 void apply(const PoolWindows& action, Buffers& buffers) { PACKSIM_DISPATCH(pool)(action, buffers); }
 
 }  // namespace packsim

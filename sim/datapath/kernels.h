@@ -23,12 +23,23 @@ void transform_weights(Index tile, const Tensor& weights, std::int32_t zero_poin
 void apply(const Requantise& action, Buffers& buffers);
 void apply(const Combine& action, Buffers& buffers);
 void apply(const PoolWindows& action, Buffers& buffers);
+inline void apply(const LoadTable& action, Buffers& buffers) {
+  buffers.table() = read_as<TableEntries>(buffers.accumulators(action.entries));
+}
+
+// scalar_kernels.cpp
+// Any Combine but a triangular one. The usual ones have a faster kernel.
+void combine_by_elements(const Combine& action, Buffers& buffers);
+void apply(const Resample& action, Buffers& buffers);
+void apply(const LocalResponse& action, Buffers& buffers);
+
 // row_kernels.cpp
 void apply(const RowMaximum& action, Buffers& buffers);
 void apply(const RowExponentials& action, Buffers& buffers);
 void apply(const RowShares& action, Buffers& buffers);
 void apply(const RowMoments& action, Buffers& buffers);
 void apply(const RowNormalise& action, Buffers& buffers);
+void apply(const RowResults& action, Buffers& buffers);
 void apply(const RunningSum& action, Buffers& buffers);
 
 inline void apply(const Enumerate& action, Buffers& buffers) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/tensor/cloned.h"
+#include "models/tensor/square_root.h"
 #include "sim/datapath/kernels.h"
 #include "sim/datapath/scaling.h"
 
@@ -83,6 +84,23 @@ PACKSIM_CLONED State moments_of(const Row& row) {
   return moments;
 }
 
+void find_extremes(const RowMaximum& action, Buffers& buffers) {
+  for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
+    for (Index i = 0; i < std::ssize(row); ++i) {
+      const bool better = action.smallest ? row[i] < state.first : row[i] > state.first;
+      if ((action.first && i == 0) || better || (action.last_of_equals && row[i] == state.first))
+        state = {row[i], action.first_column.value_or(0) + i};
+    }
+  });
+}
+
+// Each column's element of these weights or biases, for one row of a command whose runs have them.
+void spread(const Row& parameters, const RowNormalise& action, Index offset, Row& columns) {
+  const Index run = action.run.value();
+  for (Index first = 0; first < action.columns; first += run)
+    std::fill_n(&columns[first], run, parameters[(offset + first) / run]);
+}
+
 // Normalisation's operator(), a part at a time.
 PACKSIM_CLONED void normalise(const Normalisation& n, const State& state, const Row& row,
                               const Row& weights, const WideRow& bias, WideRow& values) {
@@ -99,6 +117,7 @@ PACKSIM_CLONED void normalise(const Normalisation& n, const State& state, const 
 }  // namespace
 
 void apply(const RowMaximum& action, Buffers& buffers) {
+  if (action.smallest || action.first_column) return find_extremes(action, buffers);
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
     const std::int32_t top = maximum_of(row);
     state = {.first = action.first ? top : std::max<std::int64_t>(top, state.first)};
@@ -120,6 +139,15 @@ void apply(const RowExponentials& action, Buffers& buffers) {
 
 void apply(const RowShares& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
+    if (action.logarithms) {
+      Byte* result = buffers.accumulators(action.results) + offset;
+      for (const std::int32_t value : row) {
+        const std::int64_t octaves =
+            log_share(action.exponential.value(), state.first - value, state.second);
+        *result++ = static_cast<Byte>(action.finish(octaves, action.to_output));
+      }
+      return;
+    }
     const Multiplier to_share =
         action.to_output.divided_by(std::max<std::int64_t>(state.second, 1));
     if (action.exponential) {
@@ -133,28 +161,53 @@ void apply(const RowShares& action, Buffers& buffers) {
 void apply(const RowMoments& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
     if (action.first) state = {};
-    const State more = moments_of(row);
+    State more = moments_of(row);
+    if (action.magnitudes) {
+      more.first = 0;
+      for (const std::int64_t value : row) more.first += std::abs(value);
+    }
     state = {action.centred ? state.first + more.first : 0, state.second + more.second};
   });
 }
 
 void apply(const RowNormalise& action, Buffers& buffers) {
-  Row weights(action.columns, 1);
-  Row bias(action.columns, 0);
-  if (action.weights) read_row(*action.weights, 0, buffers, weights);
-  if (action.bias) read_row(*action.bias, 0, buffers, bias);
-  WideRow offsets(bias.begin(), bias.end());
-  scale_all(offsets, action.normalisation.bias_to_output());
+  Row all_weights(action.parameters(), 1);
+  Row all_biases(action.parameters(), 0);
+  if (action.weights) read_row(*action.weights, 0, buffers, all_weights);
+  if (action.bias) read_row(*action.bias, 0, buffers, all_biases);
+  Row weights = action.run ? Row(action.columns) : all_weights;
+  Row biases = action.run ? Row(action.columns) : all_biases;
+  WideRow offsets;
   WideRow values(action.columns);
   for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
+    if (action.run) {
+      spread(all_weights, action, offset, weights);
+      spread(all_biases, action, offset, biases);
+    }
+    if (action.run || offset == 0) {
+      offsets.assign(biases.begin(), biases.end());
+      scale_all(offsets, action.normalisation.bias_to_output());
+    }
     normalise(action.normalisation, state, row, weights, offsets, values);
     // Beyond 32 bits every result saturates.
     std::ranges::transform(values, row.begin(), [](std::int64_t value) {
       return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
     });
     finish_all(row, Normalisation::kToOutput, action.finish,
-               buffers.accumulators(action.results) + offset);
+               buffers.accumulators(action.results) + offset, &buffers.table());
   });
+}
+
+void apply(const RowResults& action, Buffers& buffers) {
+  for (Index r = 0; r < action.rows; ++r) {
+    const auto state = read_as<State>(buffers.accumulators(action.state), r);
+    std::int64_t value = action.of == RowResults::Of::first ? state.first : state.second;
+    if (action.of == RowResults::Of::root_of_second)
+      value = static_cast<std::int64_t>(square_root(Wide{value} << 2 * RowResults::kRootBits));
+    if (action.of != RowResults::Of::index)
+      value = action.finish(value, action.to_output, &buffers.table());
+    write_integer(action.finish.type, buffers.accumulators(action.results), r, value);
+  }
 }
 
 void apply(const RunningSum& action, Buffers& buffers) {

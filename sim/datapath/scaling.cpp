@@ -92,7 +92,14 @@ void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
 }
 
 void finish_all(std::span<const std::int32_t> values, Multiplier to_output,
-                const OutputStage& finish, Byte* results) {
+                const OutputStage& finish, Byte* results, const TableEntries* table) {
+  if (finish.table) {
+    std::vector<std::int64_t> units(values.begin(), values.end());
+    scale_all(units, to_output);
+    for (const std::int64_t place : units)
+      *results++ = static_cast<Byte>(finish.look_up(place, *table));
+    return;
+  }
   if (finish.gelu) return finish_by_gelu(values, to_output, finish, results);
   PACKSIM_DISPATCH(finish_run)(values.data(), std::ssize(values), to_output, finish, results);
 }

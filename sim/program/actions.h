@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "models/tensor/exponential.h"
+#include "models/tensor/logarithm.h"
 #include "models/tensor/normalisation.h"
+#include "models/tensor/sampling.h"
 #include "models/tensor/slide.h"
 #include "models/tensor/triangle.h"
 #include "sim/arch/config.h"
@@ -178,15 +180,66 @@ struct Requantise {
   Index result_row() const { return result_pitch != 0 ? result_pitch : columns; }
 };
 
-// results = finish(a), finish(a + b) or finish(a * b). An operand's axis of extent 1 is broadcast.
+// Copies a function's entries into the table of every lane, where they stay for later commands.
+struct LoadTable {
+  Address entries = 0;
+};
+
+// results = finish(a), or finish of a function of a and b. An operand's axis of extent 1 is
+// broadcast. Operands and results have 8 bits or 32.
 struct Combine {
-  enum class Kind { rescale, add, multiply };
+  enum class Kind {
+    fill,     // has no operand: finish(0)
+    rescale,  // has one
+    add,      // of 8 bits only
+    multiply,
+    divide,
+    rotate,  // axis 2 has the pair of a, and the cosine and sine of b
+    // These bring their operands to one unit by `alignment`.
+    wide_add,
+    subtract,
+    maximum,
+    minimum,
+    prelu,
+  };
   Kind kind = Kind::rescale;
   Dims extent{};
   std::array<Source, 2> operands;
   std::array<Dims, 2> extents{};
-  Addition scales;                   // the other kinds use only its `to_output`
+  Addition scales;  // the other kinds use only its `to_output`
+  Alignment alignment;
   std::optional<Diagonal> diagonal;  // on the last two axes; the results outside it are finish(0)
+  OutputStage finish;
+  Address results = 0;
+
+  int operand_count() const { return kind == Kind::fill ? 0 : kind == Kind::rescale ? 1 : 2; }
+  bool reads_int32() const {
+    return operands[0].type == Type::int32 || operands[1].type == Type::int32;
+  }
+};
+
+// Each result is the nearest element of a block [y][x][channel], or a blend of four.
+struct Resample {
+  Source input;
+  Box from;  // the input block and the results, in their whole maps
+  Box to;
+  std::array<Sampling, 2> samplings;  // of the rows, and of the columns
+  Multiplier to_output;
+  OutputStage finish;
+  Address results = 0;
+
+  Index taps() const { return samplings[0].linear ? 4 : 1; }
+};
+
+// A local response norm of `channels` at each position of a block [position][held]. The block also
+// holds their neighbours, as far as there are any.
+struct LocalResponse {
+  Source input;
+  Index positions = 1;
+  Index held = 1;
+  Range channels;
+  Range window;  // from an element's own channel
+  ResponseDamping damping;
   OutputStage finish;
   Address results = 0;
 };
@@ -202,6 +255,14 @@ struct PoolWindows {
   Address partial = 0;
   std::array<Slide, 2> divisor;  // the mean divides by the elements that these slides hold
   Address results = 0;
+  Index planes = 1;  // and by this too, for a window with a depth
+
+  // For a mean whose results have another scale than the input.
+  struct Rescaling {
+    Multiplier to_output;
+    OutputStage finish;
+  };
+  std::optional<Rescaling> rescaling;
 };
 
 // Row operations keep two int64 a row in `state`, so a long row may come in parts.
@@ -227,9 +288,12 @@ struct Rows {
                     : rows * columns;
   }
 };
-// state = (maximum so far, 0)
+// state = (maximum so far, 0 or else its column)
 struct RowMaximum : Rows {
   bool first = true;
+  bool smallest = false;              // the minimum instead
+  std::optional<Index> first_column;  // of this part, if the column is wanted
+  bool last_of_equals = false;
 };
 // Adds each element's exponential to the state. With `weights`, the exponentials are attention's
 // 8-bit ones, and are also written there.
@@ -243,16 +307,36 @@ struct RowShares : Rows {
   Multiplier to_output;
   OutputStage finish;
   Address results = 0;
+  bool logarithms = false;  // of the shares instead
 };
 // state = (sum, sum of squares) so far
 struct RowMoments : Rows {
   bool first = true;
-  bool centred = true;  // otherwise the sum stays 0, so that a row is normalised about 0
+  bool centred = true;      // otherwise the sum stays 0, so that a row is normalised about 0
+  bool magnitudes = false;  // the sum is of those
 };
 struct RowNormalise : Rows {
   Normalisation normalisation;
   std::optional<Source> weights;
   std::optional<Source> bias;
+  OutputStage finish;
+  Address results = 0;
+  // All rows share a weight and a bias for each column. With this, each row has its own instead:
+  // one for each run of so many columns.
+  std::optional<Index> run;
+
+  Index parameters() const { return run ? rows * (columns / *run) : columns; }
+};
+
+// One result for each row, from its state. An index is stored as it is.
+struct RowResults {
+  enum class Of { first, second, root_of_second, index };
+  static constexpr int kRootBits = 8;  // after the point
+
+  Index rows = 1;
+  Address state = 0;
+  Of of = Of::first;
+  Multiplier to_output;
   OutputStage finish;
   Address results = 0;
 };
@@ -274,9 +358,9 @@ struct Enumerate {
   Address results = 0;
 };
 
-using Action =
-    std::variant<Transfer, Product, Bundle, Requantise, Combine, PoolWindows, RowMaximum,
-                 RowExponentials, RowShares, RowMoments, RowNormalise, RunningSum, Enumerate>;
+using Action = std::variant<Transfer, Product, Bundle, Requantise, LoadTable, Combine, Resample,
+                            LocalResponse, PoolWindows, RowMaximum, RowExponentials, RowShares,
+                            RowMoments, RowNormalise, RowResults, RunningSum, Enumerate>;
 
 // Empty unless the action is the engine's.
 inline std::span<const Product> products_of(const Action& action) {

@@ -59,10 +59,23 @@ class Survey {
         {{.address = r.results}, size * span(r.result_row()), 0, size * r.rows * r.columns});
   }
 
+  void operator()(const LoadTable& t) { read({.address = t.entries}, sizeof(TableEntries)); }
+
   void operator()(const Combine& c) {
-    read(c.operands[0].place, volume(c.extents[0]));
-    if (c.kind != Combine::Kind::rescale) read(c.operands[1].place, volume(c.extents[1]));
-    write({.address = c.results}, volume(c.extent));
+    for (int side = 0; side < c.operand_count(); ++side)
+      read(c.operands[side].place, volume(c.extents[side]) * size_of(c.operands[side].type));
+    write({.address = c.results}, volume(c.extent) * size_of(c.finish.type));
+  }
+
+  void operator()(const Resample& r) {
+    footprint_.add({r.input.place, volume(r.from.extent), volume(r.to.extent) * r.taps()});
+    write({.address = r.results}, volume(r.to.extent));
+  }
+
+  void operator()(const LocalResponse& l) {
+    const Index results = l.positions * l.channels.count;
+    footprint_.add({l.input.place, l.positions * l.held, results * (l.window.count + 1)});
+    write({.address = l.results}, results);
   }
 
   void operator()(const PoolWindows& p) {
@@ -82,8 +95,13 @@ class Survey {
   void operator()(const RowShares& r) { map_rows(r, r.results); }
   void operator()(const RowNormalise& r) {
     map_rows(r, r.results);
-    if (r.weights) read(r.weights->place, r.columns);
-    if (r.bias) read(r.bias->place, 4 * r.columns);
+    if (r.weights) read(r.weights->place, r.parameters());
+    if (r.bias) read(r.bias->place, 4 * r.parameters());
+  }
+
+  void operator()(const RowResults& r) {
+    read({.address = r.state}, r.rows * Rows::kStateBytes);
+    write({.address = r.results}, r.rows * size_of(r.finish.type));
   }
 
   void operator()(const RunningSum& r) {

@@ -29,7 +29,15 @@ std::string text(const Windows& w) {
 const char* text(Combine::Kind kind) {
   switch (kind) {
     case Combine::Kind::rescale: return "rescale";
+    case Combine::Kind::fill: return "fill";
     case Combine::Kind::add: return "add";
+    case Combine::Kind::wide_add: return "wide_add";
+    case Combine::Kind::subtract: return "subtract";
+    case Combine::Kind::maximum: return "maximum";
+    case Combine::Kind::minimum: return "minimum";
+    case Combine::Kind::divide: return "divide";
+    case Combine::Kind::prelu: return "prelu";
+    case Combine::Kind::rotate: return "rotate";
     case Combine::Kind::multiply: return "multiply";
   }
   throw std::logic_error("no kind of Combine");
@@ -87,7 +95,13 @@ std::string to_text(const Config& config, const Command& command, Index number,
           [](const Requantise& r) { return fmt::format("requantise {}x{}", r.rows, r.columns); },
           [](const Combine& c) { return fmt::format("{} {}", text(c.kind), volume(c.extent)); },
           [](const PoolWindows& p) { return (p.average ? "mean " : "maximum ") + text(p.windows); },
-          [](const RowMaximum& r) { return text("row_maximum", r); },
+          [](const LoadTable& /*t*/) { return std::string("load_table"); },
+          [](const Resample& r) { return "resample " + text(r.to); },
+          [](const LocalResponse& l) {
+            return fmt::format("local_response {}x{}", l.positions, l.channels.count);
+          },
+          [](const RowResults& r) { return fmt::format("row_results {}", r.rows); },
+          [](const RowMaximum& r) { return text(r.smallest ? "row_minimum" : "row_maximum", r); },
           [](const RowExponentials& r) { return text("row_exponentials", r); },
           [](const RowShares& r) { return text("row_shares", r); },
           [](const RowMoments& r) { return text("row_moments", r); },

@@ -132,7 +132,8 @@ std::vector<Piece> patterns(const View& view, const Box& box, Address near,
     for (Index y = 0; enter(1, y); y += s[1].count) {
       for (Index x = 0; enter(2, x); x += s[2].count) {
         for (Index c = 0; enter(3, c);) {
-          const Index blocks = s[3].count == view.block[3] ? (box.extent[3] - c) / s[3].count : 1;
+          const bool whole = s[3].count == view.block[3] && box.step[3] == 1;
+          const Index blocks = whole ? (box.extent[3] - c) / s[3].count : 1;
           all.push_back(block_pattern(view, box, s, blocks, near, near_strides));
           c += blocks * s[3].count;
         }

@@ -150,18 +150,18 @@ Cycles pool_beats(const Config& config, const PoolWindows& pool) {
 }
 
 Cycles broadcast_beats(const Config& config, const Combine& combine) {
-  if (combine.kind == Combine::Kind::rescale ||
-      (combine.extents[0] == combine.extent && combine.extents[1] == combine.extent)) {
-    return 0;
-  }
+  const auto operands = std::span(combine.extents).first(combine.operand_count());
+  if (std::ranges::count(operands, combine.extent) == std::ssize(operands)) return 0;
   const auto [along, down] = fastest_axes(combine);
   LineWalk walk(config, 1);
-  for (int side = 0; side < 2; ++side) {
-    const Bytes line = along.broadcast[side] ? 1 : along.extent;
-    walk.add({combine.operands[side].place, Direction::read, along.broadcast[side] ? 0 : 1,
+  for (int side = 0; side < combine.operand_count(); ++side) {
+    const Bytes element = size_of(combine.operands[side].type);
+    const Bytes line = element * (along.broadcast[side] ? 1 : along.extent);
+    walk.add({combine.operands[side].place, Direction::read, along.broadcast[side] ? 0 : element,
               down.broadcast[side] ? 0 : line, line});
   }
-  walk.add({{.address = combine.results}, Direction::write, 1, along.extent});
+  const Bytes result = size_of(combine.finish.type);
+  walk.add({{.address = combine.results}, Direction::write, result, result * along.extent});
   return volume(combine.extent) / (along.extent * down.extent) *
          walk.cycles(down.extent, along.extent);
 }

@@ -24,6 +24,12 @@ constexpr Cycles kReadRom = 1;
 constexpr Cycles kExponentialStages = kLoadScale + kReadRom + 2 * kMultiplyStages;
 // To a real value; the interpolation; the product with the element.
 constexpr Cycles kGeluStages = kLoadScale + kReadRom + 3 * kMultiplyStages;
+// The same for the lanes' own table, which is a RAM: two neighbouring entries, and their blend.
+constexpr Cycles kTableStages = kLoadScale + kReadRom + kMultiplyStages;
+// Its even and its odd entries are two memories, each of which is written an entry a cycle.
+constexpr Cycles kWriteTable = kTableEntries / 2;
+// Finding the leading bit, and then a ROM as that table. A divisor's reciprocal takes as long.
+constexpr Cycles kLogarithmStages = 2 + kReadRom + kMultiplyStages;
 // By the row's inverse deviation and by the weight, before the scale that every command has.
 constexpr Cycles kNormaliseStages = 2 * (kLoadScale + kMultiplyStages);
 
@@ -53,7 +59,43 @@ BeatCycles slower_of(Cycles own, const Streams& streams) {
   return {std::max(own, streams.ideal_cycles()), std::max(own, streams.cycles())};
 }
 
-Cycles stages_of(const OutputStage& finish) { return finish.gelu ? kGeluStages : 0; }
+Cycles stages_of(const OutputStage& finish) {
+  if (finish.table) return kTableStages;
+  return finish.gelu ? kGeluStages : 0;
+}
+
+// For each element, besides the one that scales it.
+Index multiplies_of(const OutputStage& finish) {
+  return finish.table && finish.table->interpolated ? 1 : 0;
+}
+
+// What a Combine asks of a lane for each result. A lane has two multipliers of 32 bits, so more
+// multiplies take more passes.
+struct LaneWork {
+  Index multiplies = 1;
+  Cycles stages = 0;
+
+  Index passes() const { return ceil_div(std::max<Index>(multiplies, 1), 2); }
+};
+
+LaneWork lane_work(const Combine& c) {
+  // A product with an int32 operand has 64 bits, and is scaled in two halves.
+  const Index wide = c.reads_int32() ? 1 : 0;
+  switch (c.kind) {
+    case Combine::Kind::fill: return {0};
+    case Combine::Kind::rescale:
+    case Combine::Kind::add: return {1};
+    case Combine::Kind::multiply: return {1 + 2 * wide, wide * kMultiplyStages};
+    case Combine::Kind::divide: return {2, kLogarithmStages};
+    case Combine::Kind::rotate: return {3 + wide, kMultiplyStages};
+    case Combine::Kind::prelu: return {2 + wide, kMultiplyStages};
+    case Combine::Kind::wide_add:
+    case Combine::Kind::subtract:
+    case Combine::Kind::maximum:
+    case Combine::Kind::minimum: break;
+  }
+  return {2};
+}
 
 // The cost of each action of the vector unit.
 class VectorCosts {
@@ -68,9 +110,38 @@ class VectorCosts {
 
   VectorCost operator()(const Combine& c) const {
     const Index elements = volume(c.extent);
-    BeatCycles beats = in_order(full_beats(elements));
+    const LaneWork work = lane_work(c);
+    BeatCycles beats = in_order(work.passes() * full_beats(elements));
     if (config_.has_macros()) beats.real = std::max(beats.real, broadcast_beats(config_, c));
-    return cost(beats, stages_of(c.finish), elements, elements);
+    return cost(beats, work.stages + stages_of(c.finish), elements,
+                elements * (work.multiplies + multiplies_of(c.finish)));
+  }
+
+  VectorCost operator()(const LoadTable& /*t*/) const {
+    return cost(in_order(kWriteTable), 0, kTableEntries * config_.vector_elements, 0);
+  }
+
+  // It reads as a pool does. Each neighbour is multiplied by its weight.
+  VectorCost operator()(const Resample& r) const {
+    const Index channels = r.to.extent[3];
+    const auto slide = [&](int axis) {
+      const Index stride = std::max<Index>(r.samplings[axis].step >> Sampling::kBits, 1);
+      return Slide{r.from.extent[1 + axis], r.to.extent[1 + axis], r.taps() > 1 ? 2 : 1, stride};
+    };
+    const Index reads = volume(r.to.extent) * r.taps();
+    const BeatCycles beats =
+        by_lines({{1, slide(0), slide(1), channels, 1, channels}, r.input}, reads);
+    return cost(beats, r.taps() > 1 ? 2 * kMultiplyStages : 0, reads, reads);
+  }
+
+  // A pass for each neighbour's square. Then the energy's logarithm, its power and the product take
+  // four more.
+  VectorCost operator()(const LocalResponse& l) const {
+    const Index passes = l.window.count + 4;
+    const Index reads = l.positions * l.channels.count * passes;
+    const Windows lines{1, {}, {l.positions, l.positions, passes}, l.channels.count, 1, l.held};
+    return cost(by_lines({lines, l.input}, reads),
+                kLogarithmStages + kExponentialStages + 2 * kMultiplyStages, reads, reads);
   }
 
   // A mean is the sum times its window's reciprocal. A second multiply finds the remainder, which
@@ -80,8 +151,7 @@ class VectorCosts {
     const Index elements = outputs * p.windows.taps();
     const bool divides = p.average && p.last;
     const Index divisions = divides ? p.windows.positions() : 0;
-    BeatCycles beats = in_order(std::max(full_beats(elements), divisions));
-    if (config_.has_macros()) beats.real = std::max(beats.ideal, pool_beats(config_, p));
+    const BeatCycles beats = by_lines(p, elements, divisions);
     if (!divides) return cost(beats, 0, elements, 0);
     return cost(beats, kDivideLatency + kMultiplyStages, elements,
                 2 * outputs + kMultipliesInADivision * divisions);
@@ -102,14 +172,15 @@ class VectorCosts {
   // No row takes less than a cycle, so only the first waits for the divider.
   VectorCost operator()(const RowShares& r) const {
     const Index elements = r.elements();
-    const Cycles stages =
-        kDivideLatency + (r.exponential ? kExponentialStages : 0) + stages_of(r.finish);
+    const Cycles stages = kDivideLatency + (r.exponential ? kExponentialStages : 0) +
+                          (r.logarithms ? kLogarithmStages : 0) + stages_of(r.finish);
     return cost(by_rows(r, Writes::elements), stages, elements,
                 elements + kMultipliesInADivision * r.rows);
   }
   // Rows that are longer than the lanes' tables go in parts, and each part finds their roots again.
   VectorCost operator()(const RowNormalise& r) const {
-    const Index part = r.weights || r.bias ? std::min(r.columns, kNormTableColumns) : r.columns;
+    const Index part =
+        (r.weights || r.bias) && !r.run ? std::min(r.columns, kNormTableColumns) : r.columns;
     BeatCycles beats;
     Index roots = 0;
     for (Index first = 0; first < r.columns; first += part) {
@@ -120,6 +191,14 @@ class VectorCosts {
         kVarianceStages + kRootCycles + kDivideLatency + kNormaliseStages + stages_of(r.finish);
     const Index elements = r.elements();
     return cost(beats, stages, elements, elements + 2 * kMultipliesInADivision * roots);
+  }
+
+  // The scalar unit takes a row a cycle, or a root in its turn.
+  VectorCost operator()(const RowResults& r) const {
+    const bool roots = r.of == RowResults::Of::root_of_second;
+    return cost(in_order(r.rows * (roots ? kRootInterval : 1)),
+                (roots ? kRootCycles : 0) + stages_of(r.finish), r.rows,
+                r.rows * (2 + (roots ? kMultipliesInADivision : 0)));
   }
 
   // Each sum needs the one before.
@@ -161,6 +240,13 @@ class VectorCosts {
     return slower_of(own, streams);
   }
 
+  // Of a command that reads its `elements` as this pool would.
+  BeatCycles by_lines(const PoolWindows& like, Index elements, Cycles at_least = 0) const {
+    BeatCycles beats = in_order(std::max(full_beats(elements), at_least));
+    if (config_.has_macros()) beats.real = std::max(beats.ideal, pool_beats(config_, like));
+    return beats;
+  }
+
   // Two rows never share a cycle of the lanes. Whole rows are one stretch of the buffer, and masked
   // ones a stretch each.
   BeatCycles by_rows(const Rows& r, Writes writes) const {
@@ -180,11 +266,12 @@ class VectorCosts {
     return slower_of(own, streams);
   }
 
-  // The lanes load their tables, and then take these columns of every row.
+  // The lanes load their tables, and then take these columns of every row. A run's weight and bias
+  // are read with it instead, and two runs never share a cycle.
   BeatCycles normalise_part(const RowNormalise& r, Index columns) const {
     BeatCycles beats;
     for (const std::optional<Source>& table : {r.weights, r.bias}) {
-      if (!table) continue;
+      if (!table || r.run) continue;
       Streams load(config_);
       load.read(table->place.buffer, columns * size_of(table->type));
       beats = beats + slower_of(full_beats(columns), load);
@@ -195,7 +282,10 @@ class VectorCosts {
     streams.read(Buffer::accumulator, r.rows * Rows::kStateBytes);
     streams.read(r.source.place.buffer, stretch * size_of(r.source.type), stretches);
     streams.write(stretch, stretches);
-    return beats + slower_of(r.rows * std::max(full_beats(columns), kRootInterval), streams);
+    if (r.run && r.weights) streams.read(r.weights->place.buffer, 1, r.parameters());
+    if (r.run && r.bias) streams.read(r.bias->place.buffer, 4, r.parameters());
+    const Cycles row = r.run ? columns / *r.run * full_beats(*r.run) : full_beats(columns);
+    return beats + slower_of(r.rows * std::max(row, kRootInterval), streams);
   }
 
   const Config& config_;
@@ -228,7 +318,8 @@ VectorCost vector_cost(const Config& config, const Requantise& action) {
   const Index elements = action.rows * action.columns;
   return {.cycles = beats + requantise_latency(config) + stages_of(action.finish),
           .elements = elements,
-          .multiplies = action.finish.type == Type::int32 ? 0 : elements,
+          .multiplies =
+              action.finish.type == Type::int32 ? 0 : elements * (1 + multiplies_of(action.finish)),
           // Narrow strips can fill lanes that whole rows would leave empty.
           .conflict = std::max<Cycles>(beats - ideal, 0)};
 }

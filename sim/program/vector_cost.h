@@ -20,7 +20,7 @@ VectorCost vector_cost(const Config& config, const Requantise& action);
 // Of a PoolWindows that reads so many elements, if all its beats are full.
 Cycles least_pool_time(const Config& config, Index elements);
 
-// The cycles from the last beat of a Requantise without GELU to its end.
+// The cycles from the last beat of a Requantise without GELU or a table to its end.
 Cycles requantise_latency(const Config& config);
 // The same for the other commands, without their divisions and tables.
 Cycles vector_latency(const Config& config);

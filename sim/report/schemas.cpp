@@ -53,6 +53,9 @@ struct ValueSchema {
   Json operator()(const key::Whole& /*k*/) const { return or_parameter(of_type("integer")); }
   Json operator()(const key::Flag& /*k*/) const { return or_parameter(of_type("boolean")); }
   Json operator()(const key::Choice& k) const { return or_parameter(one_of(k.names)); }
+  Json operator()(const key::Function& /*k*/) const {
+    return or_parameter(either(one_of(kActivationNames), of_type("object")));
+  }
   Json operator()(const key::Algorithm& /*k*/) const {
     return or_parameter(one_of(kAlgorithmNames));
   }

@@ -88,6 +88,11 @@ void Host::prepare(std::size_t step) {
     put(plan_.layout()[id], tensor->data(), tensor->byte_count());
     if (check_) values_[id] = tensor;
   }
+  if (const std::optional<View>& table = plan_.stages()[step].table) {
+    contents_.allocate(table->base, sizeof(TableEntries));
+    write_as(contents_.find(table->base, sizeof(TableEntries)), 0,
+             workload_.steps[step].table->entries);
+  }
   const OperandId id = workload_.steps[step].output;
   const Operand& output = workload_.operands[id];
   if (!plan_.stages()[step].output_in_dram) {
@@ -148,6 +153,8 @@ void Host::stage_ended(std::size_t stage) {
     if (ends_layer && on_output_) on_output_(layer, *output);
   }
   probed_.erase(step.output);
+  if (const std::optional<View>& table = plan_.stages()[stage].table)
+    contents_.release(table->base);
   if (const std::optional<WindowTask>& task = plan_.stages()[stage].task) {
     for (const auto& table : task->tables) contents_.release(table.first);
     if (task->shape.transformed_ahead) contents_.release(task->transformed.base);

@@ -28,14 +28,35 @@ class DrawnValue {
   Value operator()(const key::Real& k) const { return only_if(random_.chance(50), *k.field); }
   Value operator()(const key::Flag& /*k*/) const { return node_of(random_.chance(50)); }
   Value operator()(const key::Choice& k) const { return node_of(word(k.names)); }
-  Value operator()(const key::Pair& k) const { return node_of(*k.field); }
+  Value operator()(const key::Reals& k) const { return only_if(!k.field->empty(), *k.field); }
+  Value operator()(const key::Pair& k) const {
+    if (k.listed == nullptr || !k.listed->three) return node_of(*k.field);
+    return node_of(std::array{*k.depth, (*k.field)[0], (*k.field)[1]});
+  }
+  // Mostly those that the RTL's requantiser has.
+  Value operator()(const key::Function& /*k*/) const {
+    if (random_.chance(55)) return node_of(word(std::span(kActivationNames).first(3)));
+    if (random_.chance(85)) return node_of(word(std::span(kActivationNames).subspan(3)));
+    std::vector<double> values(kTableEntries);
+    for (double& value : values) value = to_real(random_.between(-99, 99)) / 64;
+    Node table;
+    set(table, "table", values);
+    set(table, "scale", random_.pick({0.01, 0.05}));
+    set(table, "zero_point", random_.between(-20, 275));
+    set(table, "interpolate", random_.chance(50));
+    return table;
+  }
   Value operator()(const key::ProductSizes& k) const { return node_of(*k.field); }
 
   Value operator()(const key::PoolKernel& k) const {
-    return k.window->global ? node_of("global") : node_of(k.window->kernel);
+    return k.window->global ? node_of("global") : (*this)(k.window->kernel_key());
   }
   Value operator()(const key::Padding& k) const {
-    return k.window->same ? node_of("same") : node_of(k.window->padding);
+    if (k.window->same) return node_of("same");
+    const auto [top, left, bottom, right] = k.window->padding;
+    const auto [front, back] = k.window->depth.padding;
+    return node_of(k.window->listed.three ? Shape{front, top, left, back, bottom, right}
+                                          : Shape{top, left, bottom, right});
   }
   Value operator()(const key::Lengths& k) const {
     Shape lengths;
@@ -48,7 +69,11 @@ class DrawnValue {
   }
   Value operator()(const key::Bias& /*k*/) const { return only_if(random_.chance(50), true); }
   Value operator()(const key::Output& /*k*/) const {
-    if (random_.chance(60)) return std::nullopt;
+    if (random_.chance(55)) return std::nullopt;
+    if (Node wide; random_.chance(20)) {
+      set(wide, "type", "int32");
+      return wide;
+    }
     const bool is_unsigned = random_.chance(50);
     return eight_bits(is_unsigned, random_.between(-60, 60));
   }

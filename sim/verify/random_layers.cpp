@@ -37,7 +37,7 @@ std::string LayerGenerator::network() {
       append(network, *layer);
     }
   }
-  // Plain sums feed no other layer, so they can only come last.
+  // The RTL's requantiser has a way of its own for plain sums.
   if (std::optional<Node> sums = draw_layer(Linear{}, network); sums && chance(10)) {
     set(*sums, "output", parse_yaml("{type: int32}", "random layers"));
     set(*sums, "activation", "none");
@@ -67,7 +67,7 @@ std::string LayerGenerator::winograd_layer() {
 Shape LayerGenerator::input_shape() {
   if (chance(75))
     return {pick<Index>({1, 1, 2, 3}), between(1, 24), between(1, 20), between(1, 20)};
-  Shape shape(between(1, 6));
+  Shape shape(chance(20) ? 5 : between(1, 6));
   const Index longest = shape.size() == 1 ? 700 : shape.size() == 2 ? 170 : 5;
   for (Index& extent : shape) extent = between(1, longest);
   return shape;
@@ -131,7 +131,7 @@ bool LayerGenerator::append(Network& network, Node layer) {
   }
   network.layers.push_back(layer);
   if (const Operand& output = workload->output(workload->layers.back());
-      size_of(output.quantization.type) == 1) {
+      size_of(output.quantization.type) == 1 || output.bound > 0) {
     network.shape = output.shape;
     network.last = workload->layers.back().name;
   }
@@ -147,7 +147,7 @@ void LayerGenerator::append_residual(Network& network) {
   set(conv, "kernel", pick({1, 3}));
   set(conv, "padding", "same");
   set(conv, "bias", true);
-  append(network, conv);
+  if (!append(network, conv)) return;
   Node add = draw_layer(Add{}, network).value();
   set(add, "input",
       chance(50) ? std::array{shortcut, network.last} : std::array{network.last, shortcut});

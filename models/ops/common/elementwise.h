@@ -1,4 +1,4 @@
-// What add and mul share: two inputs, broadcast together as in NumPy.
+// What the elementwise operators share: two inputs, broadcast together as in NumPy.
 #pragma once
 
 #include "models/ops/common/operator.h"
@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-struct Broadcasting {
+struct Broadcasting : TakesInt32 {
   static constexpr int kInputs = 2;
   static constexpr Storage kStorage = Storage::maps;
 

@@ -16,6 +16,12 @@ namespace packsim {
 
 struct Window;
 
+// Whether any list among a window's keys was written for two axes, or for three.
+struct ListedAxes {
+  bool two = false;
+  bool three = false;
+};
+
 // What a user gives for the named steps of a layer: one map for all its copies, or one for each.
 template <class Spec>
 using ByPart = std::vector<std::map<std::string_view, Spec>>;
@@ -40,6 +46,11 @@ struct Real {
   double min;
   double max;
 };
+struct Reals {
+  std::vector<double>* field;
+  double min;
+  double max;
+};
 struct Flag {
   bool* field;
 };
@@ -55,9 +66,11 @@ struct Choice {
 
 // ---- Geometry ----
 
-// n, or [height, width].
+// n, or [height, width]. For a window that may have a depth, also [depth, height, width].
 struct Pair {
   std::array<Index, 2>* field;
+  Index* depth = nullptr;
+  ListedAxes* listed = nullptr;
 };
 // A Pair, which is also the default stride; or `global`, which rules out these other keys.
 struct PoolKernel {
@@ -65,7 +78,8 @@ struct PoolKernel {
                                                                   "ceil"};
   Window* window;
 };
-// n, [height, width], [top, left, bottom, right], `valid` or `same`.
+// n, [height, width], [top, left, bottom, right], `valid` or `same`; with a depth in front
+// if there is one.
 struct Padding {
   static constexpr std::array<std::string_view, 2> kWords{"valid", "same"};
   Window* window;
@@ -86,6 +100,10 @@ struct Weights {
 // A tensor, or true for a generated one.
 struct Bias {
   std::optional<TensorSpec>* field;
+};
+// A name; {function, alpha, beta}; or {table, scale, zero_point, interpolate}.
+struct Function {
+  StepSettings* settings;
 };
 struct Output {
   OutputSpec* field;
@@ -125,10 +143,11 @@ enum class Presence { optional, required };
 
 struct LayerKey {
   std::string_view name;
-  std::variant<key::Whole, key::Wholes, key::Real, key::Flag, key::Choice, key::Pair,
-               key::PoolKernel, key::Padding, key::ProductSizes, key::Lengths, key::Weights,
-               key::Bias, key::Output, key::IndexOutput, key::PartWeights, key::PartBias,
-               key::PartOutputs, key::Algorithm, key::Pins, key::TechniqueFlags>
+  std::variant<key::Whole, key::Wholes, key::Real, key::Reals, key::Function, key::Flag,
+               key::Choice, key::Pair, key::PoolKernel, key::Padding, key::ProductSizes,
+               key::Lengths, key::Weights, key::Bias, key::Output, key::IndexOutput,
+               key::PartWeights, key::PartBias, key::PartOutputs, key::Algorithm, key::Pins,
+               key::TechniqueFlags>
       value;
   Presence presence = Presence::optional;
 };
@@ -140,11 +159,12 @@ inline LayerKey weights_key(StepSettings& s) { return {"weights", key::Weights{&
 inline LayerKey bias_key(StepSettings& s) { return {"bias", key::Bias{&s.bias}}; }
 inline LayerKey output_key(StepSettings& s) { return {"output", key::Output{&s.output}}; }
 inline LayerKey mapping_key(StepSettings& s) { return {"mapping", key::Pins{&s.pinned}}; }
-inline LayerKey activation_key(StepSettings& s) {
-  return {"activation", key::Choice(&s.activation, kActivationNames)};
-}
+inline LayerKey activation_key(StepSettings& s) { return {"activation", key::Function{&s}}; }
 inline LayerKey axis_key(Index& axis) {
   return {"axis", key::Whole{&axis, -Index{kMostAxes}, kMostAxes}};
+}
+inline LayerKey axes_key(Shape& axes) {
+  return {"axes", key::Wholes{&axes, -Index{kMostAxes}, kMostAxes - 1}};
 }
 inline LayerKey epsilon_key(double& epsilon) { return {"epsilon", key::Real{&epsilon, 0, 1e6}}; }
 

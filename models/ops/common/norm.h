@@ -1,4 +1,4 @@
-// What the norms share. Each works on the rows of its input's last axis.
+// What the norms share.
 #pragma once
 
 #include "models/ops/common/operator.h"
@@ -10,8 +10,9 @@ inline constexpr Statistics kNormalised{.variance = 1, .spatial = 1};
 
 // The input's shape. Throws a KeyError if its rows are too long for their moments to be exact.
 Shape normalised_shape(const Shape& input);
-// With `affine` the normalised rows are multiplied by weights, and get any bias. Without it there
-// may be neither.
-ScaledOutput normalised_scales(ScaleRule& rule, const Statistics& normalised, bool affine);
+// With `affine` the normalised rows are multiplied by so many weights, and get any bias. Without it
+// there may be neither.
+ScaledOutput normalised_scales(ScaleRule& rule, const Statistics& normalised, bool affine,
+                               Index parameters);
 
 }  // namespace packsim

@@ -46,6 +46,13 @@ struct RandomLayer {
 
 // The `kInputs` of an operator that takes one or more.
 inline constexpr int kAnyNumber = -1;
+// And of one that may also have none.
+inline constexpr int kAnyNumberOrNone = -2;
+
+// An operator that derives from this also takes int32 inputs. All others take only 8 bits.
+struct TakesInt32 {};
+
+class StepBuilder;
 
 // What a step of the graph does. `shape` throws a KeyError that names the key to change.
 template <class Op>

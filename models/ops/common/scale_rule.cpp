@@ -15,6 +15,30 @@ constexpr double kBiasDeviation = 0.3;
 // That of a norm is smaller, because in a stack of layers each one crowds out more of the input.
 constexpr double kShiftDeviation = 0.1;
 constexpr double kLsbsPerDeviation = 32;
+constexpr double kLargestProduct = 255 * 255;
+
+// Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
+Statistics as_stored(Statistics stored, const Quantization& q) {
+  stored.mean = std::clamp(stored.mean, -255 * q.scale, 255 * q.scale);
+  stored.variance = std::clamp(stored.variance, q.scale * q.scale, 128 * 128 * q.scale * q.scale);
+  stored.spatial = std::min(stored.spatial, stored.variance);
+  return stored;
+}
+
+Quantization type_and_zero_point(const OutputSpec& given) {
+  const Quantization q{.type = given.type.value_or(Type::int8),
+                       .zero_point = given.zero_point.value_or(0)};
+  check_zero_point(q, "output");
+  return q;
+}
+
+double largest_stored(const Operand& bias) {
+  if (bias.generator) return std::max<double>(bias.generator->high, -1.0 * bias.generator->low);
+  double largest = 0;
+  for (Index i = 0; i < bias.file->size(); ++i)
+    largest = std::max(largest, std::abs(1.0 * bias.file->at(i)));
+  return largest;
+}
 
 }  // namespace
 
@@ -27,31 +51,72 @@ OperandRole ScaleRule::role(const std::string& key, Shape shape) const {
 }
 
 ScaledOutput ScaleRule::keep(const Statistics& expected) const {
-  return {input().quantization, expected};
+  return {input().quantization, expected, input().bound, input().scale_is_implied};
 }
 
-ScaledOutput ScaleRule::fit(const Statistics& expected,
-                            const std::optional<Quantization>& usual) const {
+ScaledOutput ScaleRule::fit(const Statistics& expected, const std::optional<Quantization>& usual) {
   const OutputSpec& given = settings_.output;
   if (size_of(given.type.value_or(Type::int8)) > 1) {
-    throw KeyError("output", "only products give int32, and only indices int64; use int8 or uint8");
+    throw KeyError("output",
+                   "only products, elementwise operators and reductions give int32, and only "
+                   "indices int64; use int8 or uint8");
   }
-  Quantization q{.type = given.type.value_or(Type::int8),
-                 .zero_point = given.zero_point.value_or(0)};
-  check_zero_point(q, "output");
+  if (runs_as_table(settings_.activation)) return fit_table(expected, std::nullopt);
+  Quantization q = type_and_zero_point(given);
   q.scale =
       given.scale.value_or(fitting_scale(expected, settings_.activation, q.type, q.zero_point));
-  if (usual && !given.given()) q = *usual;
-
-  // Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
-  Statistics stored = after_activation(expected, settings_.activation);
-  stored.mean = std::clamp(stored.mean, -255 * q.scale, 255 * q.scale);
-  stored.variance = std::clamp(stored.variance, q.scale * q.scale, 128 * 128 * q.scale * q.scale);
-  stored.spatial = std::min(stored.spatial, stored.variance);
-  return {q, stored};
+  if (usual && !given.given() && size_of(usual->type) == 1) q = *usual;
+  guessed_ = !given.scale;
+  return {q, as_stored(after_activation(expected, settings_.activation), q)};
 }
 
-ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second) const {
+ScaledOutput ScaleRule::fit_any_width(const Statistics& expected, double largest,
+                                      const std::optional<Quantization>& usual) {
+  const OutputSpec& given = settings_.output;
+  if (given.type != Type::int32) return fit(expected, usual);
+  if (runs_as_table(settings_.activation)) return fit_table(expected, std::nullopt);
+  if (settings_.activation == Activation::gelu)
+    throw KeyError("activation", "GELU gives 8 bits; remove it, or the output's type");
+  Quantization q = type_and_zero_point(given);
+  // The finest power of two at which nothing saturates.
+  q.scale =
+      given.scale.value_or(std::exp2(std::clamp(std::ceil(std::log2(largest)) - 30, -96.0, 96.0)));
+  return {q, after_activation(expected, settings_.activation), std::min(largest, 0x1p31 * q.scale)};
+}
+
+ScaledOutput ScaleRule::fit_function() {
+  const Operand& x = input();
+  if (!runs_as_table(settings_.activation)) return fit_any_width(x.expected, x.largest());
+  return fit_table(x.expected,
+                   x.wide() ? std::nullopt : std::optional(TableAxis::of(x.quantization)));
+}
+
+// The axis depends only on the function and the output, so a snapshot has the same table.
+ScaledOutput ScaleRule::fit_table(const Statistics& expected, std::optional<TableAxis> axis) {
+  const FunctionSettings& given = settings_.function;
+  const RealFunction function =
+      given.table ? RealFunction([&](double x) { return (*given.table)(x); })
+                  : function_of(settings_.activation,
+                                given.alpha.value_or(usual_alpha(settings_.activation)),
+                                given.beta.value_or(kUsualBeta));
+  const FunctionStatistics after = after_function(expected, function);
+  if (settings_.output.type == Type::int64)
+    throw KeyError("output", "only indices are int64; use int8, uint8 or int32");
+  Quantization q = type_and_zero_point(settings_.output);
+  const bool wide = q.type == Type::int32;
+  const double fitting = wide ? tidy_scale(std::max(after.highest, -after.lowest) / 0x1p14)
+                              : spanning_scale(after.highest, -after.lowest, q.type, q.zero_point);
+  q.scale = settings_.output.scale.value_or(fitting);
+  guessed_ = !settings_.output.scale;
+  const SampledFunction samples =
+      given.table ? *given.table
+                  : SampledFunction::of(function, axis ? *axis : TableAxis::spanning(function, q));
+  table_ = std::make_shared<FunctionTable>(FunctionTable::of(samples, q));
+  return {q, wide ? after.expected : as_stored(after.expected, q), 0x1p15 * q.scale};
+}
+
+ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second,
+                                 double largest_sum) {
   if (settings_.output.type != Type::int32) return fit(sums);
   if (settings_.activation != Activation::none) {
     throw KeyError("activation", "an int32 output is the plain sum; remove the activation");
@@ -59,21 +124,27 @@ ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second) 
   if (settings_.output.scale || settings_.output.zero_point.value_or(0) != 0) {
     throw KeyError("output", "an int32 output is the plain sum; remove scale and zero_point");
   }
-  return {{.type = Type::int32, .scale = input().quantization.scale * second.quantization.scale},
-          sums};
+  const double scale = input().quantization.scale * second.quantization.scale;
+  const double bound = second.filter_scales.empty() ? std::min(largest_sum, 0x1p31) * scale : 0;
+  return {{.type = Type::int32, .scale = scale}, sums, bound, true};
 }
 
-ScaledOutput ScaleRule::fit_products(double terms) const {
-  return fit_sums(expected_products(input(0).expected, input(1).expected, terms), input(1));
+ScaledOutput ScaleRule::fit_products(double terms) {
+  return fit_sums(expected_products(input(0).expected, input(1).expected, terms), input(1),
+                  kLargestProduct * row_length());
 }
 
-ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double terms) {
+ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double terms, Index filters) {
   const TensorSpec spec = settings_.weights.value_or(TensorSpec{});
-  Operand& weights = weights_.emplace(make_bytes(spec, role("weights", weight_shape)));
+  OperandRole weight_role = role("weights", weight_shape);
+  weight_role.filters = filters != 0 ? filters : weight_shape[0];
+  Operand& weights = parameters_["weights"] = make_bytes(spec, weight_role);
+  double largest_sum = kLargestProduct * to_real(element_count(weight_shape) / weight_role.filters);
   if (spec.has_free_scale()) {
     // ReLU6 is reached at three deviations.
     double wanted = settings_.deviation * (settings_.activation == Activation::relu6 ? 2 : 1);
-    if (settings_.output.scale) wanted = *settings_.output.scale * kLsbsPerDeviation;
+    if (settings_.output.scale && !runs_as_table(settings_.activation))
+      wanted = *settings_.output.scale * kLsbsPerDeviation;
     const double found = expected_products(input().expected, weights.expected, terms).energy();
     set_scale(weights, tidy_scale(weights.quantization.scale * wanted / std::sqrt(found)));
   }
@@ -85,20 +156,22 @@ ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double term
                                          "its scale out",
                                          scale));
     }
-    bias_ = make_bias(*bias, role("bias", {weight_shape[0]}), scale,
-                      kBiasDeviation * std::sqrt(sums.variance));
-    bias_->scale_is_implied = true;
-    sums = expected_sum(sums, bias_->expected);
+    Operand& made = parameters_["bias"] =
+        make_bias(*bias, role("bias", {weight_role.filters}), scale,
+                  kBiasDeviation * std::sqrt(sums.variance));
+    made.scale_is_implied = true;
+    sums = expected_sum(sums, made.expected);
+    largest_sum += largest_stored(made);
   }
-  return fit_sums(sums, weights);
+  return fit_sums(sums, weights, largest_sum);
 }
 
-Statistics ScaleRule::with_gain(const Statistics& expected) {
+Statistics ScaleRule::with_gain(const Statistics& expected, Index count) {
   const TensorSpec spec = settings_.weights.value_or(TensorSpec{});
   if (!spec.filter_scales.empty() || !spec.filter_zero_points.empty()) {
     throw KeyError("weights", "a norm's weights have one scale and one zero point; give numbers");
   }
-  Operand& gain = weights_.emplace(make_bytes(spec, role("weights", {input().shape.back()})));
+  Operand& gain = parameters_["weights"] = make_bytes(spec, role("weights", {count}));
   const Quantization q = gain.quantization;
   // Generated gains are positive, and near 1 if their scale is free.
   const int top = highest(q.type);
@@ -107,14 +180,14 @@ Statistics ScaleRule::with_gain(const Statistics& expected) {
   return expected_products(expected, gain.expected, 1);
 }
 
-Statistics ScaleRule::with_shift(const Statistics& expected) {
+Statistics ScaleRule::with_shift(const Statistics& expected, Index count) {
   const std::optional<TensorSpec>& spec = settings_.bias;
   if (!spec) return expected;
   const double deviation = kShiftDeviation * std::sqrt(expected.variance);
   const double usual_scale = spec->file ? 1 : tidy_scale(deviation / 1024);
-  bias_ = make_bias(*spec, role("bias", {input().shape.back()}), spec->scale.value_or(usual_scale),
-                    deviation);
-  return expected_sum(expected, bias_->expected);
+  const Operand& bias = parameters_["bias"] =
+      make_bias(*spec, role("bias", {count}), spec->scale.value_or(usual_scale), deviation);
+  return expected_sum(expected, bias.expected);
 }
 
 }  // namespace packsim

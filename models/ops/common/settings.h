@@ -9,11 +9,19 @@
 
 namespace packsim {
 
+// What some activations need besides their name.
+struct FunctionSettings {
+  std::optional<double> alpha;
+  std::optional<double> beta;
+  std::shared_ptr<const SampledFunction> table;
+};
+
 struct StepSettings {
   std::optional<TensorSpec> weights;
   std::optional<TensorSpec> bias;
   OutputSpec output;
   Activation activation = Activation::none;
+  FunctionSettings function;
   Techniques techniques;
   Mapping pinned;
   double deviation = 1;  // that the real sums get, where generated weights leave it free

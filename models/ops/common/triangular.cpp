@@ -45,4 +45,9 @@ bool TriangularElementwise::draw(RandomLayer& layer) {
   return true;
 }
 
+ScaleRule& TriangularElementwise::with_8_bits(ScaleRule& rule) {
+  if (size_of(rule.settings().output.type.value_or(Type::int8)) == 1) return rule;
+  throw KeyError("output", "a triangular sum or product has 8 bits; use int8 or uint8");
+}
+
 }  // namespace packsim

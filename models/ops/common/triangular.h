@@ -32,6 +32,10 @@ struct TriangularElementwise : Triangular {
   Shape shape(const InputShapes& inputs) const;
   Work work(const InputShapes& inputs, const Shape& output) const;
   bool draw(RandomLayer& layer);
+
+ protected:
+  // Throws a KeyError if a wider output is asked for.
+  static ScaleRule& with_8_bits(ScaleRule& rule);
 };
 
 }  // namespace packsim

@@ -44,10 +44,26 @@ Index Window::same_padding(int axis, Index input) const {
 
 std::array<Slide, 2> slides(const Window& window, const Shape& input) {
   if (input.size() != 4) {
-    throw KeyError("input", fmt::format("the input must be [N,C,H,W], but is {}; reshape it first",
-                                        to_text(input)));
+    throw KeyError(
+        "input",
+        fmt::format("the input must be [N,C,H,W] or [N,C,D,H,W], but is {}; reshape it first",
+                    to_text(input)));
   }
+  if (window.listed.three)
+    throw KeyError("kernel", "the input has no depth; give sizes as [height, width]");
   return {slide_along(window, 0, input[2]), slide_along(window, 1, input[3])};
+}
+
+std::array<Slide, 3> volume_slides(const Window& window, const Shape& input) {
+  if (window.listed.two)
+    throw KeyError("kernel", "the input has a depth; give sizes as [depth, height, width]");
+  Window deep = window;
+  deep.kernel[0] = window.depth.kernel;
+  deep.stride[0] = window.depth.stride;
+  deep.dilation[0] = window.depth.dilation;
+  deep.padding = {window.depth.padding[0], 0, window.depth.padding[1], 0};
+  return {slide_along(deep, 0, input[2]), slide_along(window, 0, input[3]),
+          slide_along(window, 1, input[4])};
 }
 
 double mean_taps(const Slide& slide) {
@@ -65,6 +81,14 @@ double mean_taps(const Slide& slide) {
 }
 
 Window random_window(RandomChoices& random, const Shape& input, bool pool) {
+  if (input.size() == 5) {
+    Window w = random_window(random, {1, 1, input[3], input[4]}, pool);
+    const Window deep = random_window(random, {1, 1, input[2], 1}, pool);
+    w.depth = {
+        deep.kernel[0], deep.stride[0], deep.dilation[0], {deep.padding[0], deep.padding[2]}};
+    w.listed.three = true;
+    return w;
+  }
   Window w{.same = random.chance(15)};
   for (int axis = 0; axis < 2; ++axis) {
     w.kernel[axis] = random.pick<Index>({1, 1, 2, 3, 3, 3, 5, 7});

@@ -16,7 +16,7 @@ inline Source at(Source source, Place place) {
 }
 
 inline OutputStage finish_of(const Workload& workload, const Step& step) {
-  return OutputStage::of(workload.output(step).quantization, step.activation);
+  return OutputStage::of(workload.output(step).quantization, step.activation, step.table.get());
 }
 
 // Each of these gives the arithmetic of a Combine. Its caller fills in each block's extents and
@@ -25,32 +25,72 @@ inline OutputStage finish_of(const Workload& workload, const Step& step) {
 // Brings one input of the step to its output's scale.
 inline Combine rescaling(const Workload& workload, const Step& step, std::size_t input) {
   const Operand& a = workload.input(step, input);
-  const double ratio = a.quantization.scale / workload.output(step).quantization.scale;
+  const double ratio = a.quantization.scale / workload.result_scale(step);
   return {.kind = Combine::Kind::rescale,
           .operands = {source_of(a)},
           .scales = {.to_output = Multiplier::of(ratio)},
           .finish = finish_of(workload, step)};
 }
 
+// Of a kind that first brings its operands to one unit.
+inline Combine aligned(Combine::Kind kind, const Workload& workload, const Step& step) {
+  const Operand& a = workload.input(step, 0);
+  const Operand& b = workload.input(step, 1);
+  const double second =
+      b.quantization.scale * (kind == Combine::Kind::prelu ? a.quantization.scale : 1);
+  return {.kind = kind,
+          .operands = {source_of(a), source_of(b)},
+          .alignment = Alignment::of(a.quantization.scale, second, workload.result_scale(step),
+                                     workload.output(step).quantization.type),
+          .finish = finish_of(workload, step)};
+}
+
+inline bool touches_int32(const Workload& workload, const Step& step) {
+  return workload.output(step).wide() || std::ranges::any_of(step.inputs, [&](OperandId id) {
+           return workload.operands[id].wide();
+         });
+}
+
 inline Combine addition(const Workload& workload, const Step& step) {
+  if (touches_int32(workload, step)) return aligned(Combine::Kind::wide_add, workload, step);
   const Operand& a = workload.input(step, 0);
   const Operand& b = workload.input(step, 1);
   return {.kind = Combine::Kind::add,
           .operands = {source_of(a), source_of(b)},
-          .scales = Addition::of(a.quantization.scale, b.quantization.scale,
-                                 workload.output(step).quantization.scale),
+          .scales =
+              Addition::of(a.quantization.scale, b.quantization.scale, workload.result_scale(step)),
           .finish = finish_of(workload, step)};
 }
 
 inline Combine multiplication(const Workload& workload, const Step& step) {
   const Operand& a = workload.input(step, 0);
   const Operand& b = workload.input(step, 1);
-  const double ratio =
-      a.quantization.scale * b.quantization.scale / workload.output(step).quantization.scale;
+  const double ratio = a.quantization.scale * b.quantization.scale / workload.result_scale(step);
   return {.kind = Combine::Kind::multiply,
           .operands = {source_of(a), source_of(b)},
           .scales = {.to_output = Multiplier::of(ratio)},
           .finish = finish_of(workload, step)};
+}
+
+inline Combine division(const Workload& workload, const Step& step) {
+  Combine combine = multiplication(workload, step);
+  combine.kind = Combine::Kind::divide;
+  combine.scales.to_output =
+      Multiplier::of(workload.input(step, 0).quantization.scale /
+                     workload.input(step, 1).quantization.scale / workload.result_scale(step));
+  return combine;
+}
+
+inline Combine filling(Type type, std::int32_t stored) {
+  return {.kind = Combine::Kind::fill, .finish = {.type = type, .low = stored, .high = stored}};
+}
+
+// Of a pool's mean, unless its output has its input's scale.
+inline std::optional<PoolWindows::Rescaling> pool_rescaling(const Workload& workload,
+                                                            const Step& step) {
+  if (workload.input(step).quantization == workload.output(step).quantization) return std::nullopt;
+  const Combine combine = rescaling(workload, step, 0);
+  return PoolWindows::Rescaling{combine.scales.to_output, combine.finish};
 }
 
 }  // namespace packsim

@@ -20,8 +20,8 @@ View logical_view(const Shape& shape, Bytes element, const Dims& order) {
 std::vector<bool> row_major_operands(const Workload& workload) {
   std::vector<bool> row_major(workload.operands.size());
   for (const Step& step : workload.steps) {
-    const bool on_maps =
-        storage_of(step.op) == Storage::maps && workload.output(step).shape.size() == 4;
+    const bool on_maps = storage_of(step.op) == Storage::maps &&
+                         workload.output(step).shape.size() == 4 && !workload.view_offset(step);
     if (on_maps) continue;
     for (const OperandId id : step.inputs) row_major[id] = true;
     row_major[step.output] = true;
@@ -49,12 +49,13 @@ Layout::Layout(const Workload& workload, const Config& config) {
   }
 
   for (const Step& step : workload.steps) {
-    if (storage_of(step.op) != Storage::alias) continue;
+    const std::optional<Index> offset = workload.view_offset(step);
+    if (!offset) continue;
     const Placement& source = placements_[step.inputs[0]];
     Placement& alias = placements_[step.output];
     alias.owner = source.owner;
     alias.stored.tensor = source.stored.tensor;
-    alias.stored.base = source.stored.base;
+    alias.stored.base = source.stored.base + *offset * source.stored.element;
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // Under `dram.layout: blocked` a feature map is cut into storage blocks, unless some step reads or
 // writes it as a matrix or reorders its axes. Every other tensor is row-major, so a reshape is the
-// same bytes under another name.
+// same bytes under another name, and so is a slice whose elements follow each other.
 #pragma once
 
 #include "models/workload/workload.h"
@@ -12,7 +12,7 @@
 namespace packsim {
 
 struct Placement {
-  OperandId owner = 0;  // the operand whose allocation this is: itself, unless it is a reshape
+  OperandId owner = 0;  // the operand whose allocation this is: itself, unless it is such a view
   View stored;          // all of it, as it lies in DRAM
   View logical;         // the same axes, as it lies in a Tensor
 };

@@ -36,7 +36,7 @@ Bytes compulsory_bytes(const Plan& plan, std::size_t stage) {
   const Workload& workload = plan.workload();
   const Step& step = workload.steps[stage];
   const Stage& s = plan.stages()[stage];
-  if (s.fused || s.on_host || storage_of(step.op) == Storage::alias) return 0;
+  if (s.fused || s.on_host || workload.view_offset(step)) return 0;
   const Count size = count(workload, step);
   if (!s.task) {
     const Work work = workload.work(step);

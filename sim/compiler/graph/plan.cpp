@@ -1,6 +1,7 @@
 #include "sim/compiler/graph/plan.h"
 
 #include "models/tensor/errors.h"
+#include "sim/compiler/emit/arithmetic.h"
 #include "sim/compiler/emit/stream.h"
 #include "sim/compiler/graph/residency.h"
 #include "sim/compiler/lower/lowerings.h"
@@ -23,10 +24,12 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     const Step& step = workload.steps[i];
     for (const OperandId id : step.inputs) ++readers[id];
     stages_[i].task = window_task_of({workload, step, layout_, config});
+    if (step.table) stages_[i].table = layout_.add_table(step.output, sizeof(TableEntries), 1);
   }
   for (std::size_t i = 0; i < stages_.size(); ++i) {
     const Step& step = workload.steps[i];
-    stages_[i].on_host = (step.is<PadTokens>() && !workload.input(step).computed()) ||
+    stages_[i].on_host = step.is<HostNode>() ||
+                         (step.is<PadTokens>() && !workload.input(step).computed()) ||
                          (step.is<UnpadTokens>() && readers[step.output] == 0);
   }
   fuse_additions(readers);
@@ -52,13 +55,15 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
   }
 }
 
-// An addition joins the product just before it if nothing else reads that product.
+// An addition joins the product just before it if nothing else reads that product. The lanes
+// hold one table, so only one of them may have one.
 void Plan::fuse_additions(const std::vector<int>& readers) {
   for (std::size_t i = 1; i < stages_.size(); ++i) {
     const Step& add = workload_.steps[i];
     const Step& product = workload_.steps[i - 1];
     if (!add.is<Add>() || !(product.is<Conv>() || product.is<Linear>()) ||
-        readers[product.output] != 1 ||
+        readers[product.output] != 1 || touches_int32(workload_, add) ||
+        (add.table && product.table) ||
         (add.inputs[0] != product.output && add.inputs[1] != product.output) ||
         workload_.input(add, 0).shape != workload_.input(add, 1).shape) {
       continue;
@@ -69,6 +74,22 @@ void Plan::fuse_additions(const std::vector<int>& readers) {
     fuse_addition(stages_[i - 1].task.value(), workload_, product, add, layout_);
     stages_[i].fused = true;
   }
+}
+
+// It passes through the end of the bank that the stage's first block takes, where no sums lie.
+void Plan::load_table(std::size_t stage, Emitter& emitter) const {
+  if (stages_[stage].fused) return;
+  const bool of_addition =
+      stage + 1 < stages_.size() && stages_[stage + 1].fused && !stages_[stage].table;
+  const std::optional<View>& table = stages_[of_addition ? stage + 1 : stage].table;
+  if (!table) return;
+  const Address entries = emitter.banks(0, Buffer::accumulator).other() +
+                          config_.bank_bytes(Buffer::accumulator) - table->extent[3];
+  emitter.emit(0, Transfer{.view = *table,
+                           .box = {.extent = table->extent},
+                           .block = {.address = entries},
+                           .copies = static_cast<int>(config_.engines)});
+  for (int engine = 0; engine < config_.engines; ++engine) emitter.emit(engine, LoadTable{entries});
 }
 
 Lowering Plan::lower(std::size_t stage, Emitter& emitter) const {
@@ -96,6 +117,7 @@ Sample Plan::sample(double most_effort) const {
 std::unique_ptr<Program> Plan::program(Sample sample) const {
   return std::make_unique<Stream>(
       config_, stages_.size(), [this, parts = std::move(sample)](std::size_t stage, Emitter& e) {
+        load_table(stage, e);
         const auto part = parts.find(stage);
         if (part == parts.end()) return lower(stage, e);
         return lower_windows(stages_[stage].task.value(), e, part->second.stretches);

@@ -12,8 +12,10 @@ namespace packsim {
 struct Stage {
   std::optional<WindowTask> task;  // for a product or a pool
   bool fused = false;              // an addition that the stage before does
-  bool on_host = false;  // padding of what enters or leaves the workload: the host lays it out
+  // A node of the host's, or padding of what enters or leaves the workload, which it lays out.
+  bool on_host = false;
   bool output_in_dram = true;  // otherwise only probes see it
+  std::optional<View> table;   // in DRAM, the entries of its step's function
 };
 
 class Plan {
@@ -33,6 +35,7 @@ class Plan {
 
  private:
   void fuse_additions(const std::vector<int>& readers);
+  void load_table(std::size_t stage, Emitter& emitter) const;
   Lowering lower(std::size_t stage, Emitter& emitter) const;
 
   const Workload& workload_;

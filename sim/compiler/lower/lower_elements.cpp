@@ -1,4 +1,4 @@
-// Steps that map or move single elements. Each is one traversal, or one for each input.
+// Steps that map or combine single elements. Each is one traversal, or one for each input.
 #include "models/tensor/axes.h"
 #include "sim/compiler/emit/arithmetic.h"
 #include "sim/compiler/lower/lowerings.h"
@@ -41,6 +41,49 @@ Lowering lower(const Mul& /*op*/, StepContext c) {
   return lower_elementwise(c, multiplication(c.workload, c.step));
 }
 
+Lowering lower(const Sub& /*op*/, StepContext c) {
+  return lower_elementwise(c, aligned(Combine::Kind::subtract, c.workload, c.step));
+}
+
+Lowering lower(const Max& /*op*/, StepContext c) {
+  return lower_elementwise(c, aligned(Combine::Kind::maximum, c.workload, c.step));
+}
+
+Lowering lower(const Min& /*op*/, StepContext c) {
+  return lower_elementwise(c, aligned(Combine::Kind::minimum, c.workload, c.step));
+}
+
+Lowering lower(const Prelu& /*op*/, StepContext c) {
+  return lower_elementwise(c, aligned(Combine::Kind::prelu, c.workload, c.step));
+}
+
+Lowering lower(const Div& /*op*/, StepContext c) {
+  return lower_elementwise(c, division(c.workload, c.step));
+}
+
+// The last axis becomes two: a pair's elements, and the pairs.
+Lowering lower(const Rotate& op, StepContext c) {
+  Shape shape = c.output().shape;
+  const Index pairs = shape.back() / 2;
+  std::vector<StridedTensor> tensors;
+  for (const OperandId id : c.step.touched()) {
+    Shape strides = broadcast_strides(c.workload.operands[id].shape, shape.size());
+    strides.back() = op.interleaved ? 1 : pairs;
+    strides.push_back(op.interleaved ? 2 : 1);
+    tensors.push_back({id, strides});
+  }
+  shape.back() = 2;
+  shape.push_back(pairs);
+  Traversal traversal = strided_traversal(c.layout, shape, tensors, 2);
+  traversal.combine = multiplication(c.workload, c.step);
+  traversal.combine->kind = Combine::Kind::rotate;
+  return lower_traversals(c, {traversal});
+}
+
+Lowering lower(const Function& /*op*/, StepContext c) {
+  return lower_elementwise(c, rescaling(c.workload, c.step, 0));
+}
+
 Lowering lower(const Tradd& op, StepContext c) {
   return lower_triangular(c, op, addition(c.workload, c.step));
 }
@@ -65,15 +108,6 @@ Lowering lower(const Concat& op, StepContext c) {
     shift.elements += c.input(i).shape[shift.axis];
   }
   return lower_traversals(c, parts);
-}
-
-Lowering lower(const Transpose& op, StepContext c) {
-  const Shape& shape = c.output().shape;
-  const Shape input_strides = row_major_strides(c.input().shape);
-  StridedTensor from{.id = c.step.inputs[0]};
-  for (const Index axis : op.permutation(shape.size())) from.strides.push_back(input_strides[axis]);
-  const StridedTensor to{c.step.output, row_major_strides(shape)};
-  return lower_traversals(c, {strided_traversal(c.layout, shape, {from, to})});
 }
 
 }  // namespace packsim

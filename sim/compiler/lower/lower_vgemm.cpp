@@ -70,7 +70,7 @@ class Products {
       const auto [view, box] = block(task, kC, task.rows, task.columns);
       const double ratio = workload_.input(step_, 0).quantization.scale *
                            workload_.input(step_, 1).quantization.scale /
-                           workload_.output(step_).quantization.scale;
+                           workload_.result_scale(step_);
       const Address results = sums + results_at_;
       emitter_.emit(engine, Requantise{.rows = box.extent[2],
                                        .columns = box.extent[3],

@@ -24,11 +24,39 @@ Lowering lower(const Trmul& op, StepContext c);
 Lowering lower(const Gelu& op, StepContext c);
 Lowering lower(const Rescale& op, StepContext c);
 Lowering lower(const Concat& op, StepContext c);
+Lowering lower(const Sub& op, StepContext c);
+Lowering lower(const Div& op, StepContext c);
+Lowering lower(const Max& op, StepContext c);
+Lowering lower(const Min& op, StepContext c);
+Lowering lower(const Prelu& op, StepContext c);
+Lowering lower(const Rotate& op, StepContext c);
+Lowering lower(const Function& op, StepContext c);
+
+// lower_moves.cpp
 Lowering lower(const Transpose& op, StepContext c);
+Lowering lower(const Slice& op, StepContext c);
+Lowering lower(const Gather& op, StepContext c);
+Lowering lower(const Pad& op, StepContext c);
+Lowering lower(const Expand& op, StepContext c);
+Lowering lower(const Tile& op, StepContext c);
+Lowering lower(const DepthToSpace& op, StepContext c);
+Lowering lower(const SpaceToDepth& op, StepContext c);
+Lowering lower(const DepthWindows& op, StepContext c);
+
+// lower_maps.cpp
+Lowering lower(const Resize& op, StepContext c);
+Lowering lower(const Lrn& op, StepContext c);
+Lowering lower(const Interleave& op, StepContext c);
+Lowering lower(const VolumePool& op, StepContext c);
 // lower_rows.cpp
 Lowering lower(const Softmax& op, StepContext c);
 Lowering lower(const LayerNorm& op, StepContext c);
 Lowering lower(const RmsNorm& op, StepContext c);
+Lowering lower(const GroupNorm& op, StepContext c);
+Lowering lower(const InstanceNorm& op, StepContext c);
+Lowering lower(const Reduce& op, StepContext c);
+Lowering lower(const ArgMax& op, StepContext c);
+Lowering lower(const ArgMin& op, StepContext c);
 // lower_attention.cpp
 Lowering lower(const Attention& op, StepContext c);
 // lower_vgemm.cpp
@@ -42,6 +70,9 @@ Lowering lower(const UnpadTokens& op, StepContext c);
 // These take no command: the layout gives the output the input's bytes.
 inline Lowering lower(const Flatten& /*op*/, StepContext /*c*/) { return {}; }
 inline Lowering lower(const Reshape& /*op*/, StepContext /*c*/) { return {}; }
+
+// Nor does the host's work.
+inline Lowering lower(const HostNode& /*op*/, StepContext /*c*/) { return {}; }
 
 // For a PadTokens or an UnpadTokens: the elements of one sequence in its input, and where they
 // begin in its output.

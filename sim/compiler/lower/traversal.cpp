@@ -10,18 +10,24 @@ Dims choose_block(const Config& config, const Traversal& traversal) {
   constexpr Index kLongRun = 64;
   // Blocks that span a triangle's rows would all touch it.
   constexpr Index kWidestInTriangle = 128;
-  const Dims& extent = traversal.extent;
+  // Both elements of a pair go into one block.
+  const Index pair = traversal.combine && traversal.combine->kind == Combine::Kind::rotate ? 2 : 1;
+  Dims extent = traversal.extent;
+  extent[2] /= pair;
   Dims block{1, 1, 1, 1};
+  Bytes widest = pair;
   for (const Traversal::Path& path : traversal.paths) {
+    widest = std::max(widest, pair * path.view.element);
     for (int a = 0; a < 4; ++a) {
-      const Index run = path.view.stride[a] == 1 ? kLongRun : 1;
+      const Index run = path.view.stride[a] == path.view.element ? kLongRun : 1;
       const Index grain = path.view.blocked() ? path.view.block[a] : run;
       block[a] = std::min(std::max(block[a], grain), extent[a]);
     }
   }
-  Index room = streaming_block(config, volume(extent) * element_count(traversal.outer));
+  Index room =
+      streaming_block(config, volume(extent) * element_count(traversal.outer) * widest) / widest;
   room = std::max(room, volume(block));
-  for (const Buffer buffer : kBuffers) room = std::min(room, config.bank_bytes(buffer));
+  for (const Buffer buffer : kBuffers) room = std::min(room, config.bank_bytes(buffer) / widest);
   while (volume(block) > room) {
     Index& longest = *std::max_element(block.begin(), block.end());
     longest = ceil_div(longest, 2);
@@ -31,18 +37,21 @@ Dims choose_block(const Config& config, const Traversal& traversal) {
         traversal.triangle && a == 3 ? std::max(block[a], kWidestInTriangle) : extent[a];
     block[a] = std::min({block[a] * (room / volume(block)), most, extent[a]});
   }
+  block[2] *= pair;
   return block;
 }
 
 // What one block of a traversal is of one tensor.
 std::pair<View, Box> part_along(const Traversal::Path& path, const Shape& outer, const Box& block) {
   View view = path.view;
-  for (std::size_t a = 0; a < outer.size(); ++a) view.base += outer[a] * path.outer_strides[a];
+  for (std::size_t a = 0; a < outer.size(); ++a)
+    view.base += outer[a] * path.outer_strides[a] * view.element;
   Box box = block;
   for (int a = 0; a < 4; ++a) {
-    const bool broadcast = view.extent[a] == 1;
-    box.origin[a] = broadcast ? 0 : block.origin[a] + path.origin[a];
+    const bool broadcast = view.extent[a] == 1 || path.step[a] == 0;
+    box.origin[a] = path.origin[a] + (broadcast ? 0 : block.origin[a] * path.step[a]);
     box.extent[a] = broadcast ? 1 : block.extent[a];
+    box.step[a] = broadcast ? 1 : path.step[a];
   }
   return {view, box};
 }
@@ -80,14 +89,26 @@ void emit_block(const Traversal& traversal, const Shape& outer, const Box& block
 
 }  // namespace
 
-// Drops axes of size 1, and joins neighbours that every tensor walks as one.
+// Drops axes of size 1, and joins neighbours that every tensor walks as one. The DMA only counts
+// upwards, so an axis that some tensor walks backwards becomes an outer one.
 Traversal strided_traversal(const Layout& layout, const Shape& shape,
-                            const std::vector<StridedTensor>& tensors) {
-  Shape joined(4, 1);
-  std::vector<Shape> strides(tensors.size(), Shape(4, 0));
+                            const std::vector<StridedTensor>& tensors, std::size_t kept) {
+  Shape joined;
+  std::vector<Shape> strides(tensors.size());
+  const auto is_backwards = [&](std::size_t axis) {
+    return std::ranges::any_of(tensors,
+                               [&](const StridedTensor& t) { return t.strides[axis] < 0; });
+  };
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1) continue;
-    bool join = true;
+    if (!is_backwards(axis)) continue;
+    joined.push_back(shape[axis]);
+    for (std::size_t t = 0; t < tensors.size(); ++t) strides[t].push_back(tensors[t].strides[axis]);
+  }
+  joined.resize(joined.size() + 4, 1);
+  for (Shape& own : strides) own.resize(joined.size(), 0);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    bool join = axis + kept < shape.size();
+    if ((join && shape[axis] == 1) || is_backwards(axis)) continue;
     for (std::size_t t = 0; t < tensors.size(); ++t) {
       join = join && strides[t].back() == tensors[t].strides[axis] * shape[axis];
     }
@@ -112,25 +133,27 @@ Traversal strided_traversal(const Layout& layout, const Shape& shape,
   return traversal;
 }
 
+Shape broadcast_strides(const Shape& own, std::size_t rank) {
+  const Shape shape = with_rank(own, rank);
+  Shape strides = row_major_strides(shape);
+  for (std::size_t a = 0; a < shape.size(); ++a) strides[a] = shape[a] == 1 ? 0 : strides[a];
+  return strides;
+}
+
 Traversal traversal_over(const StepContext& c, const Shape& shape, std::vector<OperandId> inputs,
                          Shift shift) {
   std::vector<OperandId> tensors = std::move(inputs);
   tensors.push_back(c.step.output);
   if (std::ranges::any_of(tensors, [&](OperandId id) { return c.layout[id].stored.blocked(); })) {
-    // A map is [N,C,H,W], and its view (N,H,W,C).
-    constexpr std::array kViewAxis{0, 3, 1, 2};
     Traversal traversal{.extent = {shape[0], shape[2], shape[3], shape[1]}};
     for (const OperandId id : tensors) traversal.paths.push_back({.view = c.layout[id].stored});
-    traversal.paths.back().origin[kViewAxis[shift.axis]] = shift.elements;
+    traversal.paths.back().origin[kViewAxisOf[shift.axis]] = shift.elements;
     return traversal;
   }
   std::vector<StridedTensor> strided;
-  for (const OperandId id : tensors) {
-    const Shape own = with_rank(c.workload.operands[id].shape, shape.size());
-    Shape strides = row_major_strides(own);
-    for (std::size_t a = 0; a < own.size(); ++a) strides[a] = own[a] == 1 ? 0 : strides[a];
-    strided.push_back({id, strides});
-  }
+  strided.reserve(tensors.size());
+  for (const OperandId id : tensors)
+    strided.push_back({id, broadcast_strides(c.workload.operands[id].shape, shape.size())});
   strided.back().offset = shift.elements * strided.back().strides[shift.axis];
   return strided_traversal(c.layout, shape, strided);
 }

@@ -9,6 +9,7 @@
 // As in a Mapping, y and x are output rows and columns, w is input channels, and z is filters.
 #include "sim/compiler/emit/arithmetic.h"
 #include "sim/compiler/emit/emitter.h"
+#include "sim/compiler/window/block_slides.h"
 #include "sim/compiler/window/outer_loops.h"
 #include "sim/compiler/window/window_task.h"
 
@@ -18,37 +19,6 @@ namespace {
 struct Reduction {
   Range w, kernel_y, kernel_x;
 };
-
-// The slide of these outputs and kernel elements, still over the whole input.
-Slide narrowed(Slide s, Range outputs, Range kernel) {
-  s.pad_before = -s.source(outputs.first, kernel.first);
-  s.output = outputs.count;
-  s.kernel = kernel.count;
-  return s;
-}
-
-// Sets `axis` of the box to the input that the slide reads, and returns the slide over that.
-Slide crop(Slide s, Box& box, int axis) {
-  const Index start = s.source(0, 0);
-  const Index end = std::min(s.source(s.output - 1, s.kernel - 1) + 1, s.input);
-  const Index step = s.kernel == 1 ? s.stride : 1;
-  s.pad_before = ceil_div(std::max<Index>(-start, 0), step);
-  box.origin[axis] = start + s.pad_before * step;
-  box.step[axis] = step;
-  box.extent[axis] = ceil_div(std::max<Index>(end - box.origin[axis], 0), step);
-  s.input = box.extent[axis];
-  s.stride /= step;
-  return s;
-}
-
-// The slide whose input is all that counts towards a mean.
-Slide counted(Slide s, bool count_padding, Range outputs) {
-  if (count_padding) {
-    s.input += s.pad_before + s.pad_after;
-    s.pad_before = 0;
-  }
-  return narrowed(s, outputs, {0, s.kernel});
-}
 
 class LoopNest {
  public:
@@ -344,7 +314,8 @@ class LoopNest {
                               .partial = sums_,
                               .divisor = {counted(shape_.rows, task_.count_padding, portion.y),
                                           counted(shape_.columns, task_.count_padding, portion.x)},
-                              .results = results()},
+                              .results = results(),
+                              .rescaling = task_.rescaling},
                   last ? final_probe(output_box(portion)) : std::nullopt);
   }
 

@@ -1,30 +1,8 @@
 #include "sim/compiler/window/window_shape.h"
 
 #include <algorithm>
-#include <map>
 
 namespace packsim {
-namespace {
-
-// Each kernel element reads an evenly spaced run. Runs can overlap only within a residue of the
-// stride, and there they begin in the order of the kernel elements.
-Index elements_read(const Slide& s) {
-  std::map<Index, Index> covered_to;
-  Index total = 0;
-  for (Index k = 0; k < s.kernel; ++k) {
-    const Index start = s.source(0, k);
-    const Index residue = (start % s.stride + s.stride) % s.stride;
-    const Index first = (start - residue) / s.stride;
-    const Index end =
-        std::min(first + s.output, ceil_div(std::max<Index>(s.input - residue, 0), s.stride));
-    Index& covered = covered_to[residue];
-    total += std::max<Index>(end - std::max(first, covered), 0);
-    covered = std::max(covered, end);
-  }
-  return total;
-}
-
-}  // namespace
 
 Mapping whole(const WindowShape& shape) {
   return {.batch = shape.images,

@@ -28,7 +28,7 @@ WindowTask begin_task(const TaskContext& c) {
   const Operand& weights = c.workload.operands[*c.step.weights];
   task.weights = c.layout.as_filters(*c.step.weights, weights.shape,
                                      task.shape.in_weight_order(Dims{2, 3, 1, 0}));
-  task.shape.packed_weights = c.config.dram.blocked();
+  task.shape.packed_weights = c.config.dram.blocked() && !c.step.shares_parameters;
   task.shape.zero_points = !weights.filter_zero_points.empty();
   return task;
 }
@@ -102,7 +102,7 @@ void set_requantisation(WindowTask& task, const TaskContext& c) {
   const Index filters = task.shape.groups * task.shape.filters;
   const auto to_output = [&](Index filter) {
     return Multiplier::of(workload.input(step).quantization.scale * weights.scale(filter) /
-                          output.scale);
+                          workload.result_scale(step));
   };
   task.weight_values = source_of(weights);
   task.requantise = {.to_output = to_output(0), .finish = finish_of(workload, step)};
@@ -149,6 +149,7 @@ WindowTask pool_task(const Pool& op, bool average, const TaskContext& c) {
   task.shape.groups = c.workload.input(c.step).shape[1];
   task.average = average;
   task.count_padding = op.count_padding;
+  task.rescaling = pool_rescaling(c.workload, c.step);
   return end_task(task, c);
 }
 

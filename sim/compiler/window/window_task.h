@@ -32,6 +32,7 @@ struct WindowTask {
   Source input_values, weight_values;
   bool average = false;
   bool count_padding = false;
+  std::optional<PoolWindows::Rescaling> rescaling;
   Requantise requantise;
   Combine addition;
   int residual_side = 1;  // which operand of the addition comes from DRAM

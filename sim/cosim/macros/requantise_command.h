@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-// For an action without GELU.
+// For an action without GELU or a table.
 Bits requantise_command(const Config& config, const RtlAddresses& addresses,
                         const Requantise& action);
 

@@ -17,6 +17,65 @@ std::array<Index, 2> read_pair(const Node& node, Index min) {
   return {node.items[0].integer(min, kLongestAxis), node.items[1].integer(min, kLongestAxis)};
 }
 
+// n, or one for each axis.
+void read_sizes(const Node& node, const key::Pair& k) {
+  const bool deep = k.depth != nullptr && node.is_list() && node.items.size() == 3;
+  if (deep) {
+    const Shape all = node.integers(1, kLongestAxis);
+    *k.field = {all[1], all[2]};
+    *k.depth = all[0];
+  } else {
+    *k.field = read_pair(node, 1);
+    if (k.depth != nullptr) *k.depth = (*k.field)[0];
+  }
+  if (k.listed != nullptr && node.is_list()) (deep ? k.listed->three : k.listed->two) = true;
+}
+
+// n, one for each axis, or one for each end.
+void read_padding(const Node& node, Window& window) {
+  Shape ends =
+      node.is_list() ? node.integers(0, kLongestAxis) : Shape(6, node.integer(0, kLongestAxis));
+  if (const Shape each = ends; each.size() == 2 || each.size() == 3)
+    ends.insert(ends.end(), each.begin(), each.end());
+  if (ends.size() != 4 && ends.size() != 6)
+    node.expected("n, [height, width] or [top, left, bottom, right]");
+  const std::size_t axes = ends.size() / 2;
+  window.padding = {ends[axes - 2], ends[axes - 1], ends.end()[-2], ends.back()};
+  if (axes == 3) window.depth.padding = {ends[0], ends[3]};
+  if (node.is_list()) (axes == 3 ? window.listed.three : window.listed.two) = true;
+}
+
+std::shared_ptr<const SampledFunction> read_table(const Node& node) {
+  node.allow({"table", "scale", "zero_point", "interpolate"});
+  const Node& values = node.require("table");
+  if (!values.is_list() || values.items.size() != kTableEntries)
+    values.expected("a list of 256 numbers");
+  auto table = std::make_shared<SampledFunction>();
+  for (int i = 0; i < kTableEntries; ++i) table->values[i] = values.items[i].number(-1e30, 1e30);
+  const Node* interpolate = node.find("interpolate");
+  table->axis = {node.require("scale").number(1e-30, 1e30),
+                 static_cast<std::int32_t>(node.require("zero_point").integer(-(1 << 23), 1 << 23)),
+                 interpolate == nullptr || interpolate->boolean()};
+  return table;
+}
+
+void read_function(const Node& node, StepSettings& settings) {
+  if (node.is_map() && node.find("table") != nullptr) {
+    settings.activation = Activation::table;
+    settings.function.table = read_table(node);
+    return;
+  }
+  settings.activation =
+      Activation((node.is_map() ? node.require("function") : node).choice(kActivationNames));
+  if (!node.is_map()) return;
+  std::vector<std::string_view> names{"function"};
+  if (has_alpha(settings.activation)) names.emplace_back("alpha");
+  if (has_beta(settings.activation)) names.emplace_back("beta");
+  node.allow(names);
+  if (const Node* alpha = node.find("alpha")) settings.function.alpha = alpha->number(-1e6, 1e6);
+  if (const Node* beta = node.find("beta")) settings.function.beta = beta->number(-1e6, 1e6);
+}
+
 // Reads one value, by the type of its key.
 class ValueReader {
  public:
@@ -28,11 +87,17 @@ class ValueReader {
   void operator()(const key::Real& k) const { *k.field = node_.number(k.min, k.max); }
   void operator()(const key::Flag& k) const { *k.field = node_.boolean(); }
   void operator()(const key::Choice& k) const { k.set(node_.choice(k.names)); }
-  void operator()(const key::Pair& k) const { *k.field = read_pair(node_, 1); }
+  void operator()(const key::Pair& k) const { read_sizes(node_, k); }
+  void operator()(const key::Function& k) const { read_function(node_, *k.settings); }
+  void operator()(const key::Reals& k) const {
+    if (!node_.is_list()) node_.expected("a list of numbers");
+    for (const Node& item : node_.items) k.field->push_back(item.number(k.min, k.max));
+  }
 
   void operator()(const key::PoolKernel& k) const {
     if (lower_case(node_.scalar) != "global") {
-      k.window->kernel = k.window->stride = read_pair(node_, 1);
+      read_sizes(node_, k.window->kernel_key());
+      read_sizes(node_, k.window->stride_key());
       return;
     }
     k.window->global = true;
@@ -46,13 +111,8 @@ class ValueReader {
   void operator()(const key::Padding& k) const {
     if (node_.is_scalar() && !parse_number(node_.scalar)) {
       k.window->same = node_.choice(key::Padding::kWords) == 1;
-    } else if (node_.is_list() && node_.items.size() != 2) {
-      if (node_.items.size() != 4)
-        node_.expected("n, [height, width] or [top, left, bottom, right]");
-      std::ranges::copy(node_.integers(0, kLongestAxis), k.window->padding.begin());
     } else {
-      const auto [height, width] = read_pair(node_, 0);
-      k.window->padding = {height, width, height, width};
+      read_padding(node_, *k.window);
     }
   }
 

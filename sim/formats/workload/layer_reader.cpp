@@ -45,6 +45,8 @@ void LayerReader::read(const Node& layer) {
         .fail(fmt::format("layer '{}': {}", name, error.what()));
   }
   names_[name] = {previous_.value(), layer.where.line};
+  for (const OperandId id : builder_.workload().layers.back().side_outputs)
+    names_.try_emplace(builder_.workload().operands[id].name, Named{id, layer.where.line});
 }
 
 std::string LayerReader::unique_name(const Node& layer, const LayerKind& kind) const {
@@ -75,7 +77,9 @@ void LayerReader::read_inputs(const Node& layer, const LayerKind& kind) {
     throw KeyError("input",
                    "these numbers name no layers; for a tensor, write input: {shape: [...]}");
   }
-  if (items.empty() || (count != kAnyNumber && std::ssize(items) != count)) {
+  const bool fits = count == kAnyNumber ? !items.empty()
+                                        : count == kAnyNumberOrNone || std::ssize(items) == count;
+  if (!fits) {
     throw KeyError(
         "input",
         fmt::format("this operation takes {} of layer names or tensors, but has {}; "
@@ -87,7 +91,7 @@ void LayerReader::read_inputs(const Node& layer, const LayerKind& kind) {
 
 // One input is the layer before. Otherwise, inputs whose shapes are known are generated.
 bool LayerReader::imply_inputs(const Node& layer, int count, const KnownInputs& known) {
-  const bool one_is_enough = count == 1 || count == kAnyNumber;
+  const bool one_is_enough = count == 1 || count == kAnyNumber || count == kAnyNumberOrNone;
   if (one_is_enough && previous_) {
     builder_.add_input(*previous_);
     return true;

@@ -35,8 +35,15 @@ class SettledValue {
 
   Value operator()(const key::Weights& /*k*/) const { return tensor(last_.weights); }
   Value operator()(const key::Bias& /*k*/) const { return tensor(last_.bias); }
-  Value operator()(const key::Output& /*k*/) const { return output_node(workload_.output(last_)); }
-  Value operator()(const key::IndexOutput& /*k*/) const { return (*this)(key::Output{}); }
+  Value operator()(const key::Output& /*k*/) const {
+    const Operand& output = workload_.output(last_);
+    Node node = output_node(output);
+    if (output.wide() && !output.scale_is_implied) set(node, "scale", output.quantization.scale);
+    return node;
+  }
+  Value operator()(const key::IndexOutput& /*k*/) const {
+    return output_node(workload_.output(last_));
+  }
 
   Value operator()(const key::Lengths& /*k*/) const {
     Shape lengths;
@@ -57,9 +64,9 @@ class SettledValue {
 
   template <class Key>
   Value operator()(const Key& /*k*/) const {
-    static_assert(kIsOneOf<Key, key::Whole, key::Wholes, key::Real, key::Flag, key::Choice,
-                           key::Pair, key::PoolKernel, key::Padding, key::ProductSizes,
-                           key::Algorithm, key::Pins, key::TechniqueFlags>,
+    static_assert(kIsOneOf<Key, key::Whole, key::Wholes, key::Real, key::Reals, key::Function,
+                           key::Flag, key::Choice, key::Pair, key::PoolKernel, key::Padding,
+                           key::ProductSizes, key::Algorithm, key::Pins, key::TechniqueFlags>,
                   "say whether a key of this type leaves anything to the seed or to a file");
     return std::nullopt;
   }
@@ -104,11 +111,17 @@ Node settled_layer(const Workload& workload, const Layer& layer, const Node& wri
     const Operand& input = workload.operands[id];
     inputs.push_back(input.computed() ? node_of(names.at(id)) : tensor_node(input));
   }
-  if (!inputs.empty()) set(keys, "input", inputs.size() == 1 ? inputs[0] : node_of(inputs));
+  if (has_key(layer.op, "input"))
+    set(keys, "input", inputs.size() == 1 ? inputs[0] : node_of(inputs));
 
   LayerKind kind = *find_layer_kind(layer.op);
   StepSettings settings;
   for (const LayerKey& key : keys_of(kind, settings)) {
+    if (const auto whole = layer.parameters.find(std::string(key.name));
+        whole != layer.parameters.end()) {
+      set(keys, key.name, tensor_node(workload.operands[whole->second]));
+      continue;
+    }
     // Where each part has its output, the last of those is the layer's.
     if (key.name == "output" && has_key(layer.op, "outputs")) continue;
     if (const auto value = std::visit(SettledValue(workload, layer), key.value))
@@ -126,6 +139,7 @@ Node snapshot_of(const Node& document, const Workload& workload, const TensorSin
     const Node& written = document.require("layers").items[layers.size()];
     take_tensors(layers.emplace_back(settled_layer(workload, layer, written, names)), name_of);
     names[workload.steps_of(layer).back().output] = layer.name;
+    for (const OperandId id : layer.side_outputs) names[id] = workload.operands[id].name;
   }
   Node result = document;
   set(result, "version", 1);
