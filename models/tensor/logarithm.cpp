@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-std::int64_t log2_of(std::int64_t value) {
+std::int64_t binary_logarithm(std::int64_t value) {
   constexpr int kEntryBits = 20;
   constexpr int kRestBits = 16;  // of the mantissa, after the 8 that choose the entry
   static const auto kTable = [] {

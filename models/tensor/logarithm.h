@@ -6,13 +6,13 @@
 namespace packsim {
 
 // log2(value) in Q16, for value >= 1, from an interpolated table of 257 entries.
-std::int64_t log2_of(std::int64_t value);
+std::int64_t binary_logarithm(std::int64_t value);
 
 // The logarithm of a share in a softmax, in octaves and Q16. `below` and `total` are as in the
 // softmax itself.
 inline std::int64_t log_share(const Exponential& exponential, std::int64_t below,
                               std::int64_t total) {
-  return (std::int64_t{Exponential::kBits} << 16) - log2_of(total) -
+  return (std::int64_t{Exponential::kBits} << 16) - binary_logarithm(total) -
          exponential.to_octaves()(below);
 }
 // From that to output LSBs.
@@ -29,7 +29,7 @@ class ResponseDamping {
   // In Q30, and without bias^-beta, which `to_output` has.
   std::int64_t operator()(std::int64_t energy) const {
     constexpr std::int64_t kOne = 1 << 16;
-    return Exponential::power(beta_(log2_of(kOne + gain_(energy)) - 16 * kOne));
+    return Exponential::power(beta_(binary_logarithm(kOne + gain_(energy)) - 16 * kOne));
   }
   Multiplier to_output() const { return to_output_; }
 
