@@ -8,6 +8,7 @@
 #include "models/tensor/errors.h"
 #include "models/tensor/limits.h"
 #include "sim/document/spelling.h"
+#include "sim/formats/float16.h"
 
 namespace packsim {
 namespace {
@@ -168,6 +169,16 @@ NpyNumbers read_npy_numbers(InputFiles& files, const std::filesystem::path& path
     read(double{});
   } else if (array.kind == "i8") {
     read(std::int64_t{});
+  } else if (array.kind == "i2") {
+    read(std::int16_t{});
+  } else if (array.kind == "u2") {
+    read(std::uint16_t{});
+  } else if (array.kind == "f2") {
+    read(std::uint16_t{});
+    for (double& number : array.numbers) number = from_float16(static_cast<std::uint16_t>(number));
+  } else if (array.kind == "b1") {
+    read(std::uint8_t{});
+    for (double& number : array.numbers) number = std::min(number, 1.0);
   } else {
     const Tensor tensor = read_npy(files, path);
     array.shape = tensor.shape();
@@ -176,11 +187,15 @@ NpyNumbers read_npy_numbers(InputFiles& files, const std::filesystem::path& path
   return array;
 }
 
+std::string_view npy_description(Type type) { return kDescriptions[static_cast<int>(type)]; }
+
 std::string npy_header(const Tensor& tensor) {
-  std::string text =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  kDescriptions[static_cast<int>(tensor.type())], fmt::join(tensor.shape(), ", "),
-                  tensor.shape().size() == 1 ? "," : "");
+  return npy_header(npy_description(tensor.type()), tensor.shape());
+}
+
+std::string npy_header(std::string_view description, const Shape& shape) {
+  std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 description, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   text.resize(round_up(std::ssize(text) + 11, 64) - 11, ' ');
   text += '\n';
   const std::array<char, 4> version_and_length{1, 0, static_cast<char>(text.size() & 255),
