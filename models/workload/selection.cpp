@@ -1,6 +1,7 @@
 #include "models/workload/selection.h"
 
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace packsim {
@@ -18,6 +19,24 @@ Generator stand_in(const Operand& operand, std::uint64_t seed) {
           .high = stored(operand.expected.mean + reach)};
 }
 
+// `places` has each chosen layer's index in the part, by its index in the whole.
+std::vector<Output> outputs_of_part(const Workload& whole, const Workload& part,
+                                    const std::map<std::size_t, std::size_t>& places) {
+  std::vector<Output> outputs;
+  for (Output output : whole.outputs) {
+    if (!output.layer || !places.contains(*output.layer)) continue;
+    output.layer = places.at(*output.layer);
+    outputs.push_back(std::move(output));
+  }
+  for (const std::size_t layer : unread_layers(part)) {
+    const bool listed = std::ranges::any_of(outputs, [&](const Output& output) {
+      return output.layer == layer || output.name == part.layers[layer].name;
+    });
+    if (!listed) outputs.push_back(output_of_layer(part, layer));
+  }
+  return outputs;
+}
+
 }  // namespace
 
 Workload select_layers(const Workload& workload, const std::vector<std::size_t>& layers) {
@@ -25,7 +44,10 @@ Workload select_layers(const Workload& workload, const std::vector<std::size_t>&
                 .seed = workload.seed,
                 .operands = workload.operands,
                 .notes = workload.notes,
-                .skipped = workload.skipped};
+                .skipped = workload.skipped,
+                .best_fidelity = workload.best_fidelity,
+                .guessed_scales = workload.guessed_scales};
+  std::map<std::size_t, std::size_t> places;
   std::set<OperandId> made;
   for (const std::size_t index : std::set(layers.begin(), layers.end())) {
     Layer layer = workload.layers[index];
@@ -40,8 +62,10 @@ Workload select_layers(const Workload& workload, const std::vector<std::size_t>&
     }
     layer.first_step = first;
     layer.end_step = part.steps.size();
+    places[index] = part.layers.size();
     part.layers.push_back(std::move(layer));
   }
+  if (!workload.outputs.empty()) part.outputs = outputs_of_part(workload, part, places);
   return part;
 }
 

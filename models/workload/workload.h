@@ -4,6 +4,8 @@
 
 #include "models/operand/operand.h"
 #include "models/ops/operation.h"
+#include "models/workload/fidelity.h"
+#include "models/workload/output.h"
 
 namespace packsim {
 
@@ -64,6 +66,9 @@ struct Workload {
   std::vector<Layer> layers;
   std::vector<std::string> notes;  // that its reports must carry
   std::vector<Skipped> skipped;
+  std::vector<Output> outputs;               // as listed, if they are; `outputs_of` has the default
+  Fidelity best_fidelity = Fidelity::given;  // that `fidelity_of` may find
+  std::vector<std::string> guessed_scales;   // the names of those that an importer guessed
 
   const Operand& input(const Step& step, std::size_t i = 0) const {
     return operands[step.inputs[i]];
@@ -79,7 +84,14 @@ struct Workload {
   }
 };
 
-// The workload's notes, and a last one for what was skipped.
+// The layer's result under its own name, in its own shape and type.
+Output output_of_layer(const Workload& workload, std::size_t layer);
+// The indices of the layers whose results no other layer takes.
+std::vector<std::size_t> unread_layers(const Workload& workload);
+// Those that it lists, or else its unread layers.
+std::vector<Output> outputs_of(const Workload& workload);
+
+// The workload's notes, then one for its guessed scales, and a last one for what was skipped.
 std::vector<std::string> notes_of(const Workload& workload);
 
 }  // namespace packsim

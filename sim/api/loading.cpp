@@ -9,6 +9,7 @@
 #include "sim/document/compose.h"
 #include "sim/document/spelling.h"
 #include "sim/formats/format.h"
+#include "sim/formats/workload/output_list.h"
 #include "sim/formats/workload/workload_file.h"
 
 namespace packsim {
@@ -45,6 +46,7 @@ void keep_only(const std::set<std::size_t>& chosen, Workload& workload, Node& do
   layers.reserve(chosen.size());
   for (const std::size_t index : chosen) layers.push_back(document.require("layers").items[index]);
   set(document, "layers", layers);
+  if (!workload.outputs.empty()) set(document, "outputs", output_list_of(workload));
 }
 
 // The inputs, weights and biases that no step computes, by every name that a caller may use.

@@ -11,6 +11,7 @@ struct OptionNames {
   std::string parameters = "`parameters`";
   std::string settings = "`settings`";
   std::string inputs = "`inputs`";
+  std::string shapes = "`shapes`";
   std::string skip_unsupported = "`skip_unsupported`";
   std::string layers = "`layers`";
   std::string timing_only = "`timing_only`";

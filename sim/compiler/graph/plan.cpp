@@ -29,6 +29,10 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     stages_[i].on_host = (step.is<PadTokens>() && !workload.input(step).computed()) ||
                          (step.is<UnpadTokens>() && readers[step.output] == 0);
   }
+  // The user reads the outputs, so none is fused away or kept only on chip.
+  for (const Output& output : workload.outputs) {
+    if (output.layer) ++readers[workload.steps_of(workload.layers[*output.layer]).back().output];
+  }
   fuse_additions(readers);
   choose_mappings(
       workload, config, readers, rehearsal, [this] { return program(); }, stages_);

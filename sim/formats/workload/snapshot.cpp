@@ -131,6 +131,11 @@ Node snapshot_of(const Node& document, const Workload& workload, const TensorSin
   set(result, "version", 1);
   set(result, "name", workload.name);
   set(result, "layers", layers);
+  // What was generated or guessed is now written out, but is no more the user's for that.
+  if (const Fidelity fidelity = fidelity_of(workload); fidelity != Fidelity::given)
+    set(result, "values", packsim::name_of(fidelity));
+  if (const std::vector<std::string> guessed = guessed_scales_of(workload); !guessed.empty())
+    set(result, "guessed_scales", guessed);
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "sim/formats/onnx/import.h"
 #include "sim/formats/scalesim/scalesim.h"
 #include "sim/formats/workload/layer_reader.h"
+#include "sim/formats/workload/output_list.h"
 
 namespace packsim {
 namespace {
@@ -46,7 +47,8 @@ Node resolve_parameters(Node document, const std::vector<std::string>& assignmen
     document.fail("this is a config; give a workload here, and the config " +
                   names.where_the_config_goes);
   }
-  document.allow({"version", "name", "seed", "params", "notes", "skipped", "layers"});
+  document.allow({"version", "name", "seed", "params", "notes", "skipped", "values",
+                  "guessed_scales", "outputs", "layers"});
   Node parameters{.kind = Node::Kind::map};
   if (const Node* declared = document.find("params");
       declared != nullptr && declared->kind != Node::Kind::null) {
@@ -85,6 +87,11 @@ Workload build_workload(ReadContext& context, const Node& document) {
       workload.skipped.push_back({entry.require("name").scalar, entry.require("op").scalar});
     }
   }
+  if (const Node* outputs = document.find("outputs"))
+    workload.outputs = read_output_list(*outputs, workload);
+  if (const Node* values = document.find("values"))
+    workload.best_fidelity = static_cast<Fidelity>(values->choice(kFidelityNames));
+  if (const Node* names = document.find("guessed_scales")) workload.guessed_scales = names->texts();
   return workload;
 }
 
@@ -101,6 +108,8 @@ Node read_workload_document(ReadContext& context, const WorkloadRequest& request
   }
   if (!request.inputs.empty())
     throw InputError(names.inputs + " is for ONNX models; name a tensor's file in the workload");
+  if (!request.shapes.empty())
+    throw InputError(names.shapes + " is for ONNX models; give a tensor's shape in the workload");
   if (format == Format::yaml) {
     return resolve_parameters(
         name != nullptr ? context.yaml(path) : placed(std::get<Node>(request.source), "workload"),

@@ -1,0 +1,18 @@
+// An output as its user gets it: in its own shape and type.
+#pragma once
+
+#include "models/workload/workload.h"
+
+namespace packsim {
+
+struct OutputArray {
+  std::string_view description;  // NumPy's, such as "<f4"
+  Shape shape;
+  std::vector<Byte> bytes;
+};
+
+// From the result of the output's layer. Throws an InputError for an integer that the output's type
+// cannot hold.
+OutputArray output_array(const Workload& workload, const Output& output, const Tensor& result);
+
+}  // namespace packsim
