@@ -9,12 +9,14 @@ ExternalRun::ExternalRun(Simulation simulation, Platform platform)
       plan_(simulation_.plan()),
       platform_(std::move(platform)),
       program_(plan_.program()),
-      host_(plan_, true, {}) {}
+      saturation_(plan_.workload()),
+      host_(plan_, true, std::bind_front(&Saturation::measure, &saturation_)) {}
 
 Result ExternalRun::result(const std::vector<Counters>& stages) {
   Result result = result_of(plan_, stages);
   result.checked = true;
   result.mismatch = host_.mismatch();
+  saturation_.add_to(result);
   return result;
 }
 

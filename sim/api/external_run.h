@@ -6,6 +6,7 @@
 
 #include "sim/api/simulation.h"
 #include "sim/run/host.h"
+#include "sim/run/saturation.h"
 
 namespace packsim {
 
@@ -42,6 +43,7 @@ class ExternalRun final : private Observer {
   const Plan& plan_;
   Platform platform_;
   std::unique_ptr<Program> program_;
+  Saturation saturation_;
   Host host_;
   std::set<Address> written_;  // allocations that the platform has
 };

@@ -32,7 +32,7 @@ struct Figures : Counters {
   Cause main_wait() const;
 };
 
-// A layer, or one step of a layer that has several.
+// A layer; or of a layer that has several steps, all those of one name.
 struct Entry {
   std::string name;
   std::string op;
@@ -48,7 +48,12 @@ struct Entry {
   std::string idleness;        // where its blocks leave multipliers idle
   Figures figures;
   std::vector<Entry> steps;
+  std::size_t first_stage = 0;
+  std::optional<double> saturated;  // of a layer with 8-bit results, in a run with values
 };
+
+// Whether a layer of this `op` is one that the accelerator leaves to the host.
+inline bool is_left_to_host(std::string_view op) { return op == "host"; }
 
 struct Mismatch {
   std::string tensor;
@@ -75,6 +80,8 @@ struct Result {
   Index frames = 0;  // 0 if it has no feature maps
   std::vector<std::string> notes;
   std::vector<Skipped> skipped;
+  Fidelity fidelity = Fidelity::generated;
+  std::vector<std::string> guessed_scales;
   Config config;
   bool checked = false;
   bool rtl = false;

@@ -33,7 +33,8 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
       .fused = plan.stages()[stage].fused,
       .figures = {counters, size.macs, size.padded_macs,
                   ceil_div(counters.issued_macs, engine.pack_slots(winograd)),
-                  compulsory_bytes(plan, stage), activations, static_cast<double>(size.macs)}};
+                  compulsory_bytes(plan, stage), activations, static_cast<double>(size.macs)},
+      .first_stage = stage};
   if (winograd) {
     const Macs kernels = size.macs / 9;
     entry.figures.multiplies =
@@ -47,16 +48,42 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
   return entry;
 }
 
-void mark_extrapolated(const Workload& workload, const Sample& sample, Result& result) {
-  for (std::size_t i = 0; i < workload.layers.size(); ++i) {
-    const Layer& layer = workload.layers[i];
-    Entry& entry = result.layers[i];
-    for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
-      if (!sample.contains(stage)) continue;
-      entry.extrapolated = true;
-      if (!entry.steps.empty()) entry.steps[stage - layer.first_step].extrapolated = true;
+// What holds of only some of the steps, such as a mapping, is dropped.
+void merge(Entry& sum, const Entry& step) {
+  sum.figures += step.figures;
+  sum.fused = sum.fused && step.fused;
+  sum.extrapolated = sum.extrapolated || step.extrapolated;
+  if (sum.mapping == step.mapping) return;
+  sum.mapping.reset();
+  sum.has_algorithm = false;
+  sum.idleness.clear();
+}
+
+Entry entry_of(const Layer& layer, const std::function<Entry(std::size_t)>& entry_of_stage) {
+  std::vector<Entry> steps;
+  std::map<std::string, std::size_t> places;  // in those, by name
+  Entry whole;
+  for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
+    whole = entry_of_stage(stage);
+    if (const auto [place, fresh] = places.emplace(whole.name, steps.size()); fresh) {
+      steps.push_back(whole);
+    } else {
+      merge(steps[place->second], whole);
     }
   }
+  whole.name = layer.name;
+  whole.op = layer.op;
+  whole.first_stage = layer.first_step;
+  if (layer.end_step - layer.first_step == 1) return whole;
+  whole.figures = {};
+  for (const Entry& step : steps) whole.figures += step.figures;
+  whole.extrapolated = std::ranges::any_of(steps, &Entry::extrapolated);
+  whole.mapping.reset();
+  whole.has_algorithm = false;
+  whole.idleness.clear();
+  whole.fused = false;
+  whole.steps = std::move(steps);
+  return whole;
 }
 
 }  // namespace
@@ -71,31 +98,19 @@ Result result_of(const Plan& plan, std::vector<Counters> stages, const std::vect
                 .frames = frames_of(plan),
                 .notes = notes_of(workload),
                 .skipped = workload.skipped,
+                .fidelity = fidelity_of(workload),
+                .guessed_scales = guessed_scales_of(workload),
                 .config = plan.config(),
                 .rtl = !model.empty()};
   const std::vector<Bytes> activations = activation_bytes(plan);
-  for (const Layer& layer : plan.workload().layers) {
-    std::vector<Entry> steps;
-    Figures sum;
-    for (std::size_t stage = layer.first_step; stage < layer.end_step; ++stage) {
-      steps.push_back(entry_of(plan, stage, stages[stage], activations[stage]));
-      if (!model.empty()) steps.back().figures.model_cycles = model[stage].cycles;
-      sum += steps.back().figures;
-    }
-    Entry& entry = result.layers.emplace_back(steps.back());
-    entry.name = layer.name;
-    entry.op = layer.op;
-    entry.figures = sum;
-    if (steps.size() > 1) {
-      entry.mapping.reset();
-      entry.has_algorithm = false;
-      entry.idleness.clear();
-      entry.fused = false;
-      entry.steps = std::move(steps);
-    }
-    result.total += sum;
-  }
-  if (!sample.empty()) mark_extrapolated(workload, sample, result);
+  const auto entry_of_stage = [&](std::size_t stage) {
+    Entry entry = entry_of(plan, stage, stages[stage], activations[stage]);
+    entry.extrapolated = sample.contains(stage);
+    if (!model.empty()) entry.figures.model_cycles = model[stage].cycles;
+    return entry;
+  };
+  for (const Layer& layer : workload.layers)
+    result.total += result.layers.emplace_back(entry_of(layer, entry_of_stage)).figures;
   return result;
 }
 

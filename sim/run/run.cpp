@@ -2,6 +2,7 @@
 
 #include "sim/run/progress.h"
 #include "sim/run/result_of.h"
+#include "sim/run/saturation.h"
 #include "sim/run/scorekeeper.h"
 
 namespace packsim {
@@ -48,14 +49,16 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
   }
 
   std::map<std::string, Tensor> outputs;
-  const OutputSink keep_output = [&](const Layer& layer, const Tensor& tensor) {
-    outputs[layer.name] = tensor;
+  Saturation saturation(plan.workload());
+  const OutputSink take_output = [&](const Layer& layer, const Tensor& tensor) {
+    saturation.measure(layer, tensor);
+    if (options.keep_outputs) outputs[layer.name] = tensor;
     if (options.on_output) options.on_output(layer, tensor);
   };
   const bool check = options.mode == RunOptions::Mode::check;
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
-    host.emplace(plan, check, options.keep_outputs ? keep_output : options.on_output);
+    host.emplace(plan, check, take_output);
     machine.contents = &host->contents();
   }
   Observer nobody;
@@ -77,6 +80,7 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
   result.checked = check;
   if (host) result.mismatch = host->mismatch();
   result.wrong_command = scorekeeper.first();
+  saturation.add_to(result);
   result.outputs = std::move(outputs);
   result.timeline = std::move(excerpt);
   return result;
