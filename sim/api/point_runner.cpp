@@ -47,8 +47,7 @@ const PointRunner::Loaded& PointRunner::load(Index point, std::size_t workload) 
   const std::pair name(workload, sweep_.parameters(point, workload));
   if (const auto found = recent_.find(name); found != recent_.end()) return found->second;
   if (recent_.size() == kMostRecentWorkloads) recent_.clear();
-  LoadedWorkload loaded =
-      session_.load_workload({sweep_.workloads[workload].argument, name.second});
+  LoadedWorkload loaded = session_.load_workload(sweep_.request(point, workload));
   const std::uint64_t digest = digest_of(loaded);
   loaded.document = {};
   return recent_[name] = {std::move(loaded), digest};
@@ -74,7 +73,10 @@ PointResult PointRunner::measure(const Inputs& inputs, bool check) const {
       .most_effort = sweep_.exact ? RunOptions::kAnyEffort : RunOptions::kUsualEffort};
   try {
     const Result result = session_.compile(*inputs.workload, inputs.config).run(options);
-    return {Measures::of(result), result.failed() ? describe_mismatch(result) : ""};
+    return {.measures = Measures::of(result),
+            .problem = result.failed() ? describe_mismatch(result) : "",
+            .fidelity = result.fidelity,
+            .notes = notes_of(**inputs.workload)};
   } catch (const InputError& error) {
     // Whether the values fit depends on the host.
     return {.problem = std::string("illegal: ") + error.what(), .final = !check};

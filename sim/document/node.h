@@ -35,6 +35,7 @@ struct Node {
   Where where;
   Where key_where;
   std::shared_ptr<const Tensor> tensor;  // of a `file` that an importer holds in memory
+  std::string written_key;               // in a parsed map: `key` in its own letter case
 
   bool is_list() const { return kind == Kind::list; }
   bool is_map() const { return kind == Kind::map; }

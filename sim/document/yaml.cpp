@@ -130,6 +130,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   static void add_value(Open& map, const Node& key, Node value) {
     set_key(value, lower_case(key.scalar));
+    value.written_key = key.scalar;
     value.key_where = key.where;
     if (value.kind == Node::Kind::null) value.where = key.where;
     if (const auto [first, fresh] = map.lines.emplace(value.key, key.where.line); !fresh) {

@@ -15,6 +15,8 @@ std::string PointResult::text() const {
                         {"final", final},
                         {"internal_error", internal_error}};
   if (measures) record["measures"] = *measures;
+  if (fidelity) record["values"] = name_of(*fidelity);
+  if (!notes.empty()) record["notes"] = notes;
   // A problem may quote a file's name, which need not be UTF-8.
   return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -30,6 +32,10 @@ std::optional<PointResult> PointResult::parse(const std::string& text) {
                        .internal_error = record.at("internal_error")};
     if (result.problem.empty() || record.contains("measures"))
       result.measures = record.at("measures").get<Measures>();
+    const auto* name = std::ranges::find(kFidelityNames, record.value("values", ""));
+    if (name != kFidelityNames.end())
+      result.fidelity = static_cast<Fidelity>(name - kFidelityNames.begin());
+    result.notes = record.value("notes", result.notes);
     return result;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;

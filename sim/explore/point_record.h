@@ -10,6 +10,9 @@ struct PointResult {
   std::string problem;          // why there are none; or why a check failed
   bool final = true;            // a crash is tried again by the next sweep
   bool internal_error = false;  // the problem is a fault in packsim itself
+  // Of the workload, with the measures.
+  std::optional<Fidelity> fidelity;
+  std::vector<std::string> notes;
 
   // Numbers read back exactly.
   std::string text() const;

@@ -37,12 +37,24 @@ std::vector<std::string> Sweep::parameters(Index point, std::size_t workload) co
   return all;
 }
 
+WorkloadRequest Sweep::request(Index point, std::size_t workload) const {
+  WorkloadRequest wanted{workloads[workload].argument, parameters(point, workload)};
+  if (workloads[workload].onnx) {
+    wanted.shapes = shapes;
+    wanted.skip_unsupported = skip_unsupported;
+  }
+  return wanted;
+}
+
 std::string Sweep::command(Index point, std::size_t workload) const {
+  const WorkloadRequest wanted = request(point, workload);
   std::string text =
       "packsim run " + shell_word(workloads[workload].argument) + " -c " + shell_word(config);
   for (const std::string& setting : settings(point)) text += " --set " + shell_word(setting);
-  for (const std::string& parameter : parameters(point, workload))
+  for (const std::string& parameter : wanted.parameters)
     text += " --param " + shell_word(parameter);
+  for (const std::string& shape : wanted.shapes) text += " --shape " + shell_word(shape);
+  if (wanted.skip_unsupported) text += " --skip-unsupported";
   return text;
 }
 

@@ -6,6 +6,7 @@
 
 #include "sim/explore/measures.h"
 #include "sim/formats/read_context.h"
+#include "sim/formats/requests.h"
 
 namespace packsim {
 
@@ -21,6 +22,7 @@ struct SweepWorkload {
   std::string name;                     // as it was written
   std::string argument;                 // for `run`
   std::vector<std::string> parameters;  // that it has
+  bool onnx = false;
 };
 
 struct Sweep {
@@ -37,6 +39,9 @@ struct Sweep {
   std::vector<std::pair<const Metric*, double>> limits;
   std::optional<Search> search;
   bool exact = false;  // no point is timed from a sample
+  // For the ONNX models among the workloads, as in a WorkloadRequest.
+  bool skip_unsupported = false;
+  std::vector<std::string> shapes;
 
   Shape grid() const;
   Index points() const { return element_count(grid()); }
@@ -44,6 +49,7 @@ struct Sweep {
   // As KEY=VALUE. A workload gets only the parameters that it declares.
   std::vector<std::string> settings(Index point) const;
   std::vector<std::string> parameters(Index point, std::size_t workload) const;
+  WorkloadRequest request(Index point, std::size_t workload) const;
   // That reruns it.
   std::string command(Index point, std::size_t workload) const;
   // The usual metrics, and any other that is an objective or has a limit.

@@ -1,11 +1,13 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/limits.h"
 #include "sim/arch/keys.h"
 #include "sim/document/spelling.h"
 #include "sim/document/yaml.h"
 #include "sim/explore/sweep.h"
 #include "sim/formats/config_file.h"
+#include "sim/formats/format.h"
 #include "sim/formats/shipped.h"
 #include "sim/formats/workload/workload_file.h"
 
@@ -51,8 +53,24 @@ void read_workloads(ReadContext& context, const Node& list, Sweep& sweep) {
     if (twice || (item.text() == "all" && list.items.size() > 1))
       item.fail(fmt::format(
           "the results have other rows named '{}'; remove or rename this workload", item.text()));
-    sweep.workloads.push_back({item.text(), argument_of(item),
-                               parameter_names(context, locate_from(context, item, "workload"))});
+    const fs::path path = locate_from(context, item, "workload");
+    sweep.workloads.push_back({item.text(), argument_of(item), parameter_names(context, path),
+                               format_of(path) == Format::onnx});
+  }
+}
+
+void read_import_options(const Node& document, Sweep& sweep) {
+  if (const Node* skip = document.find("skip_unsupported"))
+    sweep.skip_unsupported = skip->boolean();
+  const Node* shapes = document.find("shapes");
+  if (shapes == nullptr) return;
+  if (!shapes->is_map())
+    shapes->expected("a map of inputs to shapes, such as {x: [1, 3, 224, 224]}");
+  if (std::ranges::none_of(sweep.workloads, &SweepWorkload::onnx))
+    shapes->key_where.fail("'shapes' is for ONNX models, and no workload is one; remove it");
+  for (const Node& shape : shapes->items) {
+    sweep.shapes.push_back(
+        fmt::format("{}={}", shape.written_key, fmt::join(shape.integers(1, kLongestAxis), ",")));
   }
 }
 
@@ -129,11 +147,12 @@ Sweep read_sweep(ReadContext& context, const fs::path& path) {
   if (document.find("layers") != nullptr)
     document.fail("this is a workload; give a sweep, which names it under 'workloads'");
   document.allow({"version", "name", "workloads", "config", "vary", "objectives", "limits",
-                  "search", "exact"});
+                  "search", "exact", "skip_unsupported", "shapes"});
   const Node* name = document.find("name");
   Sweep sweep{.name = name != nullptr ? name->text() : path.stem().string(),
               .config = kDefaultConfig};
   read_workloads(context, document.require("workloads"), sweep);
+  read_import_options(document, sweep);
   if (const Node* config = document.find("config")) {
     read_config(context, {locate_from(context, *config, "config").string()});
     sweep.config = argument_of(*config);

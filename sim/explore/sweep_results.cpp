@@ -10,6 +10,9 @@
 namespace packsim {
 namespace {
 
+// So that memory does not grow with the points. Each row still has all of its own.
+constexpr std::size_t kMostNotes = 100;
+
 std::string status_of(const Sweep& sweep, const Measures& measures) {
   for (const auto& [metric, most] : sweep.limits) {
     if (metric->of(measures) > most)
@@ -43,6 +46,8 @@ SweepRow SweepResults::row_of(Index point, const Keys& keys, std::size_t group) 
       throw EnvironmentError("a result has gone from " + store_.folder().string() +
                              "; run the sweep again");
     row.measures = result->measures;
+    row.fidelity = result->fidelity;
+    row.notes = result->notes;
     row.status = row.measures ? status_of(sweep_, *row.measures) : result->problem;
     return row;
   }
@@ -52,6 +57,8 @@ SweepRow SweepResults::row_of(Index point, const Keys& keys, std::size_t group) 
     if (!part.measures) return {.point = point, .workload = row.workload, .status = part.status};
     if (part.status != "ok") row.status = part.status;
     sum += *part.measures;
+    row.fidelity = std::max(row.fidelity, part.fidelity);
+    for (const std::string& note : part.notes) row.notes.push_back(part.workload + ": " + note);
   }
   row.measures = sum;
   if (row.status.empty()) row.status = status_of(sweep_, sum);
@@ -79,8 +86,25 @@ void SweepResults::close() {
       const SweepRow row = row_of(point, keys, group);
       count_towards(fronts_[group], sweep_, row);
       extrapolated_ = extrapolated_ || row.extrapolated();
+      if (group < keys.size()) remember_remarks(row, group);
     }
   });
+}
+
+void SweepResults::remember_remarks(const SweepRow& row, std::size_t workload) {
+  if (row.fidelity) fidelities_[workload] = std::max(fidelities_[workload], *row.fidelity);
+  for (const std::string& note : row.notes) {
+    const std::string text = row.workload + ": " + note;
+    if (notes_.size() < kMostNotes && std::ranges::count(notes_, text) == 0) notes_.push_back(text);
+  }
+}
+
+std::vector<std::string> SweepResults::fidelities() const {
+  std::vector<std::string> all;
+  all.reserve(fidelities_.size());
+  for (const auto& [workload, fidelity] : fidelities_)
+    all.push_back(groups_[workload] + ": " + explain(fidelity));
+  return all;
 }
 
 void SweepResults::for_each_point(const std::function<void(Index, const Keys&)>& visit) const {

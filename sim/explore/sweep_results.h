@@ -20,6 +20,9 @@ struct SweepRow {
   bool pareto = false;
   std::string check;  // of a point on a front, if that was asked for
   std::string command;
+  // Of its workload, with the measures. A sum has the worst, and the notes of all.
+  std::optional<Fidelity> fidelity;
+  std::vector<std::string> notes;
 
   bool extrapolated() const { return measures && measures->extrapolated; }
 };
@@ -49,6 +52,10 @@ class SweepResults {
   bool a_check_had_an_internal_error() const;
   // Whether any point was timed from a sample.
   bool extrapolated() const { return extrapolated_; }
+  // Each text begins with its workload's name: the different notes of the points, and each
+  // workload's worst fidelity, explained.
+  const std::vector<std::string>& notes() const { return notes_; }
+  std::vector<std::string> fidelities() const;
 
   // That this process ran; the other points were in the folder, or ran on Slurm.
   Index simulations() const { return simulations_; }
@@ -60,6 +67,7 @@ class SweepResults {
  private:
   void for_each_point(const std::function<void(Index, const Keys&)>& visit) const;
   SweepRow row_of(Index point, const Keys& keys, std::size_t group) const;
+  void remember_remarks(const SweepRow& row, std::size_t workload);
   std::string check_of(Index point, std::size_t workload) const;
 
   Sweep sweep_;
@@ -68,6 +76,8 @@ class SweepResults {
   mutable std::fstream list_;  // a file that has no name
   std::vector<ParetoFront> fronts_;
   bool extrapolated_ = false;
+  std::vector<std::string> notes_;
+  std::map<std::size_t, Fidelity> fidelities_;  // by workload
   Index simulations_ = 0;
   std::map<std::pair<Index, std::size_t>, PointKey> checks_;
 };
