@@ -17,6 +17,16 @@ CASES = [
     ("config", "configs/*.yaml", {"engine": {"lanes": 0}}),
     ("sweep", "docs/study*.yaml", {"workloads": ["a"], "vary": {}, "objectives": ["speed"]}),
 ]
+# Keys that no shipped file has.
+UNSHIPPED = {
+    "workload": {
+        "values": "approximate",
+        "guessed_scales": ["t"],
+        "outputs": ["a", {"layer": "a", "shape": [], "type": "bool"}, {"name": "h", "host": True}],
+        "layers": [],
+    },
+    "sweep": {"workloads": ["a"], "vary": {}, "skip_unsupported": True, "shapes": {"x": [1, 3]}},
+}
 
 for kind, pattern, wrong in CASES:
     schema = json.loads(subprocess.check_output([sys.argv[1], "schema", kind]))
@@ -27,3 +37,4 @@ for kind, pattern, wrong in CASES:
     for file in files:
         validator.validate(yaml.safe_load(file.read_text()))
     assert not validator.is_valid(wrong), kind
+    validator.validate(UNSHIPPED.get(kind, {}))

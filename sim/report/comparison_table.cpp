@@ -4,6 +4,7 @@
 #include "sim/arch/clock_limit.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/report/value_lines.h"
 #include "sim/run/energy.h"
 
 namespace packsim {
@@ -50,7 +51,7 @@ void write_table(std::ostream& out, const Comparison& comparison) {
             [&](std::size_t run) { return comparison.labels()[run]; });
   for (std::size_t i = 0; i < runs[0].layers.size(); ++i) {
     const Entry& layer = runs[0].layers[i];
-    table.add(row_of(layer.name, comparison,
+    table.add(row_of(layer.name + (is_left_to_host(layer.op) ? " (host)" : ""), comparison,
                      [&](const Result& r) { return r.layers[i].figures.cycles; }));
     for (std::size_t s = 0; s < layer.steps.size(); ++s) {
       table.add(row_of("  " + layer.steps[s].name, comparison,
@@ -89,6 +90,11 @@ void write_table(std::ostream& out, const Comparison& comparison) {
   });
   add_texts("check", "", [&](std::size_t run) { return runs[run].verdict(); });
   table.print(out);
+  write_notes(out << '\n', runs[0].notes);
+  if (const std::string worst = describe_saturation(runs[0]); !worst.empty())
+    write_notes(out, {worst});
+  if (runs[0].checked) out << "check:  of " << kWhatTheCheckCompares << '\n';
+  write_fidelity(out, runs[0].fidelity);
 
   for (std::size_t run = 1; run < runs.size(); ++run) {
     out << fmt::format("\n{} against {}\n", printable(comparison.labels()[run]),

@@ -14,12 +14,20 @@ namespace {
 constexpr int kReportVersion = 1;
 
 Json heading_of(const std::string& workload, const std::vector<std::string>& notes,
-                const std::vector<Skipped>& skipped) {
+                const std::vector<Skipped>& skipped, Fidelity fidelity,
+                const std::vector<std::string>& guessed_scales) {
   Json all = heading();
   all["workload"] = workload;
   if (!notes.empty()) all["notes"] = notes;
   for (const auto& [name, op] : skipped) all["skipped"].push_back({{"name", name}, {"op", op}});
+  all["values"] = name_of(fidelity);
+  if (!guessed_scales.empty()) all["guessed_scales"] = guessed_scales;
   return all;
+}
+
+Json heading_of(const Result& result) {
+  return heading_of(result.workload, result.notes, result.skipped, result.fidelity,
+                    result.guessed_scales);
 }
 
 Json identity(const std::string& name, std::string_view op, const Shape& shape,
@@ -112,6 +120,8 @@ Json fields_of(const Entry& entry, const Result& result) {
   if (entry.fused) all["fused"] = true;
   if (entry.extrapolated) all["extrapolated"] = true;
   all.update(fields_of(entry.figures, entry.sequences ? entry.sequences->tokens() : 0, result));
+  if (entry.saturated) all["saturated"] = *entry.saturated;
+  if (is_left_to_host(entry.op)) all["host"] = true;
   if (entry.mapping) all["mapping"] = fields_of(*entry.mapping, !entry.on_engine);
   for (const Entry& step : entry.steps) all["steps"].push_back(fields_of(step, result));
   return all;
@@ -159,7 +169,7 @@ Json fields_of(const Difference& d) {
 }  // namespace
 
 Json document_of(const Result& result) {
-  Json all = heading_of(result.workload, result.notes, result.skipped);
+  Json all = heading_of(result);
   all["config"] = result.config.name;
   all["resolved_config"] = resolved(result.config);
   const Shares area = area_mm2(result.config);
@@ -195,13 +205,14 @@ Json document_of(const Result& result) {
 
 Json document_of(const Comparison& comparison) {
   const Result& first = comparison.runs()[0];
-  Json all = heading_of(first.workload, first.notes, first.skipped);
+  Json all = heading_of(first);
   all["configs"] = comparison.labels();
   all["total"]["on"] = side_by_side(comparison, std::nullopt);
   for (std::size_t i = 0; i < first.layers.size(); ++i) {
     all["layers"].push_back({{"name", first.layers[i].name},
                              {"op", first.layers[i].op},
                              {"on", side_by_side(comparison, i)}});
+    if (is_left_to_host(first.layers[i].op)) all["layers"].back()["host"] = true;
   }
   all["differences"] = Json::array();
   for (std::size_t run = 1; run < comparison.runs().size(); ++run) {
@@ -221,8 +232,10 @@ Json document_of(const Workload& workload) {
     total += size;
     layers.push_back(identity(layer.name, layer.op, output.shape, output.quantization));
     layers.back().update(fields_of(size));
+    if (is_left_to_host(layer.op)) layers.back()["host"] = true;
   }
-  Json all = heading_of(workload.name, notes_of(workload), workload.skipped);
+  Json all = heading_of(workload.name, notes_of(workload), workload.skipped, fidelity_of(workload),
+                        guessed_scales_of(workload));
   all["total"] = fields_of(total);
   all["layers"] = std::move(layers);
   return all;

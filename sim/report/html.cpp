@@ -3,6 +3,7 @@
 #include "models/tensor/errors.h"
 #include "sim/report/document.h"
 #include "sim/report/escapes.h"
+#include "sim/report/value_lines.h"
 #include "sim/system/files.h"
 
 namespace packsim {
@@ -33,6 +34,28 @@ void write_page(std::ostream& out, const ShippedFiles& shipped, const std::strin
       << "</script>\n</body>\n</html>\n";
 }
 
+// For `drawVerdicts` in page.js.
+Json verdicts_of(const Result& result) {
+  return {{"checked", result.checked},
+          {"compared", kWhatTheCheckCompares},
+          {"values", explain(result.fidelity)},
+          {"saturation", describe_saturation(result)}};
+}
+
+// For each layer, or else each of its steps, the spans of its first stage.
+Json spans_of(const Result& result) {
+  Json all = Json::array();
+  for (const Entry& layer : result.layers) {
+    for (const Entry& entry : layer.steps.empty() ? std::span(&layer, 1) : std::span(layer.steps)) {
+      Json& spans = all.emplace_back(Json::array());
+      if (result.timeline.empty()) continue;
+      for (const Span& s : result.timeline[entry.first_stage])
+        spans.push_back({s.track, static_cast<int>(s.activity), s.cycles.first, s.cycles.end()});
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 void check_html_files() {
@@ -45,12 +68,9 @@ void write_html(std::ostream& out, const ShippedFiles& shipped, const Result& re
   Json data{{"report", document_of(result)},
             {"tracks", kTrackNames},
             {"activities", kActivityNames},
-            {"dram_bytes_per_cycle", result.config.peak_dram_bytes_per_cycle()}};
-  for (const std::vector<Span>& spans : result.timeline) {
-    Json& stage = data["spans"].emplace_back(Json::array());
-    for (const Span& s : spans)
-      stage.push_back({s.track, static_cast<int>(s.activity), s.cycles.first, s.cycles.end()});
-  }
+            {"dram_bytes_per_cycle", result.config.peak_dram_bytes_per_cycle()},
+            {"verdicts", verdicts_of(result)},
+            {"spans", spans_of(result)}};
   data["batches"] = Json::array();
   std::vector<const Ragged*> seen{nullptr};
   for (const Entry& layer : result.layers) {
@@ -65,8 +85,10 @@ void write_html(std::ostream& out, const ShippedFiles& shipped, const Result& re
 }
 
 void write_html(std::ostream& out, const ShippedFiles& shipped, const Comparison& comparison) {
+  Json data = document_of(comparison);
+  data["verdicts"] = verdicts_of(comparison.runs()[0]);
   write_page(out, shipped, comparison.runs()[0].workload + " compared", "compare",
-             [&] { out << embedded(document_of(comparison)); });
+             [&] { out << embedded(data); });
 }
 
 void write_html(std::ostream& out, const ShippedFiles& shipped, const SweepResults& results) {
@@ -75,6 +97,10 @@ void write_html(std::ostream& out, const ShippedFiles& shipped, const SweepResul
             {"config", sweep.config},
             {"workloads", results.groups()},
             {"extrapolated", results.extrapolated()},
+            {"checked", results.checked()},
+            {"compared", kWhatTheCheckCompares},
+            {"values", results.fidelities()},
+            {"notes", results.notes()},
             {"keys", Json::array()}};
   for (const SweepAxis& axis : sweep.axes) head["keys"].push_back(axis.key);
   for (const Metric* metric : sweep.objectives)

@@ -2,6 +2,7 @@
 
 #include "models/ops/operation.h"
 #include "models/tensor/overloaded.h"
+#include "models/workload/workload.h"
 #include "sim/arch/keys.h"
 #include "sim/explore/measures.h"
 #include "sim/report/document.h"
@@ -84,6 +85,17 @@ Json layer_properties(LayerKind kind) {
   return properties;
 }
 
+Json output_schema() {
+  // A layer's name may be a number.
+  const Json name = either(of_type("string"), of_type("number"));
+  return either(name, closed({{"name", name},
+                              {"layer", name},
+                              {"shape", ValueSchema::or_parameter(list_of(
+                                            ValueSchema::or_parameter(of_type("integer"))))},
+                              {"type", ValueSchema::or_parameter(one_of(kOutputTypeNames))},
+                              {"host", of_type("boolean")}}));
+}
+
 Json workload_schema() {
   Json layer{{"type", "object"}, {"required", {"op"}}};
   for (const LayerKind& kind : layer_kinds()) {
@@ -97,6 +109,9 @@ Json workload_schema() {
                         {"params", of_type("object")},
                         {"notes", list_of(of_type("string"))},
                         {"skipped", of_type("array")},
+                        {"values", one_of(kFidelityNames)},
+                        {"guessed_scales", of_type("array")},
+                        {"outputs", list_of(output_schema())},
                         {"layers", list_of(layer)}});
   schema["required"] = {"layers"};
   return schema;
@@ -109,16 +124,18 @@ Json sweep_schema() {
     names.push_back(metric.name);
     limits[metric.name] = of_type("number");
   }
-  Json schema =
-      closed({{"version", one_of({1})},
-              {"name", of_type("string")},
-              {"workloads", list_of(of_type("string"))},
-              {"config", of_type("string")},
-              {"vary", of_type("object")},
-              {"objectives", list_of(one_of(names))},
-              {"limits", closed(limits)},
-              {"exact", of_type("boolean")},
-              {"search", closed({{"budget", of_type("integer")}, {"seed", of_type("integer")}})}});
+  Json schema = closed(
+      {{"version", one_of({1})},
+       {"name", of_type("string")},
+       {"workloads", list_of(of_type("string"))},
+       {"config", of_type("string")},
+       {"vary", of_type("object")},
+       {"objectives", list_of(one_of(names))},
+       {"limits", closed(limits)},
+       {"exact", of_type("boolean")},
+       {"skip_unsupported", of_type("boolean")},
+       {"shapes", {{"type", "object"}, {"additionalProperties", list_of(of_type("integer"))}}},
+       {"search", closed({{"budget", of_type("integer")}, {"seed", of_type("integer")}})}});
   schema["required"] = {"workloads", "vary"};
   return schema;
 }

@@ -1,12 +1,13 @@
 #include "sim/report/sweep_reports.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "sim/document/spelling.h"
 #include "sim/report/escapes.h"
 #include "sim/report/text_table.h"
+#include "sim/report/value_lines.h"
 
 namespace packsim {
 namespace {
@@ -30,7 +31,9 @@ void write_csv(std::ostream& out, const SweepResults& results) {
   for (const SweepAxis& axis : results.sweep().axes) out << ',' << csv_text(axis.key);
   out << ",status";
   write_metrics("pareto", [](const Metric& metric) { return metric.name; });
-  out << (results.checked() ? ",check" : "") << (results.extrapolated() ? ",extrapolated\n" : "\n");
+  out << (results.checked() ? ",check" : "") << (results.extrapolated() ? ",extrapolated" : "");
+  const bool notes = !results.notes().empty();
+  out << (notes ? ",values,notes\n" : ",values\n");
   results.for_each_row([&](const SweepRow& row) {
     out << csv_text(row.workload);
     for (const std::string& value : row.values)
@@ -41,6 +44,8 @@ void write_csv(std::ostream& out, const SweepResults& results) {
     });
     out << (results.checked() ? "," + csv_text(row.check) : "");
     if (results.extrapolated()) out << (row.extrapolated() ? ",true" : ",false");
+    out << ',' << (row.fidelity ? name_of(*row.fidelity) : "");
+    if (notes) out << ',' << csv_text(fmt::format("{}", fmt::join(row.notes, " | ")));
     out << '\n';
   });
 }
@@ -63,7 +68,10 @@ void write_table(std::ostream& out, const SweepResults& results) {
       "{}: {} points, {} over a limit, {} illegal or crashed, {} on the front of {}\n",
       printable(sweep.name), grouped(points), grouped(over), grouped(without),
       grouped(std::ssize(front)), printable(results.groups().back()));
-  if (without > 0) out << "the first without figures is " << printable(first_problem) << '\n';
+  if (without > 0) out << "the first without figures is " << printable_lines(first_problem) << '\n';
+  write_notes(out, results.notes());
+  if (results.checked()) out << "check:  of " << kWhatTheCheckCompares << '\n';
+  for (const std::string& line : results.fidelities()) out << "values: " << printable(line) << '\n';
   if (front.empty()) return;
 
   const Metric& first = *sweep.objectives[0];

@@ -8,6 +8,7 @@
 #include "sim/arch/clock_limit.h"
 #include "sim/report/reports.h"
 #include "sim/report/text_table.h"
+#include "sim/report/value_lines.h"
 #include "sim/run/energy.h"
 #include "sim/run/limit.h"
 
@@ -24,8 +25,9 @@ TextTable::Row row_of(const std::string& name, const Entry& entry, const Config&
   const bool winograd = entry.mapping && entry.mapping->algorithm == Mapping::Algorithm::winograd;
   TextTable::Row row{name, winograd ? "winograd" : entry.op, dimensions(entry.shape),
                      grouped(f.macs), grouped(f.cycles)};
-  if (f.cycles == 0) {
-    row.insert(row.end(), {"", "", entry.fused ? "(fused)" : ""});
+  const bool host = is_left_to_host(entry.op);
+  if (f.cycles == 0 || host) {
+    row.insert(row.end(), {"", "", host ? "(host)" : entry.fused ? "(fused)" : ""});
     return row;
   }
   const Cause wait = f.main_wait();
@@ -107,13 +109,22 @@ void write_summary(std::ostream& out, const Result& result) {
     out << fmt::format("\nRTL:    {} cycles; the model alone predicts {}", grouped(f.cycles),
                        grouped(f.model_cycles));
   }
-  for (const std::string& note : result.notes) out << "\nnote:   " << printable(note);
-  out << "\ncheck:  ";
+  out << '\n';
+}
+
+void write_verdicts(std::ostream& out, const Result& result) {
+  write_notes(out, result.notes);
+  if (const std::string worst = describe_saturation(result); !worst.empty())
+    write_notes(out, {worst});
+  out << "check:  ";
   if (result.failed()) {
     out << "FAILED: " << printable(describe_mismatch(result)) << '\n';
+  } else if (result.checked) {
+    out << "passed: every layer equals the golden model (" << kWhatTheCheckCompares << ")\n";
   } else {
-    out << (result.checked ? "passed: every layer equals the golden model\n" : "skipped\n");
+    out << "skipped\n";
   }
+  write_fidelity(out, result.fidelity);
 }
 
 }  // namespace
@@ -132,6 +143,7 @@ void write_table(std::ostream& out, const Result& result) {
   table.add(row_of("total", {.figures = result.total}, config));
   table.print(out);
   write_summary(out, result);
+  write_verdicts(out, result);
 }
 
 void write_table(std::ostream& out, const Workload& workload) {
@@ -146,11 +158,14 @@ void write_table(std::ostream& out, const Workload& workload) {
   Count total;
   for (const Layer& layer : workload.layers) {
     const Count size = count(workload, layer);
-    add(layer.name, layer.op, workload.output(layer).shape, size);
+    add(layer.name, is_left_to_host(layer.op) ? "(host)" : layer.op, workload.output(layer).shape,
+        size);
     total += size;
   }
   add("total", "", {}, total);
   table.print(out);
+  write_notes(out << '\n', notes_of(workload));
+  write_fidelity(out, fidelity_of(workload));
 }
 
 }  // namespace packsim

@@ -29,6 +29,15 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string printable_lines(std::string_view text) {
+  std::string safe;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    safe += printable(text.substr(0, end)) + "\n  ";
+    text.remove_prefix(end + 1);
+  }
+  return safe + printable(text);
+}
+
 void TextTable::add(Row row) {
   row.resize(alignment_.size());
   for (std::string& cell : row) cell = printable(cell);

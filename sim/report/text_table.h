@@ -13,6 +13,8 @@ namespace packsim {
 std::string grouped(Index number);
 // With control characters made visible, so that a name cannot drive the terminal.
 std::string printable(std::string_view text);
+// The same for a message of several lines. All but the first are indented.
+std::string printable_lines(std::string_view text);
 
 class TextTable {
  public:

@@ -8,6 +8,8 @@ add(main, 'p',
         best(r => r.total.energy_pj)} takes the least energy, and ${
         best(r => r.hardware.area_mm2)} is the smallest.`,
     'answer');
+drawNotes(data.notes);
+drawVerdicts(runs.find(run => run.check === 'failed')?.check ?? runs[0].check, data.verdicts);
 table(
     section(main, 'Totals'),
     [
@@ -63,7 +65,7 @@ table(
     section(main, 'Layers'),
     [
       ['layer', layer => layer.name],
-      ['op', layer => layer.op],
+      ['op', layer => layer.host ? '(host)' : layer.op],
       ...data.configs.flatMap(
           label => [
               [label, layer => layer.on[label].cycles], ['ratio', layer => layer.on[label].ratio]]),

@@ -38,6 +38,16 @@ const words = key => key.replaceAll('_', ' ');
 const largest = parts => Object.entries(parts).reduce((a, b) => b[1] > a[1] ? b : a);
 const axis = (text, more = {}) => ({title: {display: true, text}, ...more});
 
+function drawNotes(notes = []) {
+  for (const note of notes) add(main, 'p', `Note: ${note}.`);
+}
+
+// What the check compares, and beside it whose values those are.
+function drawVerdicts(check, {checked, compared, values, saturation}) {
+  if (saturation) drawNotes([saturation]);
+  add(main, 'p', `Check: ${check}${checked ? ` (${compared})` : ''}. Values: ${values}.`);
+}
+
 function cards(pairs) {
   const row = add(main, 'div', '', 'cards');
   for (const [value, label] of pairs) {

@@ -2,7 +2,7 @@
 const report = data.report;
 const total = report.total;
 const hardware = report.hardware;
-// One for each stage of the program: a layer, or else its steps.
+// Each layer, or else its steps.
 const stages = report.layers.flatMap(
     layer => layer.steps?.map(step => ({...step, name: `${layer.name}/${step.name}`})) ?? [layer]);
 const working = stages.filter(stage => stage.cycles > 0);
@@ -21,7 +21,7 @@ function drawAnswer() {
     add(main, 'p',
         `Conflicts in the SRAM macros take ${
             percent(total.conflict_cycles / total.cycles)} of the cycles.`);
-  for (const note of report.notes ?? []) add(main, 'p', `Note: ${note}.`);
+  drawNotes(report.notes);
   const clock = report.resolved_config.clock_mhz;
   if (clock > hardware.max_clock_mhz) {
     add(main, 'p',
@@ -41,6 +41,7 @@ function drawAnswer() {
             `${buffer} buffer: expected ${expected}, got ${got}.`,
         'failed');
   }
+  drawVerdicts(report.check, data.verdicts);
   const rates =
       [['tokens_per_second', 'tokens a second'], ['frames_per_second', 'frames a second']];
   cards([
@@ -50,7 +51,8 @@ function drawAnswer() {
     [scaled(total.energy_pj / 1e12, 'J'), `estimate; ${number(total.tops_per_watt)} TOPS/W`],
     [`${number(hardware.area_mm2)} mm\u00b2`, `estimate; ${report.resolved_config.technology}`],
     [`${hardware.max_clock_mhz} MHz`, 'estimate; the fastest clock'],
-    [report.check, 'check against the golden model'],
+    [report.check, 'hardware against packsim\'s golden model'],
+    [report.values, 'values'],
   ]);
 }
 
@@ -159,6 +161,17 @@ function drawBatch({layer, lengths}) {
       sorted.map(length => ({tokens: length, padding_to_the_longest: longest - length})), 'tokens');
 }
 
+function drawSaturation() {
+  const measured = report.layers.filter(layer => 'saturated' in layer);
+  if (measured.length === 0) return;
+  table(
+      section(
+          main, 'Saturation',
+          'The share of results at either end of their type, the zero point aside.'),
+      [['layer', layer => layer.name], ['saturated', layer => layer.saturated, percent]],
+      measured.sort((a, b) => b.saturated - a.saturated));
+}
+
 drawAnswer();
 if (working.length > 0)
   stackedBars(
@@ -170,6 +183,7 @@ drawParts(row, 'Energy by part', total.energy_breakdown_pj, '\u00b5J', 1e-6);
 drawParts(row, 'Area by part', hardware.area_breakdown_mm2, 'mm\u00b2', 1);
 drawTimeline();
 data.batches.forEach(drawBatch);
+drawSaturation();
 table(
     section(main, 'Layers'),
     [
@@ -181,7 +195,10 @@ table(
       ['utilisation', s => s.utilization, percent],
       ['DRAM bytes', s => s.dram.read_bytes + s.dram.write_bytes],
       ['energy, \u00b5J', s => s.energy_pj / 1e6],
-      ['limit', s => s.fused ? '(fused)' : s.limit],
+      ['limit',
+       s => s.host ? '(host)' :
+           s.fused ? '(fused)' :
+                     s.limit],
     ],
     stages);
 add(section(main, 'Config'), 'pre',

@@ -8,6 +8,9 @@ add(main, 'h1', sweep.name);
 const answer = add(main, 'p', '', 'answer');
 if (sweep.extrapolated)
   add(main, 'p', 'Note: very large points were timed from a sample; results.csv marks them.');
+drawNotes(sweep.notes);
+if (sweep.checked) add(main, 'p', `The front's check is of ${sweep.compared}.`);
+for (const values of sweep.values) add(main, 'p', `Values of ${values}.`);
 const plot = section(
     main, 'Pareto front',
     `Over ${

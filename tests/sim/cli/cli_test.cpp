@@ -67,6 +67,7 @@ TEST_F(Cli, EveryModeAndEveryRunGivesTheSameFigures) {
   EXPECT_EQ(report({"run", "net.yaml"}), full);
   full["check"] = "skipped";
   EXPECT_EQ(report({"run", "net.yaml", "--no-check"}), full);
+  for (Json& layer : full["layers"]) layer.erase("saturated");
   EXPECT_EQ(report({"run", "net.yaml", "--timing-only"}), full);
 }
 

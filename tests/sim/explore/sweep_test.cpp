@@ -53,7 +53,7 @@ TEST_F(Sweeps, EachRowEqualsASingleRunAndTheFrontIsWhatNothingDominates) {
   const std::string text = results("out", {"--check-front"});
   EXPECT_TRUE(
       text.starts_with("workload,engine.array,dram.model,params.batch,status,cycles,macs,"
-                       "utilization,energy_pj,area_mm2,pareto,check\n"));
+                       "utilization,energy_pj,area_mm2,pareto,check,values\n"));
   const std::vector<Record> rows = read_csv(text);
   ASSERT_EQ(rows.size(), 36U);
   for (std::size_t i = 0; i < rows.size(); ++i) {

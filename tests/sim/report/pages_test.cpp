@@ -63,6 +63,8 @@ TEST_F(Pages, ARunDrawsItsChartsAndKeepsNamesAsText) {
   EXPECT_EQ(page["charts"], 6);
   EXPECT_EQ(page["column"], Json({"z<!--/offsets", "z<!--/attention", "</script><b>x"}));
   EXPECT_TRUE(contains(page["text"], "</title><b>y on tiny"));
+  for (const char* part : {"not against yours). Values: generated: ", "Saturation"})
+    EXPECT_TRUE(contains(page["text"], part));
 }
 
 TEST_F(Pages, AComparisonNamesTheFastest) {
@@ -70,6 +72,7 @@ TEST_F(Pages, AComparisonNamesTheFastest) {
       shown({"compare", "net.yaml", "-c", "tiny", "-c", "pack2304", "--html", "c.html"}, "c.html");
   EXPECT_EQ(page["charts"], 4);
   EXPECT_TRUE(contains(page["text"], "pack2304 is the fastest"));
+  EXPECT_TRUE(contains(page["text"], "not against yours). Values: generated: "));
 }
 
 TEST_F(Pages, ASweepGivesTheCommandOfAPoint) {
@@ -78,6 +81,7 @@ TEST_F(Pages, ASweepGivesTheCommandOfAPoint) {
   EXPECT_EQ(page["charts"], 1);
   EXPECT_EQ(page["column"], Json({"10", "2", "0"}));
   EXPECT_TRUE(contains(page["text"], "packsim run article -c pack2304 --set engine.lanes="));
+  EXPECT_TRUE(contains(page["text"], "Values of article: generated: "));
 }
 
 TEST(Trace, ItsBusyTimesAreTheReportsAndNoTrackOverlapsItself) {
