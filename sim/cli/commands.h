@@ -17,6 +17,7 @@ struct Arguments {
   std::vector<std::string> settings;
   std::vector<std::string> parameters;
   std::vector<std::string> inputs;
+  std::vector<std::string> shapes;
   bool skip_unsupported = false;
   std::vector<std::string> layers;
   bool no_check = false;
@@ -30,6 +31,7 @@ struct Arguments {
   std::string trace;
   std::string program;
   std::string tensor_folder;
+  std::string output_folder;
   std::string waves;
   std::string vector_folder;
   int jobs = 0;  // 0 for one on each core
@@ -54,6 +56,7 @@ struct Arguments {
     return {.source = name,
             .parameters = parameters,
             .inputs = inputs,
+            .shapes = shapes,
             .skip_unsupported = skip_unsupported,
             .layers = layers};
   }
@@ -61,6 +64,8 @@ struct Arguments {
 
 // For the library's messages.
 OptionNames flag_names();
+// The same for `sweep`, which takes keys of its file in the place of most flags.
+OptionNames sweep_names();
 // On standard error.
 void tell_notes(const std::vector<std::string>& notes);
 

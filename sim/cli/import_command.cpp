@@ -26,7 +26,7 @@ ExitStatus import_command(Session& session, const Arguments& a) {
     const std::filesystem::path file = a.output;
     const TensorSink files =
         tensor_sink(outputs, file.parent_path(), file.stem().string() + "_tensors");
-    for (Node& layer : document.items.back().items) {
+    for (Node& layer : std::ranges::find(document.items, "layers", &Node::key)->items) {
       take_tensors(layer, [&](const std::string& role, const Tensor& tensor) {
         if (a.output == "-")
           throw InputError("the model's tensors go into a folder beside the YAML; give -o a file");

@@ -49,6 +49,8 @@ void add_import_options(CLI::App& command, Arguments& a) {
   add_parameters(command, a);
   option(command, "--input", "NAME=FILE", a.inputs,
          "Give an input of an ONNX model, from .npy or .pb; repeatable");
+  option(command, "--shape", "INPUT=SIZES", a.shapes,
+         "Set the shape of an ONNX model's input, such as x=1,3,224,224; repeatable");
   command.add_flag("--skip-unsupported", a.skip_unsupported,
                    "Leave out the ONNX operators that packsim cannot run");
 }
@@ -102,6 +104,9 @@ void add_run_options(CLI::App& run, Arguments& a) {
   option(run, "--program", "FILE", a.program, "List the commands; - is standard output");
   option(run, "--save-tensors", "DIR", a.tensor_folder,
          "Write each layer's output as DIR/<layer>.npy")
+      ->excludes(timing_only);
+  option(run, "--save-outputs", "DIR", a.output_folder,
+         "Write each output of the workload as DIR/<name>.npy, in its own shape and type")
       ->excludes(timing_only);
 }
 
@@ -202,7 +207,7 @@ ExitStatus dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
-  Session session({.names = flag_names()});
+  Session session({.names = sweep->parsed() ? sweep_names() : flag_names()});
   if (run->parsed()) return run_command(session, arguments);
   if (count->parsed()) return count_command(session, arguments);
   if (compare->parsed()) return compare_command(session, arguments);

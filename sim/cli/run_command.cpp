@@ -53,16 +53,28 @@ void write_reports(const Session& session, const Arguments& arguments, const Fou
   if (!outputs.has_standard_output()) write("-", ReportFormat::table);
 }
 
-OutputSink tensor_saver(const std::filesystem::path& folder, const Workload& workload,
-                        Outputs& outputs) {
-  const auto path_of = [folder](const Layer& layer) {
-    return (folder / (file_name_of(layer.name) + ".npy")).string();
-  };
-  outputs.claim_folder(folder);
-  for (const Layer& layer : workload.layers) outputs.claim(path_of(layer));
-  outputs.claim(folder / "workload.yaml");
-  return [path_of, &outputs](const Layer& layer, const Tensor& tensor) {
-    write_tensor(outputs, path_of(layer), tensor);
+void tell_unsaved(const Workload& workload) {
+  for (const Output& output : workload.outputs) {
+    if (output.layer) continue;
+    tell_notes(
+        {fmt::format("the output '{}' is not saved: only the host could compute it", output.name)});
+  }
+}
+
+// For --save-tensors and --save-outputs; nothing without either.
+OutputSink saver_of(const Arguments& arguments, const Workload& workload, Outputs& outputs) {
+  std::vector<OutputSink> savers;
+  if (const std::filesystem::path folder = arguments.tensor_folder; !folder.empty()) {
+    savers.push_back(layer_saver(folder, workload, outputs));
+    outputs.claim(folder / "workload.yaml");
+  }
+  if (!arguments.output_folder.empty()) {
+    savers.push_back(output_saver(arguments.output_folder, workload, outputs));
+    tell_unsaved(workload);
+  }
+  if (savers.empty()) return {};
+  return [savers](const Layer& layer, const Tensor& tensor) {
+    for (const OutputSink& save : savers) save(layer, tensor);
   };
 }
 
@@ -122,8 +134,7 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
   if (!arguments.vector_folder.empty())
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
   claim_waves(arguments.waves, outputs);
-  if (!arguments.tensor_folder.empty())
-    options.on_output = tensor_saver(arguments.tensor_folder, *workload, outputs);
+  options.on_output = saver_of(arguments, *workload, outputs);
   claim_reports(arguments, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);

@@ -45,6 +45,7 @@ ExitStatus sweep_command(Session& session, const Arguments& a) {
   std::cerr << printable(fmt::format("{} simulations ran here; the results are in {} and {}",
                                      results.simulations(), csv, page))
             << '\n';
+  tell_notes(results.notes());
   if (results.extrapolated()) {
     tell_notes(
         {"some points are very large, and were timed from a sample; see the column "

@@ -1,19 +1,28 @@
 #include "sim/cli/tensor_files.h"
 
 #include "sim/formats/npy.h"
+#include "sim/formats/output_array.h"
 
 namespace packsim {
 namespace {
 
 constexpr std::size_t kLongestStem = 200;
 
+std::string npy_path(const std::filesystem::path& folder, const std::string& name) {
+  return folder / (file_name_of(name) + ".npy");
+}
+
+void write_npy(Outputs& outputs, const std::string& path, const std::string& header,
+               const Byte* data, Bytes bytes) {
+  outputs.write(path, [&](std::ostream& out) {
+    (out << header).write(reinterpret_cast<const char*>(data), bytes);
+  });
+}
+
 }  // namespace
 
 void write_tensor(Outputs& outputs, const std::string& path, const Tensor& tensor) {
-  outputs.write(path, [&](std::ostream& out) {
-    (out << npy_header(tensor))
-        .write(reinterpret_cast<const char*>(tensor.data()), tensor.byte_count());
-  });
+  write_npy(outputs, path, npy_header(tensor), tensor.data(), tensor.byte_count());
 }
 
 TensorSink tensor_sink(Outputs& outputs, const std::filesystem::path& base,
@@ -27,6 +36,34 @@ TensorSink tensor_sink(Outputs& outputs, const std::filesystem::path& base,
     outputs.claim(base / name);
     write_tensor(outputs, base / name, tensor);
     return name;
+  };
+}
+
+OutputSink layer_saver(const std::filesystem::path& folder, const Workload& workload,
+                       Outputs& outputs) {
+  outputs.claim_folder(folder);
+  for (const Layer& layer : workload.layers) outputs.claim(npy_path(folder, layer.name));
+  return [folder, &outputs](const Layer& layer, const Tensor& tensor) {
+    write_tensor(outputs, npy_path(folder, layer.name), tensor);
+  };
+}
+
+OutputSink output_saver(const std::filesystem::path& folder, const Workload& workload,
+                        Outputs& outputs) {
+  outputs.claim_folder(folder);
+  std::map<std::string, std::vector<Output>> by_layer;
+  for (const Output& output : outputs_of(workload)) {
+    if (!output.layer) continue;
+    outputs.claim(npy_path(folder, output.name));
+    by_layer[workload.layers[*output.layer].name].push_back(output);
+  }
+  return [folder, by_layer, &workload, &outputs](const Layer& layer, const Tensor& tensor) {
+    if (!by_layer.contains(layer.name)) return;
+    for (const Output& output : by_layer.at(layer.name)) {
+      const OutputArray array = output_array(workload, output, tensor);
+      write_npy(outputs, npy_path(folder, output.name), npy_header(array.description, array.shape),
+                array.bytes.data(), std::ssize(array.bytes));
+    }
   };
 }
 
