@@ -26,6 +26,7 @@ struct TensorSpec : OutputSpec {
   std::shared_ptr<const Tensor> file;
   std::string file_name;
   std::optional<std::array<std::int32_t, 2>> range;  // of generated values, as stored
+  bool convert = false;  // a product's bias: from its own scale to that of the sums
 
   // Whether packsim may choose the scale.
   bool has_free_scale() const { return !file && !scale && filter_scales.empty(); }

@@ -27,6 +27,22 @@ Shape Reshape::shape(const InputShapes& inputs) const {
   return shape;
 }
 
+ScaledOutput Reshape::scales(ScaleRule& rule) const {
+  const Operand& x = rule.input();
+  if (!reinterpreted.given()) return rule.keep(x.expected);
+  const Quantization& before = x.quantization;
+  if (x.wide() || reinterpreted.type.value_or(before.type) != before.type)
+    throw KeyError("reinterpret",
+                   "only the scale and zero point of 8-bit values can change; keep the type");
+  const Quantization q{before.type, reinterpreted.scale.value_or(before.scale),
+                       reinterpreted.zero_point.value_or(before.zero_point)};
+  check_zero_point(q, "reinterpret");
+  const double gain = q.scale / before.scale;
+  return {q,
+          {gain * x.expected.mean + q.scale * (before.zero_point - q.zero_point),
+           gain * gain * x.expected.variance, gain * gain * x.expected.spatial}};
+}
+
 bool Reshape::draw(RandomLayer& layer) {
   RandomChoices& random = layer.random;
   if (layer.previous.size() > 5) return false;

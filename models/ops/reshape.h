@@ -10,14 +10,16 @@ struct Reshape : TakesInt32 {
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::alias;
 
-  Shape sizes;  // -1 takes the rest, and 0 copies the input's size
+  Shape sizes;               // -1 takes the rest, and 0 copies the input's size
+  OutputSpec reinterpreted;  // what the same stored values mean afterwards
 
   LayerKeys keys(StepSettings& /*s*/) {
-    return {{"shape", key::Wholes{&sizes, -1, kLongestAxis}, Presence::required}};
+    return {{"shape", key::Wholes{&sizes, -1, kLongestAxis}, Presence::required},
+            {"reinterpret", key::Output{&reinterpreted}}};
   }
   Shape shape(const InputShapes& inputs) const;
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
-  static ScaledOutput scales(ScaleRule& rule) { return rule.keep(rule.input().expected); }
+  ScaledOutput scales(ScaleRule& rule) const;
   bool draw(RandomLayer& layer);
 };
 

@@ -98,7 +98,8 @@ std::array<Sampling, 2> Resize::samplings(const Shape& input, const Shape& outpu
   for (int axis = 0; axis < 2; ++axis) {
     const double from = to_real(input[2 + axis]);
     const double to = to_real(output[2 + axis]);
-    const Line line = line_of(coordinates, from, to, factors.empty() ? to / from : factors[axis]);
+    const double factor = factors.empty() ? to / from : factors[axis];
+    const Line line = factor == 1 ? Line{0, 1} : line_of(coordinates, from, to, factor);
     const auto fixed = [](double real) { return std::llround(std::ldexp(real, Sampling::kBits)); };
     both[axis] = {input[2 + axis], fixed(line.start + (linear ? 0 : before_flooring(rounding))),
                   fixed(line.step), linear};

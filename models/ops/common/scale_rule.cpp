@@ -32,6 +32,19 @@ Quantization type_and_zero_point(const OutputSpec& given) {
   return q;
 }
 
+TensorSpec in_lsbs_of_sums(const TensorSpec& bias, double input_scale, const Operand& weights,
+                           Index filters) {
+  if (!bias.file || !bias.scale || bias.file->type() != Type::int32 || bias.file->size() != filters)
+    throw KeyError("bias",
+                   "only an int32 file with a scale, and a bias for each filter, can be converted");
+  auto sums = std::make_shared<Tensor>(*bias.file);
+  for (Index f = 0; f < filters; ++f) {
+    const double lsbs = std::nearbyint(sums->at(f) * *bias.scale / input_scale / weights.scale(f));
+    sums->set(f, static_cast<std::int32_t>(std::clamp(lsbs, -0x1p30, 0x1p30)));
+  }
+  return {.file = sums, .file_name = bias.file_name};
+}
+
 double largest_stored(const Operand& bias) {
   if (bias.generator) return std::max<double>(bias.generator->high, -1.0 * bias.generator->low);
   double largest = 0;
@@ -81,6 +94,10 @@ ScaledOutput ScaleRule::fit_any_width(const Statistics& expected, double largest
   // The finest power of two at which nothing saturates.
   q.scale =
       given.scale.value_or(std::exp2(std::clamp(std::ceil(std::log2(largest)) - 30, -96.0, 96.0)));
+  // That is still too coarse if a few huge values set it.
+  for (const Operand* x : inputs_)
+    guessed_ = guessed_ || (!given.scale && 256 * q.scale > std::sqrt(x->expected.energy()));
+  guessed_ = guessed_ || (!given.scale && 256 * q.scale > std::sqrt(expected.energy()));
   return {q, after_activation(expected, settings_.activation), std::min(largest, 0x1p31 * q.scale)};
 }
 
@@ -149,7 +166,9 @@ ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double term
     set_scale(weights, tidy_scale(weights.quantization.scale * wanted / std::sqrt(found)));
   }
   Statistics sums = expected_products(input().expected, weights.expected, terms);
-  if (const std::optional<TensorSpec>& bias = settings_.bias) {
+  if (std::optional<TensorSpec> bias = settings_.bias) {
+    if (bias->convert)
+      bias = in_lsbs_of_sums(*bias, input().quantization.scale, weights, weight_role.filters);
     const double scale = input().quantization.scale * weights.quantization.scale;
     if (bias->scale && std::abs(*bias->scale / scale - 1) > 1e-5) {
       throw KeyError("bias", fmt::format("a bias is added to the sums, whose scale is {}; leave "

@@ -22,9 +22,19 @@ class Binding {
   const std::optional<Shape>& lengths() const { return lengths_; }
 
  private:
+  struct Assignment {
+    const Declared& input;
+    std::string text;
+    Where where;
+  };
+
   void read_parameters(const std::vector<std::string>& assignments);
   void read_batch();
+  Assignment assigned(const std::string& option, const std::string& assignment) const;
   void bind_file(const std::string& assignment);
+  void bind_shape(const std::string& assignment);
+  void settle(const Declared& input, const Shape& shape, const Where& where,
+              const std::string& kind);
   const Declared& input_named(const std::string& name, const Where& where) const;
   // `kind` is what a message calls the value.
   void bind(const Declared& input, Value value, const Where& where, const std::string& kind);
@@ -35,6 +45,8 @@ class Binding {
   Node parameters_{.kind = Node::Kind::map};
   std::map<std::string, Index> symbols_;  // in lower case
   std::set<std::string> missing_;         // symbols that have no size
+  std::map<std::string, Shape> shaped_;   // inputs whose whole shape is given
+  bool overridden_ = false;               // a fixed size, so that the hints no longer hold
   std::optional<Shape> lengths_;
 };
 

@@ -1,111 +1,161 @@
 #include "sim/formats/onnx/draft.h"
 
-#include "models/ops/operation.h"
+#include "sim/formats/onnx/attributes.h"
+#include "sim/formats/onnx/leaves.h"
+#include "sim/formats/onnx/operators.h"
 
 namespace packsim::onnx_import {
 namespace {
 
 Shape at_least_1d(const Shape& shape) { return shape.empty() ? Shape{1} : shape; }
 
-}  // namespace
-
-Draft::Draft(const Graph& graph, bool quantised) : graph_(graph), quantised_(quantised) {
-  for (const Op& op : graph.ops) {
-    for (const std::string& input : op.inputs) ++readers_[input];
-  }
-  for (const std::string& output : graph.outputs) ++readers_[output];
+// Whether quantising its inputs gives what quantising its output does.
+bool commutes_with_rounding(const Op& op) {
+  const OperatorRow* row = find_operator(op.type);
+  if (row == nullptr || op.on_host || op.refusal || op.has_output(1)) return false;
+  return row->kind == Kind::move ||
+         op.is({"MaxPool", "GlobalMaxPool", "Relu", "ReduceMax", "ReduceMin"}) ||
+         (op.type == "Resize" && op.word("mode", {"nearest", "linear"}) == "nearest");
 }
 
-Source Draft::source(const std::string& value) const {
-  const auto found = sources_.find(value);
-  Source source = found != sources_.end() ? found->second : Source{.leaf = value};
-  source.sole = source.sole && (!readers_.contains(value) || readers_.at(value) == 1);
+}  // namespace
+
+Draft::Draft(Graph& graph, const Rewriter& counted) : graph_(graph), counted_(counted) {
+  if (graph.keeps_values()) find_wanted_scales();
+}
+
+void Draft::find_wanted_scales() {
+  for (const GraphOutput& output : graph_.outputs) wanted_[output.value] = std::nullopt;
+  for (auto op = graph_.ops.rbegin(); op != graph_.ops.rend(); ++op) {
+    std::optional<Quantization> wish;
+    graph_.guard(*op, [&] {
+      try {
+        if (op->type == "QuantizeLinear") wish = quantization_of(graph_, *op);
+        if (commutes_with_rounding(*op)) wish = wanted(op->outputs[0]);
+      } catch (const Unsupported&) {
+        // The node is refused in its own turn.
+      }
+    });
+    for (const std::string& input : op->inputs) {
+      const auto [known, first] = wanted_.try_emplace(input, wish);
+      if (known->second != wish) known->second.reset();
+    }
+  }
+}
+
+std::optional<Quantization> Draft::wanted(const std::string& value) const {
+  const auto found = wanted_.find(value);
+  return found != wanted_.end() ? found->second : std::nullopt;
+}
+
+const std::string& Draft::anchor_of(const std::string& value) const {
+  const auto found = deferred_.find(value);
+  return found != deferred_.end() ? found->second.anchor : value;
+}
+
+Source Draft::source(const std::string& value) {
+  auto found = sources_.find(value);
+  if (found == sources_.end()) {
+    Source made = deferred_.contains(value) ? function_source(value) : leaf_source(value);
+    found = sources_.emplace(value, std::move(made)).first;
+  }
+  return found->second;
+}
+
+Source Draft::leaf_source(const std::string& value) {
+  const Value& leaf = graph_.values.at(value);
+  Source source{.leaf = value, .stored = at_least_1d(leaf.shape.value())};
+  if (!graph_.keeps_values() && !(leaf.has_numbers() && !leaf.maker && !leaf.constant()))
+    return source;
+  const Op& maker = graph_.maker(value);
+  if (is_byte(leaf.element)) {
+    source.meaning = {.type = byte_type(leaf.element)};
+    if (maker.type == "QuantizeLinear") source.label = quantization_of(graph_, maker);
+  } else if (maker.type == "DequantizeLinear" && quantization_of(graph_, maker)) {
+    source.leaf = maker.inputs[0];
+    source.meaning = quantization_of(graph_, maker);
+  } else {
+    source.meaning = wanted(value);
+  }
   return source;
 }
 
-bool Draft::is_constant(const std::string& value) const {
-  const Source found = source(value);
-  return !found.layer && graph_.values.at(found.leaf).constant;
-}
-
-void Draft::alias(const Op& op, Source source) { sources_[op.outputs[0]] = std::move(source); }
-
-void Draft::stand_in(const std::string& value) { sources_[value] = {.leaf = value}; }
-
-Node Draft::operand(const Op& op, const std::string& value, const Shape& wanted) {
-  const Shape shape = at_least_1d(wanted);
-  Source from = source(value);
-  Node keys;
-  set(keys, "op", "reshape");
-  set(keys, "shape", shape);
-  if (!from.layer) {
-    if (from.sole || is_constant(value) ||
-        (from.stated.quantization && graph_.values.at(from.leaf).numbers))
-      return tensor(from, shape, Use::input);
-    // All its readers must see the same generated values.
-    if (!shared_.contains(from.leaf)) {
-      set(keys, "input", tensor(from, shape, Use::input));
-      Source& layer = shared_[from.leaf] = {.layer = append(op, from.leaf, keys), .stored = shape};
-      layer.stated.quantization = from.stated.quantization;
-    }
-    if (shared_.at(from.leaf).stated.quantization != from.stated.quantization)
-      return tensor(from, shape, Use::input);
-    from = Source(shared_.at(from.leaf));
+// Through every node from the leaf to the value.
+bool Draft::has_one_reader(std::string value, const std::string& leaf) const {
+  for (; value != leaf && counted_.readers(value) <= 1; value = graph_.maker(value).inputs.at(0)) {
+    if (graph_.maker(value).inputs.empty()) return true;
   }
-  Node name = node_of(layers_[from.layer.value()].require("name").scalar);
-  if (from.stored == shape) return name;
+  const Op& maker = graph_.maker(leaf);
+  return counted_.readers(value) <= 1 &&
+         (maker.type != "QuantizeLinear" || counted_.readers(maker.inputs[0]) <= 1);
+}
+
+// All its readers must see the same generated values, so they read one layer that has them.
+Source Draft::shared_leaf(const Op& op, const Source& from, const Shape& shape) {
+  const Op& maker = graph_.maker(from.leaf);
+  const bool quantises = maker.type == "QuantizeLinear";
+  const std::string& name = quantises ? maker.inputs[0] : from.leaf;
+  const std::optional<Quantization> q = quantises ? quantization_of(graph_, maker) : std::nullopt;
+  const auto [shared, fresh] = shared_.try_emplace(
+      q ? fmt::format("{} {} {} {}", name, name_of(q->type), q->scale, q->zero_point) : from.leaf);
+  if (fresh) {
+    Node keys;
+    set(keys, "shape", shape);
+    shared->second = layer(
+        {op.type, name}, "reshape",
+        {{.tensor = input_tensor(graph_, from.leaf, shape, from.meaning, false)}}, keys, shape);
+    shared->second.label = from.meaning;
+  }
+  Source source = shared->second;
+  source.meaning = from.meaning;
+  return source;
+}
+
+LayerInput Draft::operand(const Op& op, Source from, const std::string& value,
+                          const Shape& wanted_shape, Takes takes) {
+  const Shape shape = at_least_1d(wanted_shape);
+  if (!from.layer) {
+    const Value& leaf = graph_.values.at(from.leaf);
+    const bool own_numbers = graph_.keeps_values() && leaf.has_numbers();
+    // What the user gave a model without scales is data, and so has 8 bits like all data.
+    const bool wide = takes == Takes::any_width &&
+                      (graph_.mode == Mode::quantised || leaf.maker || leaf.constant());
+    if (takes == Takes::stored && from.label) from.meaning = from.label;
+    if (leaf.constant() || own_numbers || has_one_reader(value, from.leaf))
+      return {.tensor = input_tensor(graph_, from.leaf, shape, from.meaning, wide)};
+    from = shared_leaf(op, from, shape);
+    takes = Takes::bytes;
+  }
+  if (from.indices) throw Unsupported("on the indices of an ArgMax");
+  if (from.int32 && takes == Takes::bytes)
+    from = layer(op, "rescale", {{from.layer}}, {}, from.stored);
+  const bool relabels = takes != Takes::stored && from.meaning && from.meaning != from.label;
+  if (from.stored == shape && !relabels) return {from.layer};
   if (element_count(from.stored) != element_count(shape)) throw Unsupported("on a ragged batch");
-  set(keys, "input", name);
-  const std::size_t layer = append(op, name.scalar + ".reshape", keys);
-  return node_of(layers_[layer].require("name").scalar);
+  Node keys;
+  set(keys, "shape", shape);
+  if (Node meaning; relabels) {
+    set_quantization(meaning, from.meaning.value());
+    set(keys, "reinterpret", meaning);
+  }
+  return {layers_.append({"", graph_.where(op), "reshape", {{from.layer}}, keys})};
 }
 
-Node Draft::tensor(const Source& from, const Shape& shape, Use use) const {
-  return leaf_tensor(graph_.values.at(from.leaf), from.stated, shape, use, quantised_);
+Source Draft::layer(const Op& op, std::string kind, std::vector<LayerInput> inputs, Node keys,
+                    const Shape& shape, const std::optional<Quantization>& output, Joins joins) {
+  if (Node stated; output) {
+    set_quantization(stated, *output);
+    set(keys, "output", stated);
+  }
+  const std::size_t index = layers_.append(
+      {op.name, graph_.where(op), std::move(kind), std::move(inputs), std::move(keys), joins});
+  return {.layer = index, .stored = at_least_1d(shape), .meaning = output, .label = output};
 }
 
-Node Draft::weights(const std::string& value, const Shape& shape, bool transposed) const {
+Source Draft::rescaled(const Op& op, const std::string& value, const Quantization& output) {
   const Source from = source(value);
-  if (from.layer) throw Unsupported("with weights that are computed");
-  return tensor(from, shape, transposed ? Use::weights_by_column : Use::weights);
-}
-
-Node Draft::bias(const std::string& name, Index filters, const Numbers& unit) const {
-  const Source from = source(name);
-  if (from.layer) throw Unsupported("with a bias that is computed");
-  const Value& value = graph_.values.at(from.leaf);
-  if (!quantised_ || !value.numbers) return node_of(true);
-  return leaf_bias(value, from.stated, filters, unit);
-}
-
-std::size_t Draft::append(const Op& op, const std::string& name, const Node& keys) {
-  std::string unique = name;
-  while (unique.empty() || !names_.insert(unique).second)
-    unique = fmt::format("{}#{}", name, ++copies_[name] + 1);
-  Node layer;
-  set(layer, "name", unique);
-  layer.items.insert(layer.items.end(), keys.items.begin(), keys.items.end());
-  layers_.push_back(std::move(layer));
-  places_.push_back(graph_.where(op));
-  return layers_.size() - 1;
-}
-
-Source& Draft::add(const Op& op, const Node& keys, const Shape& shape) {
-  return sources_[op.outputs[0]] = {.layer = append(op, op.name, keys),
-                                    .stored = at_least_1d(shape)};
-}
-
-Node* Draft::open_layer(const std::string& value, std::string_view key) {
-  const Source from = source(value);
-  if (!from.layer || !from.sole) return nullptr;
-  Node& layer = layers_[*from.layer];
-  const bool open = layer.find("output") == nullptr && has_key(layer.require("op").scalar, key);
-  return open ? &layer : nullptr;
-}
-
-std::vector<Node> Draft::finish() && {
-  for (std::size_t i = 0; i < layers_.size(); ++i) set_place(layers_[i], places_[i]);
-  return std::move(layers_);
+  return layer(op, "rescale", {operand(op, from, value, from.stored, Takes::any_width)}, {},
+               from.stored, output, from.meaning ? Joins::never : Joins::output_stage);
 }
 
 }  // namespace packsim::onnx_import

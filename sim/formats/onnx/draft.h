@@ -1,62 +1,98 @@
 // The layers that a graph is turning into, and where each of its values is among them.
+//
+// Elementwise nodes of one tensor, reshapes and quantisers among them, are not made into layers as
+// they come. Their value is a function of that tensor, its anchor. When a layer needs the value,
+// the whole function becomes one activation, or one table, or nothing at all.
 #pragma once
 
-#include <set>
-
-#include "sim/document/compose.h"
-#include "sim/formats/onnx/leaves.h"
+#include "sim/formats/onnx/graph.h"
+#include "sim/formats/onnx/layer_list.h"
+#include "sim/formats/onnx/rewriter.h"
 
 namespace packsim::onnx_import {
 
-// A value is a layer's output, or else a leaf: an input or a constant of the graph. A reshape costs
-// nothing, so it is written only when a layer needs another shape than the one that is stored.
+// A layer's output, or else a leaf: an input, a constant or a result of the host's.
 struct Source {
   std::optional<std::size_t> layer;
   std::string leaf;
-  Shape stored;
-  bool sole = true;  // on the way here, nothing else has read it
-  StatedScales stated;
+  Shape stored;  // a reshape is written only when a layer needs another shape
+  // The value is meaning.scale * (stored - meaning.zero_point). Nothing while no scale is stated.
+  std::optional<Quantization> meaning;
+  // What the layer takes its own output to mean. The integers of a quantised tensor, and the floats
+  // that they stand for, are the same bytes with one label and two meanings.
+  std::optional<Quantization> label;
+  bool int32 = false;
+  bool indices = false;
+};
+
+enum class Takes {
+  bytes,
+  any_width,
+  stored,  // as it is, under its own label: for a layer that only moves elements
 };
 
 class Draft {
  public:
-  Draft(const Graph& graph, bool quantised);
+  Draft(Graph& graph, const Rewriter& counted);
 
-  bool quantised() const { return quantised_; }
-  std::vector<Node> finish() &&;
-  Source source(const std::string& value) const;
-  bool is_constant(const std::string& value) const;
-  // The output is the input, or `source`, in another shape or under another name.
-  void alias(const Op& op, std::size_t input = 0) { alias(op, source(op.inputs.at(input))); }
-  void alias(const Op& op, Source source);
-  // The output is generated.
-  void stand_in(const std::string& value);
+  LayerList& layers() { return layers_; }
 
-  // A layer's `input`: a name, or a tensor.
-  Node operand(const Op& op, const std::string& value, const Shape& wanted);
-  // Of a leaf, as [filters, ...]. With `transposed` it is a matrix, whose columns are the filters.
-  Node weights(const std::string& value, const Shape& shape, bool transposed) const;
-  // In LSBs of `unit`, which has one number or one for each filter.
-  Node bias(const std::string& name, Index filters, const Numbers& unit) const;
-  // Gives the operator's output. `keys` has all but the name.
-  Source& add(const Op& op, const Node& keys, const Shape& shape);
-  // The layer that gave the value, if its operator has this key and it can still be changed.
-  // Otherwise null.
-  Node* open_layer(const std::string& value, std::string_view key);
+  // Whether the node is a function of one tensor. It then needs nothing more.
+  bool defer(const Op& op);
+  // The same for a node that is left out, as if it changed nothing.
+  void pass_over(const Op& op);
+
+  // Makes whatever layer the value still needs.
+  Source source(const std::string& value);
+  void set_source(const std::string& value, Source source) { sources_[value] = std::move(source); }
+  bool is_read(const std::string& value) const { return counted_.readers(value) > 0; }
+  const std::string& anchor_of(const std::string& value) const;
+  // What all the value's readers quantise it to, perhaps after moving it.
+  std::optional<Quantization> wanted(const std::string& value) const;
+
+  LayerInput operand(const Op& op, const std::string& value, const Shape& shape,
+                     Takes takes = Takes::bytes) {
+    return operand(op, source(value), value, shape, takes);
+  }
+  LayerInput operand(const Op& op, Source from, const std::string& value, const Shape& shape,
+                     Takes takes);
+
+  // Adds a layer for the node. Its output has `shape`, and is stated if `keys` has one.
+  Source layer(const Op& op, std::string kind, std::vector<LayerInput> inputs, Node keys,
+               const Shape& shape, const std::optional<Quantization>& output = {},
+               Joins joins = Joins::never);
+  Source rescaled(const Op& op, const std::string& value, const Quantization& output);
 
  private:
-  std::size_t append(const Op& op, const std::string& name, const Node& keys);
-  Node tensor(const Source& from, const Shape& shape, Use use) const;
+  // draft.cpp
+  void find_wanted_scales();
+  Source leaf_source(const std::string& value);
+  Source shared_leaf(const Op& op, const Source& from, const Shape& shape);
+  bool has_one_reader(std::string value, const std::string& leaf) const;
 
-  const Graph& graph_;
-  bool quantised_;
-  std::vector<Node> layers_;
-  std::vector<Where> places_;
+  // functions.cpp
+  bool is_setting(const Op& op, std::size_t input) const;
+  std::string nearest_base(const std::string& value) const;
+  Numbers evaluate(const std::string& value, std::map<std::string, Numbers>& known) const;
+  Source function_source(const std::string& value);
+  Source of_quantised(const std::string& value, const std::string& base);
+  Source of_unscaled(const std::string& value, const std::string& base);
+  Source of_generated(const std::string& value, const std::string& base);
+  Source function_layer(const std::string& value, const std::string& base, const Node& activation,
+                        const std::optional<Quantization>& output, Joins joins);
+
+  Graph& graph_;
+  const Rewriter& counted_;  // has the readers of each value
+  LayerList layers_;
   std::map<std::string, Source> sources_;
-  std::map<std::string, int> readers_;
-  std::map<std::string, Source> shared_;  // inputs of the graph with several readers
-  std::map<std::string, int> copies_;
-  std::set<std::string> names_;
+  struct Deferred {
+    std::string anchor;
+    int depth = 1;
+  };
+  std::map<std::string, Deferred> deferred_;
+  std::set<std::string> passed_over_;
+  std::map<std::string, std::optional<Quantization>> wanted_;
+  std::map<std::string, Source> shared_;  // generated leaves with several readers
 };
 
 }  // namespace packsim::onnx_import

@@ -1,48 +1,51 @@
 // The values that follow from constants and shapes alone, and every value's type of element.
 #pragma once
 
-#include "sim/formats/onnx/graph.h"
+#include "sim/formats/onnx/scalars.h"
 
 namespace packsim::onnx_import {
 
-// One output of an operator, whose shape and element type are known.
+// An operator whose output's shape and element type are known.
 struct Folding {
   const Graph& graph;
   const Op& op;
-  const std::vector<Value>& inputs;  // without those that are left out
-  std::size_t output;
+  const std::vector<Value>& inputs;  // one that is left out has no numbers
 
-  const Value& result() const { return graph.values.at(op.outputs[output]); }
-  const Shape& shape() const { return result().shape.value(); }
+  const Value& result() const { return graph.output(op); }
+  const Shape& shape() const { return graph.output_shape(op); }
 };
 
-// Computes a value's numbers, when they are first asked for.
+// Computes a value's numbers, when they are asked for.
 using Maker = std::function<Numbers()>;
 
 // What must be known of the inputs.
-enum class Needs { constants, shapes };
+enum class Needs { numbers, shapes };
 
 struct FoldRule {
-  std::function<Maker(const Folding&)> make;  // may return an empty Maker
-  Needs needs = Needs::constants;
+  Maker (*make)(const Folding&) = nullptr;  // may return an empty Maker
+  Needs needs = Needs::numbers;
 };
 
 namespace fold {
 
-FoldRule each(const std::function<double(double)>& function);
-FoldRule pairs(const std::function<double(double, double)>& function);
-Maker cast(const Folding& f);
-Maker divide(const Folding& f);
-Maker where(const Folding& f);
+Maker elements(const Folding& f, ScalarRule rule);
 
 Maker same_numbers(const Folding& f);
 Maker expand(const Folding& f);
+Maker tile(const Folding& f);
 Maker concat(const Folding& f);
 Maker transpose(const Folding& f);
+Maker slice(const Folding& f);
+Maker pad(const Folding& f);
+Maker resize(const Folding& f);
 Maker gather(const Folding& f);
-Maker cut(const Folding& f);
+Maker gather_elements(const Folding& f);
+Maker gather_nd(const Folding& f);
+Maker scatter_nd(const Folding& f);
+Maker non_zero(const Folding& f);
 Maker triangle(const Folding& f);
-
+Maker reduce(const Folding& f);
+Maker running_sum(const Folding& f);
 Maker constant(const Folding& f);
 Maker filled(const Folding& f);
 Maker range(const Folding& f);
@@ -51,17 +54,19 @@ Maker size(const Folding& f);
 
 }  // namespace fold
 
-using ElementRule = Element (*)(const Op&, const std::vector<Value>& inputs);
+using ElementRule = Element (*)(const Op&, const std::vector<Value>& inputs, std::size_t output);
 
 namespace element {
 
-Element real(const Op& op, const std::vector<Value>& inputs);
-Element wide(const Op& op, const std::vector<Value>& inputs);
-Element of_first_input(const Op& op, const std::vector<Value>& inputs);
-Element of_last_input(const Op& op, const std::vector<Value>& inputs);
-Element of_zero_point(const Op& op, const std::vector<Value>& inputs);
-Element of_attribute(const Op& op, const std::vector<Value>& inputs);
-Element cast_to(const Op& op, const std::vector<Value>& inputs);
+Element of_first_input(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element of_second_input(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element then_indices(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element indices(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element boolean(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element of_zero_point(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element of_sums(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element of_attribute(const Op& op, const std::vector<Value>& inputs, std::size_t output);
+Element cast_to(const Op& op, const std::vector<Value>& inputs, std::size_t output);
 
 }  // namespace element
 

@@ -2,137 +2,233 @@
 
 #include <cmath>
 
+#include "models/tensor/tensor.h"
 #include "sim/document/compose.h"
+#include "sim/formats/onnx/attributes.h"
 
 namespace packsim::onnx_import {
 namespace {
 
+bool has_own_numbers(const Graph& graph, const Value& leaf) {
+  return leaf.has_numbers() && (graph.keeps_values() || (!leaf.constant() && !leaf.maker));
+}
+
+// For a note: the name in the model, or that of the node that it was made for.
+std::string label_of(const Graph& graph, const std::string& value) {
+  return value.ends_with(')') ? value.substr(0, value.rfind(" (")) +
+                                    (graph.values.at(value).constant() ? " (a constant)" : "")
+                              : value;
+}
+
 // The one number that serves all filters, or else this filter's.
 double for_filter(const Numbers& all, Index filter) { return all.at(all.size() == 1 ? 0 : filter); }
 
-std::int32_t clamped(double number, Type type) {
-  return static_cast<std::int32_t>(
-      std::clamp<Index>(to_index(std::nearbyint(number)), lowest(type), highest(type)));
+std::shared_ptr<const Tensor> tensor_of(const Numbers& stored, const Shape& shape, Type type) {
+  auto tensor = std::make_shared<Tensor>(shape, type);
+  for (Index i = 0; i < tensor->size(); ++i)
+    tensor->set(i, static_cast<std::int32_t>(std::clamp<Index>(to_index(std::nearbyint(stored[i])),
+                                                               lowest(type), highest(type))));
+  return tensor;
 }
 
-// Numbers in the order that they are stored in, [filters, ...].
-struct ByFilter {
-  Numbers numbers;
-  Index each;  // elements of one filter
-
-  Index size() const { return std::ssize(numbers); }
-  Index filter_of(Index i) const { return i / each; }
-};
-
-ByFilter in_stored_order(const Numbers& given, const Shape& shape, Use use) {
-  if (std::ssize(given) != element_count(shape) || given.empty())
-    throw Unsupported("with given values on a ragged or empty tensor");
-  ByFilter stored{given, std::ssize(given) / shape[0]};
-  if (use != Use::weights_by_column) return stored;
-  for (Index i = 0; i < stored.size(); ++i)
-    stored.numbers[i] = given[i % stored.each * shape[0] + stored.filter_of(i)];
-  return stored;
+Node file_tensor(const Numbers& stored, const Shape& shape, const Quantization& q) {
+  Node node;
+  set_file(node, tensor_of(stored, shape, q.type));
+  set_quantization(node, q);
+  return node;
 }
 
-// That makes the largest magnitude 127.
-double symmetric_scale(const Numbers& numbers) {
+// That gives the largest finite magnitude so many steps.
+double symmetric_scale(const Numbers& numbers, double steps) {
   double largest = 0;
-  for (const double number : numbers) largest = std::max(largest, std::abs(number));
-  return std::clamp(largest > 0 ? largest / 127 : 1, 1e-30, 1e30);
+  for (const double number : numbers)
+    largest = std::isfinite(number) ? std::max(largest, std::abs(number)) : largest;
+  return std::clamp(largest > 0 ? largest / steps : 1, 1e-29, 1e29);
+}
+
+// A power of two, so that whole numbers stay exact.
+double wide_scale(const Numbers& numbers) {
+  return std::exp2(std::ceil(std::log2(symmetric_scale(numbers, 0x1p30))));
 }
 
 // As QuantizeLinear does.
-void quantise_reals(ByFilter& values, const StatedScales& stated, const Quantization& q) {
-  for (Index i = 0; i < values.size(); ++i) {
-    const Index filter = values.filter_of(i);
-    const double scale = stated.scales.size() > 1 ? stated.scales.at(filter) : q.scale;
-    const double zero =
-        stated.zero_points.size() > 1 ? stated.zero_points.at(filter) : q.zero_point;
-    values.numbers[i] = clamped(std::nearbyint(values.numbers[i] / scale) + zero, q.type);
+void quantise_all(Numbers& numbers, const Quantization& q) {
+  for (double& number : numbers)
+    number = std::nearbyint(as_element(Element::float32, number / q.scale)) + q.zero_point;
+}
+
+// From [K, filters] to `shape`, which is [filters, K].
+Numbers by_rows(const Numbers& numbers, const Shape& shape) {
+  Numbers rows(numbers.size());
+  for (Index k = 0; k < shape[1]; ++k) {
+    for (Index f = 0; f < shape[0]; ++f) rows[f * shape[1] + k] = numbers[k * shape[0] + f];
   }
+  return rows;
+}
+
+// What a DequantizeLinear says of weights.
+struct StatedScales {
+  std::string stored;
+  Quantization first;
+  Numbers scales;  // one, or one for each filter; and so the zero points
+  Numbers zero_points;
+  Index filters = 1;
+  Index run = 1;  // the neighbouring elements that are of one filter
+};
+
+// Nothing if the layer cannot take the integers as they are.
+std::optional<StatedScales> stated_scales(const Graph& graph, const std::string& value,
+                                          const WeightLayout& layout) {
+  const Op& source = graph.maker(value);
+  if (source.type != "DequantizeLinear" || !is_byte(graph.input(source, 0).element))
+    return std::nullopt;
+  StatedScales stated{.stored = source.inputs[0],
+                      .scales = graph.setting(source, "scale", 1).value(),
+                      .zero_points = graph.setting(source, "zero point", 2).value_or(Numbers{0})};
+  const Type type = byte_type(graph.input(source, 0).element);
+  const auto is_legal = [](double scale) { return scale >= 1e-30 && scale <= 1e30; };
+  if (!std::ranges::all_of(stated.scales, is_legal)) return std::nullopt;
+  stated.first = {type, stated.scales.at(0),
+                  static_cast<std::int32_t>(std::clamp<Index>(to_index(stated.zero_points.at(0)),
+                                                              lowest(type), highest(type)))};
+  if (stated.scales.size() == 1 && stated.zero_points.size() == 1) return stated;
+  const Shape& shape = graph.shape(value);
+  const std::size_t axis = resolve_axis(source.integer("axis", 1), shape.size());
+  if (axis != layout.filter_axis) return std::nullopt;
+  stated.filters = shape[axis];
+  stated.run = count_between(shape, axis + 1, shape.size());
+  return stated;
 }
 
 // One zero point for all filters is cheaper, and allows Winograd and the RTL. So if there is room,
 // each filter's own is moved into its values. Returns whether `q` then has the only one.
-bool share_zero_point(ByFilter& values, const Numbers& zero_points, Quantization& q) {
-  if (std::ranges::count(zero_points, q.zero_point) == std::ssize(zero_points)) return true;
-  Numbers centred = values.numbers;
-  for (Index i = 0; i < values.size(); ++i)
-    centred[i] -= for_filter(zero_points, values.filter_of(i));
+bool share_zero_point(Numbers& numbers, const StatedScales& stated, Quantization& q) {
+  if (std::ranges::count(stated.zero_points, q.zero_point) == std::ssize(stated.zero_points))
+    return true;
+  Numbers centred = numbers;
+  for (Index i = 0; i < std::ssize(centred); ++i)
+    centred[i] -= for_filter(stated.zero_points, i / stated.run % stated.filters);
   const double low = std::min(std::ranges::min(centred), 0.0);
   const double high = std::max(std::ranges::max(centred), 0.0);
   if (high - low > 255) return false;
-  q.zero_point = clamped(lowest(q.type) - low, q.type);
-  for (Index i = 0; i < values.size(); ++i) values.numbers[i] = centred[i] + q.zero_point;
+  q.zero_point = static_cast<std::int32_t>(lowest(q.type) - low);
+  for (Index i = 0; i < std::ssize(centred); ++i) numbers[i] = centred[i] + q.zero_point;
   return true;
-}
-
-Node tensor_with_values(const Value& leaf, const StatedScales& stated, const Shape& shape, Use use,
-                        Quantization q) {
-  ByFilter values = in_stored_order(leaf.numbers(), shape, use);
-  if (leaf.element == Element::real) {
-    if (!stated.quantization) q.scale = symmetric_scale(values.numbers);
-    quantise_reals(values, stated, q);
-  }
-  const bool one_zero_point = share_zero_point(values, stated.zero_points, q);
-  if (!one_zero_point && use == Use::input)
-    throw Unsupported("with several zero points for other than weights");
-  auto stored = std::make_shared<Tensor>(shape, q.type);
-  for (Index i = 0; i < values.size(); ++i) stored->set(i, clamped(values.numbers[i], q.type));
-  Node node;
-  set_file(node, stored);
-  set_quantization(node, q);
-  if (!one_zero_point) set(node, "zero_point", stated.zero_points);
-  return node;
 }
 
 }  // namespace
 
-Type type_of(Element element) {
-  if (element != Element::int8 && element != Element::uint8)
-    throw Unsupported("on other integers than int8 and uint8");
-  return element == Element::int8 ? Type::int8 : Type::uint8;
+std::optional<Quantization> fitted_meaning(Graph& graph, const std::string& value) {
+  const Value& leaf = graph.values.at(value);
+  if (!has_own_numbers(graph, leaf)) return std::nullopt;
+  graph.guess(label_of(graph, value));
+  return Quantization{.scale = symmetric_scale(leaf.numbers(), 127)};
 }
 
-Node leaf_tensor(const Value& leaf, const StatedScales& stated, const Shape& shape, Use use,
-                 bool quantised_model) {
-  // In a float model, a generated input of any type stands for real values.
-  const bool real = leaf.element == Element::real || (!quantised_model && !leaf.numbers);
-  const Quantization q =
-      stated.quantization.value_or(Quantization{.type = real ? Type::int8 : type_of(leaf.element)});
-  const bool scale_by_filter = stated.scales.size() > 1;
-  const std::size_t filter_axis = use == Use::weights_by_column ? 1 : 0;
-  if (scale_by_filter && (use == Use::input || stated.axis != filter_axis))
-    throw Unsupported("with scales along another axis than its filters");
-
+Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
+                  const std::optional<Quantization>& meaning, bool wide) {
+  const Value& leaf = graph.values.at(value);
   Node node;
-  if (leaf.numbers && (quantised_model || !leaf.constant)) {
-    node = tensor_with_values(leaf, stated, shape, use, q);
-  } else {
+  if (!has_own_numbers(graph, leaf)) {
     set(node, "shape", shape);
-    if (stated.quantization || !real) set_quantization(node, q);
+    if (meaning) set_quantization(node, *meaning);
+    return node;
   }
-  if (scale_by_filter) set(node, "scale", stated.scales);
+  Numbers numbers = leaf.numbers();
+  if (std::ssize(numbers) != element_count(shape) || numbers.empty())
+    throw Unsupported("with given values on a ragged or empty tensor");
+  if (!meaning && wide) {
+    const double lsb = wide_scale(numbers);
+    const auto is_lost = [&](double x) {
+      return std::abs(std::remainder(x, lsb)) > std::max(std::abs(x) / 256, 1e-6);
+    };
+    if (std::ranges::any_of(numbers, [&](double x) { return !std::isfinite(x) || is_lost(x); }))
+      graph.guess(label_of(graph, value));
+    return wide_tensor(numbers, shape);
+  }
+  const Quantization q = meaning ? *meaning : fitted_meaning(graph, value).value();
+  if (!is_byte(leaf.element)) quantise_all(numbers, q);
+  return file_tensor(numbers, shape, q);
+}
+
+Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& layout) {
+  const std::optional<StatedScales> stated = stated_scales(graph, value, layout);
+  const Value& leaf = graph.values.at(stated ? stated->stored : value);
+  Quantization q = stated ? stated->first : Quantization{};
+  Node node;
+  Numbers own_zero_points;
+  if (has_own_numbers(graph, leaf)) {
+    Numbers numbers = leaf.numbers();
+    require(std::ssize(numbers) == element_count(layout.shape) && !numbers.empty());
+    if (!stated) {
+      q = fitted_meaning(graph, value).value();
+      quantise_all(numbers, q);
+    } else if (!share_zero_point(numbers, *stated, q)) {
+      if (layout.groups != 1 || (layout.filter_axis == 1 && !layout.transposed))
+        throw Unsupported("with zero points that are far apart");
+      own_zero_points = stated->zero_points;
+    }
+    node =
+        file_tensor(layout.transposed ? by_rows(numbers, layout.shape) : numbers, layout.shape, q);
+  } else {
+    set(node, "shape", layout.shape);
+    if (stated) set_quantization(node, q);
+  }
+  if (!own_zero_points.empty()) set(node, "zero_point", own_zero_points);
+  if (!stated || stated->scales.size() == 1) return node;
+  Numbers scales;
+  for (Index group = 0; group < layout.groups; ++group)
+    scales.insert(scales.end(), stated->scales.begin(), stated->scales.end());
+  set(node, "scale", scales);
   return node;
 }
 
-Node leaf_bias(const Value& leaf, const StatedScales& stated, Index filters, const Numbers& unit) {
-  const Numbers numbers = leaf.numbers();
-  const bool real = leaf.element == Element::real;
-  auto stored = std::make_shared<Tensor>(Shape{filters}, Type::int32);
+Node bias_tensor(Graph& graph, const Op& product, Index filters, const Numbers& units) {
+  const std::string& value = product.inputs.at(2);
+  if (!graph.keeps_values() || !graph.values.at(value).has_numbers()) return node_of(true);
+  Numbers real = graph.values.at(value).numbers();
+  // A float cannot hold every int32, so a quantised bias is taken from its integers.
+  const Op& source = graph.maker(value);
+  const bool quantised = source.type == "DequantizeLinear";
+  const Numbers stored = quantised ? graph.input(source, 0).numbers() : real;
+  const Numbers scales = quantised ? graph.input(source, 1).numbers() : Numbers{1};
+  const Numbers zero_points =
+      quantised && source.has_input(2) ? graph.input(source, 2).numbers() : Numbers{0};
+  Numbers all(filters);
   for (Index f = 0; f < filters; ++f) {
-    // Integers without a scale of their own are in the sums' LSBs already, and so are those whose
-    // scale differs from that only by a float's rounding.
-    double factor = real ? 1 / for_filter(unit, f) : 1;
-    if (!real && !stated.scales.empty())
-      factor = for_filter(stated.scales, f) / for_filter(unit, f);
+    double factor = for_filter(scales, f) / (units.empty() ? 1 : for_filter(units, f));
     if (std::abs(factor - 1) < 1e-6) factor = 1;
-    const double zero = real || stated.zero_points.empty() ? 0 : for_filter(stated.zero_points, f);
-    stored->set(f, clamped((for_filter(numbers, f) - zero) * factor, Type::int32));
+    all[f] = (for_filter(stored, f) - for_filter(zero_points, f)) * factor;
+    if (!units.empty() && !(std::abs(all[f]) <= INT32_MAX))
+      graph.departs(product, "its bias is too large for the scale of its sums");
   }
-  Node node;
-  set_file(node, stored);
-  return node;
+  if (units.empty()) {
+    Node bias = wide_tensor(all, {filters});
+    set(bias, "convert", true);
+    return bias;
+  }
+  Node bias;
+  set_file(bias, tensor_of(all, {filters}, Type::int32));
+  return bias;
+}
+
+Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape) {
+  const Value& leaf = graph.values.at(value);
+  if (!graph.keeps_values() || !leaf.has_numbers()) return node_of(true);
+  // Fine enough for any bias, and wide enough for one of 30,000.
+  constexpr Quantization kUsual{Type::int32, 0x1p-16};
+  Numbers numbers = leaf.numbers();
+  require(std::ssize(numbers) == element_count(shape));
+  if (wide_scale(numbers) > kUsual.scale) return wide_tensor(numbers, shape);
+  quantise_all(numbers, kUsual);
+  return file_tensor(numbers, shape, kUsual);
+}
+
+Node wide_tensor(const Numbers& numbers, const Shape& shape) {
+  const Quantization q{Type::int32, wide_scale(numbers)};
+  Numbers stored = numbers;
+  for (double& number : stored) number /= q.scale;
+  return file_tensor(stored, shape, q);
 }
 
 }  // namespace packsim::onnx_import

@@ -1,33 +1,42 @@
-// The graph's inputs and constants, as the tensors of a workload's document.
+// The graph's inputs and constants, and the host's results, as the tensors of a workload's
+// document.
 #pragma once
 
-#include "models/tensor/tensor.h"
+#include "sim/document/node.h"
 #include "sim/formats/onnx/graph.h"
 
 namespace packsim::onnx_import {
 
-// What the QuantizeLinear and DequantizeLinear operators on a value's way have said of it.
-struct StatedScales {
-  std::optional<Quantization> quantization;  // with the first scale and zero point
-  Numbers scales;                            // if there are several, along `axis`
-  Numbers zero_points;
-  std::size_t axis = 0;
+// Each has the value's own numbers where the graph keeps them, or if the user gave them. Otherwise
+// they are generated. Where packsim must choose a scale for them, the graph notes that.
+
+// With `meaning`, floats are quantised so, and integers mean that. Without it, floats are int32 if
+// `wide` allows it.
+Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
+                  const std::optional<Quantization>& meaning, bool wide);
+
+// The scale that 8 bits give floats which are known, but have none.
+std::optional<Quantization> fitted_meaning(Graph& graph, const std::string& value);
+
+struct WeightLayout {
+  Shape shape;  // as the layer has it
+  // Of the value, if each filter may have a scale of its own.
+  std::optional<std::size_t> filter_axis;
+  bool transposed = false;  // the value is a matrix whose columns are the layer's rows
+  Index groups = 1;         // of a transposed convolution, each of which has that axis's scales
 };
 
-enum class Use {
-  input,
-  weights,            // [filters, ...]
-  weights_by_column,  // a matrix whose columns are the filters; it is stored transposed
-};
+// It has only a shape if the weights are generated, and no scale is stated for them.
+Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& layout);
 
-// A tensor of `shape`. It has the leaf's own values in a quantised model, or if the user gave them.
-// Otherwise they are generated.
-Node leaf_tensor(const Value& leaf, const StatedScales& stated, const Shape& shape, Use use,
-                 bool quantised_model);
-// A bias in LSBs of `unit`, which has one number or one for each filter.
-Node leaf_bias(const Value& leaf, const StatedScales& stated, Index filters, const Numbers& unit);
+// A product's bias, in the LSBs of its sums. `units` has one for all filters or for each, or none
+// if they are not known yet.
+Node bias_tensor(Graph& graph, const Op& product, Index filters, const Numbers& units);
 
-// Throws Unsupported for any but int8 and uint8.
-Type type_of(Element element);
+// A bias with a scale of its own.
+Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape);
+
+// int32, at the finest scale that holds them.
+Node wide_tensor(const Numbers& numbers, const Shape& shape);
 
 }  // namespace packsim::onnx_import

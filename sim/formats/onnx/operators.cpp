@@ -1,157 +1,188 @@
 #include "sim/formats/onnx/operators.h"
 
-#include <cmath>
-
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
 namespace {
 
-// An operator that has only a shape cannot be run, but can be skipped, or be part of a pattern.
-constexpr std::nullptr_t kNoLayer = nullptr;
-const FoldRule kNoFold;
+using T = Translation;
 
-// clang-format off
 std::vector<OperatorRow> reducing_rows() {
-  using T = Translation;
-  return {
-      // Products and windows
-      {"Conv", shapes::conv, kNoFold, &T::convolve},
-      {"Gemm", shapes::gemm, kNoFold, &T::multiply},
-      {"MatMul", shapes::matmul, kNoFold, &T::multiply},
-      {"MaxPool", shapes::pool, kNoFold, &T::pool},
-      {"AveragePool", shapes::pool, kNoFold, &T::pool},
-      {"GlobalMaxPool", shapes::pool, kNoFold, &T::pool},
-      {"GlobalAveragePool", shapes::pool, kNoFold, &T::pool},
-
-      // What patterns.h puts in the place of several operators, whose shapes are known by then
-      {"Projection", shapes::unknown, kNoFold, &T::project},
-      {"SelfAttention", shapes::unknown, kNoFold, &T::attend},
-      {"Lookup", shapes::unknown, kNoFold, &T::look_up},
-
-      // Rows and norms
-      {"Softmax", shapes::same, kNoFold, &T::softmax},
-      {"LayerNormalization", shapes::same, kNoFold, &T::normalise_rows},
-      {"BatchNormalization", shapes::same, kNoFold, &T::normalise_batch},
-      {"LogSoftmax", shapes::same, kNoFold, kNoLayer},
-      {"InstanceNormalization", shapes::same, kNoFold, kNoLayer},
-      {"LRN", shapes::same, kNoFold, kNoLayer},
-      {"CumSum", shapes::same, kNoFold, kNoLayer},
-
-      // Reductions
-      {"ReduceMean", shapes::reduce, kNoFold, &T::pool},
-      {"ReduceL1", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceL2", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceLogSum", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceLogSumExp", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceMax", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceMin", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceProd", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceSum", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceSumInteger", shapes::reduce, kNoFold, kNoLayer},
-      {"ReduceSumSquare", shapes::reduce, kNoFold, kNoLayer},
+  constexpr auto kPool =
+      "auto_pad ceil_mode count_include_pad dilations kernel_shape pads storage_order strides";
+  constexpr auto kRecurrent =
+      "activations direction hidden_size input_forget layout linear_before_reset";
+  std::vector<OperatorRow> rows{
+      {"Conv",
+       Kind::product,
+       "auto_pad dilations group kernel_shape pads strides sums",
+       shapes::conv,
+       &T::convolve,
+       {},
+       element::of_sums},
+      {"ConvTranspose", Kind::product,
+       "auto_pad dilations group kernel_shape output_padding output_shape pads strides",
+       shapes::conv_transpose, &T::convolve_transposed},
+      {"MatMul", Kind::product, "sums", shapes::matmul, &T::multiply, {}, element::of_sums},
+      {"LSTM", Kind::product, kRecurrent, shapes::recurrent, &T::recur},
+      {"GRU", Kind::product, kRecurrent, shapes::recurrent, &T::recur},
+      // Four of packsim's own, which expansions and patterns make.
+      {"packsim.Linear",
+       Kind::product,
+       "transB sums",
+       shapes::gemm,
+       &T::multiply_by_weights,
+       {},
+       element::of_sums},
+      {"packsim.Projection", Kind::product, "shape bias", shapes::projection, &T::project},
+      {"packsim.Attention", Kind::product, "heads kv_heads sequences causal projected",
+       shapes::same, &T::attend},
+      {"packsim.Rotary", Kind::window, "interleaved", shapes::same, &T::rotate},
+      {"MaxPool", Kind::window, kPool, shapes::pool, &T::pool, {}, element::then_indices},
+      {"AveragePool", Kind::window, kPool, shapes::pool, &T::pool},
+      {"GlobalMaxPool", Kind::window, "", shapes::pool, &T::pool},
+      {"GlobalAveragePool", Kind::window, "", shapes::pool, &T::pool},
+      {"Softmax", Kind::window, "axis", shapes::same, &T::softmax},
+      {"LogSoftmax", Kind::window, "axis", shapes::same, &T::softmax},
+      {"LayerNormalization", Kind::window, "axis epsilon stash_type", shapes::same,
+       &T::normalise_rows},
+      {"RMSNormalization", Kind::window, "axis epsilon stash_type", shapes::same,
+       &T::normalise_rows},
+      {"GroupNormalization", Kind::window, "epsilon num_groups stash_type", shapes::same,
+       &T::normalise_groups},
+      {"LRN", Kind::window, "alpha beta bias size", shapes::same, &T::normalise_locally},
   };
+  for (const char* type : {"ArgMax", "ArgMin"})
+    rows.push_back({type,
+                    Kind::elements,
+                    "axis keepdims select_last_index",
+                    shapes::reduce,
+                    &T::find_extreme,
+                    {},
+                    element::indices});
+  for (const char* type : {"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL1",
+                           "ReduceL2", "ReduceSumSquare", "ReduceProd"})
+    rows.push_back({type,
+                    Kind::elements,
+                    "axes keepdims noop_with_empty_axes",
+                    shapes::reduce,
+                    &T::reduce,
+                    {fold::reduce}});
+  return rows;
 }
 
 std::vector<OperatorRow> elementwise_rows() {
-  using T = Translation;
-  using fold::each;
-  using fold::pairs;
-  return {
-      // Types
-      {"QuantizeLinear", shapes::same, kNoFold, &T::quantise, element::of_zero_point},
-      {"DequantizeLinear", shapes::same, kNoFold, &T::quantise, element::real},
-      {"Cast", shapes::same, {fold::cast}, &T::pass, element::cast_to},
-      {"CastLike", shapes::same, {fold::same_numbers}, kNoLayer, element::of_last_input},
-
-      // Functions of one element
-      {"Relu", shapes::same, kNoFold, &T::activate},
-      {"Clip", shapes::same, kNoFold, &T::activate},
-      {"Gelu", shapes::same, kNoFold, &T::activate},
-      {"Ceil", shapes::same, each([](double x) { return std::ceil(x); }), kNoLayer},
-      {"Floor", shapes::same, each([](double x) { return std::floor(x); }), kNoLayer},
-      {"Neg", shapes::same, each([](double x) { return -x; }), kNoLayer},
-      {"Not", shapes::same, each([](double x) { return 1 - x; }), kNoLayer},
-      {"Reciprocal", shapes::same, each([](double x) { return 1 / x; }), kNoLayer},
-      {"Sqrt", shapes::same, each([](double x) { return std::sqrt(x); }), kNoLayer},
-      {"Abs", shapes::same, kNoFold, kNoLayer},
-      {"Cos", shapes::same, kNoFold, kNoLayer},
-      {"Elu", shapes::same, kNoFold, kNoLayer},
-      {"Erf", shapes::same, kNoFold, kNoLayer},
-      {"Exp", shapes::same, kNoFold, kNoLayer},
-      {"HardSigmoid", shapes::same, kNoFold, kNoLayer},
-      {"HardSwish", shapes::same, kNoFold, kNoLayer},
-      {"IsNaN", shapes::same, kNoFold, kNoLayer},
-      {"LeakyRelu", shapes::same, kNoFold, kNoLayer},
-      {"Log", shapes::same, kNoFold, kNoLayer},
-      {"Mish", shapes::same, kNoFold, kNoLayer},
-      {"PRelu", shapes::same, kNoFold, kNoLayer},
-      {"Selu", shapes::same, kNoFold, kNoLayer},
-      {"Sigmoid", shapes::same, kNoFold, kNoLayer},
-      {"Sin", shapes::same, kNoFold, kNoLayer},
-      {"Softplus", shapes::same, kNoFold, kNoLayer},
-      {"Tanh", shapes::same, kNoFold, kNoLayer},
-
-      // Functions of several, which are broadcast together. True is 1, and false 0.
-      {"Add", shapes::broadcast, pairs(std::plus<>()), &T::combine},
-      {"Sub", shapes::broadcast, pairs(std::minus<>()), &T::combine},
-      {"Mul", shapes::broadcast, pairs(std::multiplies<>()), &T::combine},
-      {"Div", shapes::broadcast, {fold::divide}, &T::combine},
-      {"Sum", shapes::broadcast, kNoFold, &T::combine},
-      {"Max", shapes::broadcast, pairs(std::ranges::max), kNoLayer},
-      {"Min", shapes::broadcast, pairs(std::ranges::min), kNoLayer},
-      {"Mod", shapes::broadcast, pairs([](double a, double b) { return a - b * std::floor(a / b); }),
-       kNoLayer},
-      {"Pow", shapes::broadcast, pairs([](double a, double b) { return std::pow(a, b); }), kNoLayer},
-      {"Equal", shapes::broadcast, pairs(std::equal_to<>()), kNoLayer},
-      {"Greater", shapes::broadcast, pairs(std::greater<>()), kNoLayer},
-      {"GreaterOrEqual", shapes::broadcast, pairs(std::greater_equal<>()), kNoLayer},
-      {"Less", shapes::broadcast, pairs(std::less<>()), kNoLayer},
-      {"LessOrEqual", shapes::broadcast, pairs(std::less_equal<>()), kNoLayer},
-      {"And", shapes::broadcast, pairs(std::multiplies<>()), kNoLayer},
-      {"Or", shapes::broadcast, pairs(std::ranges::max), kNoLayer},
-      {"Where", shapes::broadcast, {fold::where}, kNoLayer, element::of_last_input},
+  const auto unchanged = [](const ScalarCall& c) { return c.x; };
+  const auto row = [](const ScalarOperator& op, ShapeRule shapes, ElementRule element) {
+    return OperatorRow{op.type, Kind::elements, op.attributes, shapes, &T::combine,
+                       {},      element,        op.rule};
   };
+  std::vector<OperatorRow> rows{
+      row({"QuantizeLinear", quantised, "axis block_size output_dtype precision saturate"},
+          shapes::scaled, element::of_zero_point),
+      row({"DequantizeLinear", dequantised, "axis block_size output_dtype"}, shapes::scaled,
+          element::of_second_input),
+      row({"Cast", unchanged, "to saturate round_mode"}, shapes::same, element::cast_to)};
+  for (const ScalarOperator& op : arithmetic_operators())
+    rows.push_back(row(op, shapes::broadcast,
+                       op.type == "Where" ? element::of_second_input : element::of_first_input));
+  for (const ScalarOperator& op : logical_operators())
+    rows.push_back(row(op, shapes::broadcast, element::boolean));
+  return rows;
 }
 
 std::vector<OperatorRow> arranging_rows() {
-  using T = Translation;
   return {
-      // The same elements, or some of them, in another arrangement
-      {"Identity", shapes::same, {fold::same_numbers}, &T::pass},
-      {"Dropout", shapes::same, kNoFold, &T::pass},
-      {"Reshape", shapes::reshape, {fold::same_numbers}, &T::pass},
-      {"Flatten", shapes::flatten, {fold::same_numbers}, &T::pass},
-      {"Squeeze", shapes::squeeze, {fold::same_numbers}, &T::pass},
-      {"Unsqueeze", shapes::unsqueeze, {fold::same_numbers}, &T::pass},
-      {"Expand", shapes::expand, {fold::expand}, &T::pass},
-      {"Pad", shapes::pad, kNoFold, &T::pass},
-      {"Concat", shapes::concat, {fold::concat}, &T::concatenate},
-      {"Transpose", shapes::transpose, {fold::transpose}, &T::transpose},
-      {"Gather", shapes::gather, {fold::gather}, kNoLayer},
-      {"Slice", shapes::cut, {fold::cut}, kNoLayer},
-      {"Split", shapes::cut, {fold::cut}, kNoLayer},
-      {"Trilu", shapes::same, {fold::triangle}, kNoLayer},
-
-      // Tensors that are made from settings or from shapes
-      {"Constant", shapes::constant, {fold::constant}, kNoLayer, element::of_attribute},
-      {"ConstantOfShape", shapes::filled, {fold::filled}, kNoLayer, element::of_attribute},
-      {"Range", shapes::range, {fold::range}, kNoLayer},
-      {"Shape", shapes::cut, {fold::shape, Needs::shapes}, kNoLayer, element::wide},
-      {"Size", shapes::scalar, {fold::size, Needs::shapes}, kNoLayer, element::wide},
+      {"Reshape",
+       Kind::move,
+       "allowzero shape",
+       shapes::reshape,
+       &T::combine,
+       {fold::same_numbers}},
+      {"Transpose", Kind::move, "perm", shapes::transpose, &T::transpose, {fold::transpose}},
+      {"Concat", Kind::move, "axis", shapes::concat, &T::concatenate, {fold::concat}},
+      {"Slice", Kind::move, "starts ends axes steps", shapes::slice, &T::slice, {fold::slice}},
+      {"Gather", Kind::move, "axis", shapes::gather, &T::gather, {fold::gather}},
+      {"Pad", Kind::move, "mode pads value", shapes::pad, &T::pad, {fold::pad}},
+      {"Expand", Kind::move, "shape", shapes::expand, &T::repeat, {fold::expand}},
+      {"Tile", Kind::move, "repeats", shapes::tile, &T::repeat, {fold::tile}},
+      {"DepthToSpace", Kind::move, "blocksize mode", shapes::shuffle, &T::shuffle},
+      {"SpaceToDepth", Kind::move, "blocksize mode", shapes::shuffle, &T::shuffle},
+      {"Resize",
+       Kind::elements,
+       "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
+       "extrapolation_value keep_aspect_ratio_policy mode nearest_mode scales sizes",
+       shapes::resize,
+       &T::resize,
+       {fold::resize}},
   };
 }
-// clang-format on
+
+std::vector<OperatorRow> host_rows() {
+  constexpr Kind kHost = Kind::host;
+  std::vector<OperatorRow> rows{
+      // Tensors that are made from settings or from shapes
+      {"Constant",
+       kHost,
+       "value value_float value_floats value_int value_ints",
+       shapes::constant,
+       {},
+       {fold::constant},
+       element::of_attribute},
+      {"ConstantOfShape",
+       kHost,
+       "value",
+       shapes::filled,
+       {},
+       {fold::filled},
+       element::of_attribute},
+      {"Range", kHost, "", shapes::range, {}, {fold::range}},
+      {"Shape",
+       kHost,
+       "start end",
+       shapes::shape,
+       {},
+       {fold::shape, Needs::shapes},
+       element::indices},
+      {"Size", kHost, "", shapes::scalar, {}, {fold::size, Needs::shapes}, element::indices},
+      // Addresses, or sizes, that follow from values
+      {"GatherElements", kHost, "axis", shapes::of_indices, {}, {fold::gather_elements}},
+      {"GatherND", kHost, "batch_dims", shapes::gather_nd, {}, {fold::gather_nd}},
+      {"ScatterND", kHost, "reduction", shapes::same, {}, {fold::scatter_nd}},
+      {"ScatterElements", kHost, "axis reduction", shapes::same},
+      {"NonZero", kHost, "", shapes::non_zero, {}, {fold::non_zero}, element::indices},
+      {"TopK", kHost, "axis k largest sorted", shapes::top_k, {}, {}, element::then_indices},
+      {"OneHot", kHost, "axis", shapes::one_hot},
+      {"GridSample", kHost, "align_corners mode padding_mode", shapes::grid_sample},
+      {"RoiAlign", kHost,
+       "coordinate_transformation_mode mode output_height output_width sampling_ratio "
+       "spatial_scale",
+       shapes::roi_align},
+      {"NonMaxSuppression", kHost, "center_point_box", shapes::unknown, {}, {}, element::indices},
+      {"Unique", kHost, "axis sorted", shapes::unknown, {}, {}, element::then_indices},
+      {"Compress", kHost, "axis", shapes::unknown},
+      // Others that the vector unit cannot do
+      {"CumSum", kHost, "exclusive reverse", shapes::same, {}, {fold::running_sum}},
+      {"Trilu", kHost, "upper k", shapes::same, {}, {fold::triangle}},
+  };
+  for (const char* type : {"RandomNormalLike", "RandomUniformLike"})
+    rows.push_back({type, kHost, "dtype high low mean scale seed", shapes::same});
+  return rows;
+}
 
 }  // namespace
 
 const OperatorRow* find_operator(const std::string& type) {
-  static const std::array kTable{reducing_rows(), elementwise_rows(), arranging_rows()};
-  for (const std::vector<OperatorRow>& rows : kTable) {
-    const auto row = std::ranges::find(rows, type, &OperatorRow::type);
-    if (row != rows.end()) return &*row;
-  }
-  return nullptr;
+  static const std::map<std::string_view, OperatorRow> kTable = [] {
+    std::map<std::string_view, OperatorRow> table;
+    for (const std::vector<OperatorRow>& rows :
+         {reducing_rows(), elementwise_rows(), arranging_rows(), host_rows()}) {
+      for (const OperatorRow& row : rows) table.emplace(row.type, row);
+    }
+    return table;
+  }();
+  const auto row = kTable.find(type);
+  return row != kTable.end() ? &row->second : nullptr;
 }
 
 }  // namespace packsim::onnx_import

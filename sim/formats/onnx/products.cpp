@@ -1,149 +1,171 @@
-// The operators with windows or products.
-#include "sim/formats/onnx/shapes.h"
+// The part of Translation for operators that have MACs.
+#include "sim/formats/onnx/attributes.h"
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
 namespace {
 
-void set_window(Node& keys, const Window& w) {
-  if (w.global) return set(keys, "kernel", "global");
-  set(keys, "kernel", w.kernel);
-  set(keys, "stride", w.stride);
-  if (w.padding != Window{}.padding) set(keys, "padding", w.padding);
-  if (w.dilation != Window{}.dilation) set(keys, "dilation", w.dilation);
-  if (w.ceil) set(keys, "ceil", true);
-}
-
-void set_sums(const Op& op, Node& keys) {
-  if (op.integer("sums", 0) == 0) return;
-  Node output;
-  set(output, "type", "int32");
-  set(keys, "output", output);
+void check_plain_cell(const Graph& graph, const Op& op) {
+  if (op.has_input(7) || op.flag("input_forget"))
+    throw Unsupported("with peepholes or coupled gates");
+  const Shape lengths = graph.integers(op, "sequence_lens", 4).value_or(Shape{});
+  if (std::ranges::count(lengths, graph.shape(op, 0)[0]) != std::ssize(lengths))
+    throw Unsupported("on sequences that are shorter than its input");
+  if (!op.attributes.contains("activations")) return;
+  const std::vector<std::string>& given = op.attributes.at("activations").texts;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (given[i] != (i % (op.type == "LSTM" ? 3 : 2) == 0 ? "Sigmoid" : "Tanh"))
+      throw Unsupported("with other activations than the usual ones");
+  }
 }
 
 }  // namespace
 
-void Translation::set_parameters(const Op& op, Node& keys, const Shape& shape, bool transposed,
-                                 bool bias) {
-  const Node weights = draft_.weights(op.inputs.at(1), shape, transposed);
+Node Translation::weights(const Op& op, std::size_t input, const WeightLayout& layout) {
+  if (draft_.source(draft_.anchor_of(op.inputs.at(input))).layer)
+    throw Unsupported("with weights that are computed");
+  return weight_tensor(graph_, op.inputs[input], layout);
+}
+
+void Translation::add_product(const Op& op, std::string kind, Node keys, const WeightLayout& layout,
+                              const Shape& input, const Shape& output) {
+  const LayerInput x = operand(op, 0, input);
+  const Node tensor = weights(op, 1, layout);
   // Generated weights without a scale of their own are a layer's default.
-  if (weights.items.size() > 1) set(keys, "weights", weights);
-  set_sums(op, keys);
-  if (!bias) return;
-  Numbers unit;
-  if (draft_.quantised()) {
-    const std::optional<Quantization> input = draft_.source(op.inputs[0]).stated.quantization;
-    const Node* scales = weights.find("scale");
-    if (!input || scales == nullptr)
-      throw Unsupported("with a bias, on an operand that is not quantised");
-    for (const Node& scale : scales->is_list() ? scales->items : std::vector{*scales})
-      unit.push_back(input->scale * std::strtod(scale.scalar.c_str(), nullptr));
+  if (tensor.items.size() > 1) set(keys, "weights", tensor);
+  if (op.has_input(2)) {
+    if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
+      throw Unsupported("with a bias that is computed");
+    const std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
+    const Node* scales = tensor.find("scale");
+    Numbers units;
+    for (const Node& scale : !meaning || scales == nullptr ? std::vector<Node>()
+                             : scales->is_list()           ? scales->items
+                                                           : std::vector{*scales})
+      units.push_back(meaning.value().scale * scale.number(0, 1e30));
+    set(keys, "bias",
+        bias_tensor(graph_, op, kind == "linear" ? layout.shape[0] : output[1], units));
   }
-  set(keys, "bias", draft_.bias(op.inputs.at(2), shape[0], unit));
+  add_layer(op, std::move(kind), {x}, std::move(keys), output);
 }
 
 void Translation::convolve(const Op& op) {
-  const Shape weights = as_maps(graph_.shape(op, 1));
-  Node keys = begin(op, "conv", as_maps(graph_.shape(op, 0)));
-  set(keys, "filters", weights[0]);
-  set_window(keys, window_of(graph_, op));
+  const Shape filters = as_maps(graph_.shape(op, 1));
   const Index groups = op.integer("group", 1);
-  if (Wide{groups} * weights[1] != graph_.shape(op, 0)[1]) throw std::out_of_range("group");
+  require(Wide{groups} * filters[1] == graph_.shape(op, 0)[1]);
+  Node keys;
+  set(keys, "filters", filters[0]);
+  set_window(keys, window_of(graph_, op));
   if (groups != 1) set(keys, "groups", groups);
-  set_parameters(op, keys, weights, false, op.has_input(2));
-  draft_.add(op, keys, as_maps(graph_.output_shape(op)));
+  add_product(op, "conv", keys, {filters, 0}, as_maps(graph_.shape(op, 0)),
+              as_maps(graph_.output_shape(op)));
 }
 
-void Translation::pool(const Op& op) {
-  if (op.outputs.size() > 1 && !op.outputs[1].empty())
-    throw Unsupported("with an output of indices");
-  if (op.integer("channels_last", 0) != 0) throw Unsupported("with its channels last");
-  const Shape maps = as_maps(graph_.shape(op, 0).size() >= 3
-                                 ? graph_.shape(op, 0)
-                                 : throw Unsupported("on other axes than those of a map"));
-  Shape shape{maps[0], maps[1], 1, 1};
-  Window window{.global = true};
-  if (op.type == "ReduceMean") {
-    const std::vector<bool> axes = reduced_axes(graph_, op);
-    if (axes[0] || axes[1] || !axes[2] || !axes.back())
-      throw Unsupported("on other axes than those of a map");
-  } else {
-    window = window_of(graph_, op);
-    shape = as_maps(graph_.output_shape(op));
-  }
-  Node keys = begin(op, op.type.find("Max") != std::string::npos ? "maxpool" : "avgpool", maps);
-  set_window(keys, window);
-  if (op.integer("count_include_pad", 0) != 0) set(keys, "count_padding", true);
-  draft_.add(op, keys, shape).stated.quantization = draft_.source(op.inputs[0]).stated.quantization;
+void Translation::convolve_transposed(const Op& op) {
+  const ConvTranspose conv = conv_transpose_of(graph_, op);
+  Node keys;
+  set(keys, "filters", conv.filters);
+  set_window(keys, conv.window);
+  if (conv.output_padding != Shape(2)) set(keys, "output_padding", conv.output_padding);
+  if (conv.groups != 1) set(keys, "groups", conv.groups);
+  add_product(op, "conv_transpose", keys,
+              {.shape = as_maps(graph_.shape(op, 1)), .filter_axis = 1, .groups = conv.groups},
+              as_maps(graph_.shape(op, 0)), as_maps(graph_.output_shape(op)));
 }
 
 void Translation::multiply(const Op& op) {
-  if (draft_.quantised() && (op.number("alpha", 1) != 1 || op.number("beta", 1) != 1))
-    throw Unsupported("with alpha or beta, in a quantised model");
-  Op product = op;
-  const Shape output = graph_.output_shape(op);
-  const bool linear = graph_.shape(op, 1).size() == 2 &&
-                      (draft_.is_constant(op.inputs[1]) ||
-                       (op.type == "Gemm" && !draft_.source(op.inputs[1]).layer));
-  for (const std::size_t i : {0, 1}) {
-    if (op.integer(i == 0 ? "transA" : "transB", 0) == 0 || (i == 1 && linear)) continue;
-    product.inputs[i] = op.outputs[0] + (i == 0 ? " (A)" : " (B)");
-    graph_.values[product.inputs[i]] = {
-        Shape{graph_.shape(op, i).at(1), graph_.shape(op, i).at(0)}};
-    transpose({"Transpose", op.name + ".transpose", {op.inputs[i]}, {product.inputs[i]}});
-  }
-  const bool bias =
-      linear && op.has_input(2) && (graph_.shape(op, 2).size() < 2 || graph_.shape(op, 2)[0] == 1);
-  if (op.has_input(2) && !bias) {
-    product.outputs = {op.outputs[0] + " (product)"};
-    graph_.values[product.outputs[0]] = {output};
-  }
-  if (linear) {
-    const bool transposed = op.integer("transB", 0) == 0;
-    const Shape& b = graph_.shape(op, 1);
-    const Shape weights = transposed ? Shape{b[1], b[0]} : b;
-    if (graph_.shape(product, 0).back() != weights[1]) throw std::out_of_range("depth");
-    Node keys = begin(product, "linear");
-    set(keys, "features", weights[0]);
-    set_parameters(product, keys, weights, transposed, bias);
-    end(product, keys);
-  } else {
-    Node keys;
-    set(keys, "op", "matmul");
-    set(keys, "input",
-        std::array{draft_.operand(op, product.inputs[0], graph_.shape(product, 0)),
-                   draft_.operand(op, product.inputs[1], graph_.shape(product, 1))});
-    set_sums(op, keys);
-    draft_.add(product, keys, output);
-  }
-  if (op.has_input(2) && !bias)
-    combine({"Add", op.name + ".add", {product.outputs[0], op.inputs[2]}, op.outputs});
+  const auto matrices = [&](std::size_t i) { return operand(op, i, graph_.shape(op, i)); };
+  Shape output = graph_.output_shape(op);
+  // The product of two vectors is a matrix of one element.
+  if (output.empty())
+    return add_layer(op, "matmul", {operand(op, 0, with_rank(graph_.shape(op, 0), 2)), matrices(1)},
+                     {}, {1});
+  add_layer(op, "matmul", {matrices(0), matrices(1)}, {}, output);
+}
+
+void Translation::multiply_by_weights(const Op& op) {
+  const bool transposed = !op.flag("transB");
+  const Shape& b = graph_.shape(op, 1);
+  const WeightLayout layout{transposed ? Shape{b[1], b[0]} : b, transposed ? 1 : 0, transposed};
+  Node keys;
+  set(keys, "features", layout.shape[0]);
+  add_product(op, "linear", keys, layout, stored_shape(graph_.shape(op, 0)),
+              stored_shape(graph_.output_shape(op)));
 }
 
 void Translation::project(const Op& op) {
-  Node keys = begin(op, "linear");
-  set(keys, "features", graph_.output_shape(op).back());
-  if (op.integer("bias", 0) != 0) set(keys, "bias", true);
-  end(op, keys);
+  const Shape& output = graph_.output_shape(op);
+  Node keys;
+  set(keys, "features", output.back());
+  if (op.flag("bias")) set(keys, "bias", true);
+  add_layer(op, "linear", {operand(op, 0, stored_shape({output[0], graph_.shape(op, 0).back()}))},
+            keys, stored_shape(output));
 }
 
 void Translation::attend(const Op& op) {
-  const Shape& dense = graph_.shape(op, 0);
-  const Index length = op.integer("length", 1);
-  std::vector<Node> inputs;
-  inputs.reserve(op.inputs.size());
-  for (const std::string& input : op.inputs)
-    inputs.push_back(draft_.operand(op, input, stored_shape(dense)));
-  Node same;
-  set(same, "from", length);
-  set(same, "count", dense[0] / length);
+  const bool ragged = lengths_ && op.flag("projected") && holds_tokens(graph_.shape(op, 0));
+  const Index sequences = op.integer("sequences", 1);
+  const auto all_alike = [&](std::size_t input) {
+    Node lengths;
+    set(lengths, "from", graph_.shape(op, input)[0] / sequences);
+    set(lengths, "count", sequences);
+    return lengths;
+  };
+  const auto rows = [&](std::size_t i) {
+    return ragged ? stored_shape(graph_.shape(op, i)) : graph_.shape(op, i);
+  };
   Node keys;
-  set(keys, "op", "attention");
-  set(keys, "input", inputs);
   set(keys, "heads", op.integer("heads", 1));
-  set(keys, "lengths", lengths_ && holds_tokens(dense) ? node_of(*lengths_) : same);
-  if (op.integer("causal", 0) != 0) set(keys, "mask", "causal");
-  draft_.add(op, keys, stored_shape(dense));
+  if (op.integer("kv_heads", 1) != op.integer("heads", 1))
+    set(keys, "kv_heads", op.integer("kv_heads", 1));
+  set(keys, "lengths", ragged ? node_of(lengths_.value()) : all_alike(0));
+  if (graph_.shape(op, 1)[0] != graph_.shape(op, 0)[0]) set(keys, "key_lengths", all_alike(1));
+  if (op.flag("causal")) set(keys, "mask", "causal");
+  add_layer(op, "attention",
+            {operand(op, 0, rows(0)), operand(op, 1, rows(1)), operand(op, 2, rows(2))}, keys,
+            rows(0));
+}
+
+// Its inputs: x, both weights, the bias, the lengths, the first states, and the peepholes.
+void Translation::recur(const Op& op) {
+  check_plain_cell(graph_, op);
+  const Index times = graph_.shape(op, 0)[0];
+  const Shape& recurrent = graph_.shape(op, 2);
+  const Index directions = recurrent[0];
+  const Shape state{directions, graph_.shape(op, 0)[1], recurrent[2]};
+  const std::string direction = op.word("direction", {"forward", "reverse", "bidirectional"});
+  require(directions == (direction == "bidirectional" ? 2 : 1));
+  Node keys;
+  set(keys, "hidden", recurrent[2]);
+  if (direction != "forward") set(keys, "direction", direction);
+  if (op.flag("linear_before_reset")) set(keys, "linear_before_reset", true);
+  set(keys, "weights", weights(op, 1, {graph_.shape(op, 1)}));
+  set(keys, "recurrent_weights", weights(op, 2, {recurrent}));
+  if (op.has_input(3)) set(keys, "bias", shift_tensor(graph_, op.inputs[3], graph_.shape(op, 3)));
+  std::vector<LayerInput> inputs{operand(op, 0, graph_.shape(op, 0))};
+  for (const std::size_t i : {5, 6}) {
+    if (op.has_input(i)) inputs.push_back(operand(op, i, state, Takes::any_width));
+  }
+  const Shape all{times, directions, state[1], state[2]};
+  const Source states = draft_.layer(
+      op, op.type == "LSTM" ? "lstm" : "gru", inputs, keys, all,
+      op.has_output(0) && !op.has_output(1) ? draft_.wanted(op.outputs[0]) : std::nullopt);
+  if (op.has_output(0)) draft_.set_source(op.outputs[0], states);
+  if (op.has_output(1) && draft_.is_read(op.outputs[1])) {
+    Node last;
+    set(last, "indices",
+        directions == 2 ? Shape{2 * (times - 1), 1}
+                        : Shape{direction == "forward" ? times - 1 : 0});
+    const LayerInput by_time = draft_.operand(
+        op, states, op.outputs[1], {times * directions, state[1], state[2]}, Takes::stored);
+    draft_.set_source(op.outputs[1],
+                      draft_.layer({op.type, op.name + ".last"}, "gather", {by_time}, last, state));
+  }
+  if (op.has_output(2) && draft_.is_read(op.outputs[2])) {
+    draft_.set_source(op.outputs[2], draft_.layer({op.type, op.name + ".cell"}, "rescale",
+                                                  {{.layer = states.layer, .side_output = "/cell"}},
+                                                  {}, state, draft_.wanted(op.outputs[2])));
+  }
 }
 
 }  // namespace packsim::onnx_import

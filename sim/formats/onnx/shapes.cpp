@@ -1,67 +1,60 @@
 #include "sim/formats/onnx/shapes.h"
 
 #include <cmath>
+#include <numeric>
 
-#include "models/ops/concat.h"
-#include "models/ops/flatten.h"
-#include "models/ops/matmul.h"
-#include "models/ops/transpose.h"
+#include "models/ops/operation.h"
+#include "sim/formats/onnx/attributes.h"
 
 namespace packsim::onnx_import {
 namespace {
-
-void require(bool condition) {
-  if (!condition) throw std::out_of_range("shape");
-}
-
-InputShapes input_shapes(const Graph& g, const Op& op) {
-  InputShapes inputs{{g.shape(op, 0)}};
-  for (std::size_t i = 1; i < op.inputs.size(); ++i) inputs.all.push_back(g.shape(op, i));
-  return inputs;
-}
 
 Shape windowed(const Graph& g, const Op& op, Index channels) {
   const Shape& input = g.shape(op, 0);
   const Shape maps = as_maps(input);
   check_size(maps, "input");
-  const auto [rows, columns] = slides(window_of(g, op), maps);
+  const Window window = window_of(g, op);
+  if (maps.size() == 5) {
+    const auto [depth, rows, columns] = volume_slides(window, maps);
+    return {input[0], channels, depth.output, rows.output, columns.output};
+  }
+  const auto [rows, columns] = slides(window, maps);
   if (input.size() == 3) return {input[0], channels, columns.output};
   return {input[0], channels, rows.output, columns.output};
-}
-
-// Whether each of `rank` axes is among these.
-std::vector<bool> named_axes(const Shape& axes, std::size_t rank) {
-  std::vector<bool> named(rank);
-  for (const Index axis : axes) named[resolve_axis(axis, rank)] = true;
-  return named;
-}
-
-// As Python's start:end:step.
-void cut_axis(Cut& cut, std::size_t axis, Index start, Index end, Index step) {
-  require(step != 0);
-  const Index size = cut.shape[axis];
-  const Index back = step < 0 ? 1 : 0;
-  start = std::clamp(start < 0 ? start + size : start, Index{0}, std::max<Index>(size - back, 0));
-  end = std::clamp(end < 0 ? end + size : end, -back, size - back);
-  cut.shape[axis] = size == 0 ? 0
-                              : ceil_div(std::max<Index>(step > 0 ? end - start : start - end, 0),
-                                         std::abs(step));
-  cut.first[axis] = start;
-  cut.step[axis] = cut.shape[axis] > 1 ? step : 1;
 }
 
 }  // namespace
 
 Shapes shapes::unknown(const Graph& /*g*/, const Op& /*op*/) { return {}; }
-
 Shapes shapes::scalar(const Graph& /*g*/, const Op& /*op*/) { return {Shape{}}; }
-
 Shapes shapes::same(const Graph& g, const Op& op) { return {g.shape(op, 0)}; }
+Shapes shapes::of_indices(const Graph& g, const Op& op) {
+  require(g.shape(op, 0).size() == g.shape(op, 1).size());
+  return {g.shape(op, 1)};
+}
+
+Shapes shapes::scaled(const Graph& g, const Op& op) {
+  if (op.flag("block_size")) throw Unsupported("in blocks");
+  const Shape& shape = g.shape(op, 0);
+  const bool typed = op.type == "DequantizeLinear" || op.has_input(2) || !op.flag("output_dtype") ||
+                     range_of(element_numbered(op.integer("output_dtype", 0)));
+  const bool reads_integers = op.type == "QuantizeLinear" || range_of(g.input(op, 0).element);
+  if (!typed || !reads_integers || (op.has_input(2) && !range_of(g.input(op, 2).element)))
+    throw Unsupported("with a type that is no integer of 8, 16 or 32 bits");
+  for (const std::size_t i : {1, 2}) {
+    const Index count = i == 1 || op.has_input(i) ? g.input(op, i).count() : 1;
+    require(count == 1 || count == shape[resolve_axis(op.integer("axis", 1), shape.size())]);
+  }
+  return {shape};
+}
 
 Shapes shapes::broadcast(const Graph& g, const Op& op) {
   if (op.attributes.contains("axis")) throw Unsupported("with the broadcasting of opsets before 7");
+  require(op.inputs.size() <= 3 && op.has_input(0));
   Shape shape;
-  for (const Shape& input : input_shapes(g, op).all) shape = packsim::broadcast(shape, input);
+  for (const std::string& input : op.inputs) {
+    if (!input.empty()) shape = packsim::broadcast(shape, g.shape(input));
+  }
   return {shape};
 }
 
@@ -70,25 +63,50 @@ Shapes shapes::conv(const Graph& g, const Op& op) {
 }
 
 Shapes shapes::pool(const Graph& g, const Op& op) {
-  return {windowed(g, op, g.shape(op, 0).at(1))};
+  return Shapes(op.outputs.size(), windowed(g, op, g.shape(op, 0).at(1)));
+}
+
+Shapes shapes::conv_transpose(const Graph& g, const Op& op) {
+  const ConvTranspose conv = conv_transpose_of(g, op);
+  const Window& w = conv.window;
+  Shape shape = as_maps(g.shape(op, 0));
+  shape[1] = conv.filters;
+  for (int a = 0; a < 2; ++a)
+    shape[2 + a] = (shape[2 + a] - 1) * w.stride[a] + w.reach(a) + conv.output_padding[a] -
+                   w.padding[a] - w.padding[a + 2];
+  if (g.shape(op, 0).size() == 3) shape.erase(shape.begin() + 2);
+  return {shape};
 }
 
 Shapes shapes::gemm(const Graph& g, const Op& op) {
-  const Index rows = g.shape(op, 0).at(op.integer("transA", 0) != 0 ? 1 : 0);
-  const Index columns = g.shape(op, 1).at(op.integer("transB", 0) != 0 ? 0 : 1);
-  return {Shape{rows, columns}};
+  require(g.shape(op, 1).size() == 2);
+  const Index across = op.flag("transB") ? 1 : 0;
+  Shape shape = g.shape(op, 0);
+  require(!shape.empty() && shape.back() == g.shape(op, 1)[across]);
+  shape.back() = g.shape(op, 1)[1 - across];
+  return {shape};
 }
 
 Shapes shapes::matmul(const Graph& g, const Op& op) {
   require(!g.shape(op, 0).empty() && !g.shape(op, 1).empty());
-  return {Matmul::shape(input_shapes(g, op))};
+  return {Matmul::shape({{g.shape(op, 0), g.shape(op, 1)}})};
+}
+
+Shapes shapes::projection(const Graph& /*g*/, const Op& op) { return {op.integers("shape")}; }
+
+Shapes shapes::recurrent(const Graph& g, const Op& op) {
+  const Shape& x = g.shape(op, 0);
+  const Shape& r = g.shape(op, 2);
+  require(x.size() == 3 && r.size() == 3);
+  const Shape state{r[0], x[1], r[2]};
+  return {{x[0], r[0], x[1], r[2]}, state, state};
 }
 
 Shapes shapes::reduce(const Graph& g, const Op& op) {
   const std::vector<bool> reduced = reduced_axes(g, op);
   Shape shape;
   for (std::size_t i = 0; i < reduced.size(); ++i) {
-    if (!reduced[i] || op.integer("keepdims", 1) != 0)
+    if (!reduced[i] || op.flag("keepdims", true))
       shape.push_back(reduced[i] ? 1 : g.shape(op, 0)[i]);
   }
   return {shape};
@@ -99,7 +117,7 @@ Shapes shapes::reshape(const Graph& g, const Op& op) {
   const Shape& input = g.shape(op, 0);
   Shape shape = g.integers(op, "shape", 1).value();
   for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i] == 0 && op.integer("allowzero", 0) == 0) shape[i] = input.at(i);
+    if (shape[i] == 0 && !op.flag("allowzero")) shape[i] = input.at(i);
   }
   if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
     *rest = 1;
@@ -110,7 +128,7 @@ Shapes shapes::reshape(const Graph& g, const Op& op) {
 }
 
 Shapes shapes::flatten(const Graph& g, const Op& op) {
-  return {Flatten{.axis = op.integer("axis", 1)}.shape(input_shapes(g, op))};
+  return {Flatten{.axis = op.integer("axis", 1)}.shape({{g.shape(op, 0)}})};
 }
 
 Shapes shapes::squeeze(const Graph& g, const Op& op) {
@@ -139,21 +157,44 @@ Shapes shapes::expand(const Graph& g, const Op& op) {
   return {packsim::broadcast(g.shape(op, 0), g.integers(op, "shape", 1).value())};
 }
 
+Shapes shapes::tile(const Graph& g, const Op& op) {
+  const Shape repeats = g.integers(op, "repeats", 1).value();
+  require(to_real(checked_count(repeats)) * to_real(checked_count(g.shape(op, 0))) < 0x1p60 &&
+          std::ranges::all_of(repeats, [](Index n) { return n < Index{1} << 22; }));
+  return {Tile{.repeats = repeats}.shape({{g.shape(op, 0)}})};
+}
+
 Shapes shapes::pad(const Graph& g, const Op& op) {
-  const bool names_its_axes = op.has_input(3);
-  if (names_its_axes) return {};
   Shape shape = g.shape(op, 0);
-  const Shape pads = g.integers(op, "pads", 1).value();
-  for (std::size_t i = 0; i < shape.size(); ++i) shape[i] += pads.at(i) + pads.at(i + shape.size());
+  const Shape pads = pad_of(g, op).pads;
+  for (std::size_t i = 0; i < shape.size(); ++i) shape[i] += pads[i] + pads[i + shape.size()];
   return {shape};
 }
 
+Shapes shapes::resize(const Graph& g, const Op& op) { return {resized(g, op).sizes}; }
+
+Shapes shapes::shuffle(const Graph& g, const Op& op) {
+  const PixelShuffle shuffle{.block = op.integer("blocksize", 0)};
+  require(shuffle.block >= 1 && shuffle.block <= 1 << 10);
+  const InputShapes input{{g.shape(op, 0)}};
+  return {op.type == "DepthToSpace" ? DepthToSpace{shuffle}.shape(input)
+                                    : SpaceToDepth{shuffle}.shape(input)};
+}
+
 Shapes shapes::concat(const Graph& g, const Op& op) {
-  return {Concat{.axis = op.integer("axis", 1)}.shape(input_shapes(g, op))};
+  InputShapes inputs{{g.shape(op, 0)}};
+  for (std::size_t i = 1; i < op.inputs.size(); ++i) inputs.all.push_back(g.shape(op, i));
+  return {Concat{.axis = op.integer("axis", 1)}.shape(inputs)};
 }
 
 Shapes shapes::transpose(const Graph& g, const Op& op) {
-  return {Transpose{.axes = op.integers("perm")}.shape(input_shapes(g, op))};
+  return {Transpose{.axes = op.integers("perm")}.shape({{g.shape(op, 0)}})};
+}
+
+Shapes shapes::slice(const Graph& g, const Op& op) {
+  Shape shape;
+  for (const AxisCut& cut : cuts_of(g, op)) shape.push_back(cut.count);
+  return {shape};
 }
 
 Shapes shapes::gather(const Graph& g, const Op& op) {
@@ -163,17 +204,54 @@ Shapes shapes::gather(const Graph& g, const Op& op) {
   return {shape};
 }
 
-Shapes shapes::cut(const Graph& g, const Op& op) {
-  Shapes all;
-  for (const Cut& part : cuts_of(g, op)) all.push_back(part.shape);
-  return all;
+Shapes shapes::gather_nd(const Graph& g, const Op& op) {
+  const Shape& data = g.shape(op, 0);
+  Shape shape = g.shape(op, 1);
+  require(!shape.empty());
+  const Index named = op.integer("batch_dims", 0) + shape.back();
+  require(named >= 0 && named <= std::ssize(data));
+  shape.pop_back();
+  shape.insert(shape.end(), data.begin() + named, data.end());
+  return {shape};
+}
+
+Shapes shapes::top_k(const Graph& g, const Op& op) {
+  Shape shape = g.shape(op, 0);
+  shape[resolve_axis(op.integer("axis", -1), shape.size())] = g.integers(op, "k", 1).value().at(0);
+  return {shape, shape};
+}
+
+Shapes shapes::non_zero(const Graph& g, const Op& op) {
+  if (!g.input(op, 0).constant()) return {};
+  const Numbers numbers = g.input(op, 0).numbers();
+  return {Shape{std::ssize(g.shape(op, 0)), std::ssize(numbers) - std::ranges::count(numbers, 0)}};
+}
+
+Shapes shapes::one_hot(const Graph& g, const Op& op) {
+  Shape shape = g.shape(op, 0);
+  shape.insert(shape.begin() + resolve_axis(op.integer("axis", -1), shape.size() + 1),
+               g.integers(op, "depth", 1).value().at(0));
+  return {shape};
+}
+
+Shapes shapes::grid_sample(const Graph& g, const Op& op) {
+  const Shape& grid = g.shape(op, 1);
+  require(grid.size() >= 2);
+  Shape shape(grid.begin(), grid.end() - 1);
+  shape.insert(shape.begin() + 1, g.shape(op, 0).at(1));
+  return {shape};
+}
+
+Shapes shapes::roi_align(const Graph& g, const Op& op) {
+  return {Shape{g.shape(op, 1).at(0), g.shape(op, 0).at(1), op.integer("output_height", 1),
+                op.integer("output_width", 1)}};
 }
 
 // Its one attribute is `value`, or such as `value_int` or `value_floats`.
 Shapes shapes::constant(const Graph& /*g*/, const Op& op) {
   require(op.attributes.size() == 1);
   const auto& [key, attribute] = *op.attributes.begin();
-  if (key == "value") return attribute.tensor.shape ? Shapes{*attribute.tensor.shape} : Shapes{};
+  if (key == "value") return {attribute.tensor.shape.value()};
   return {key.ends_with('s') ? Shape{std::ssize(attribute.numbers)} : Shape{}};
 }
 
@@ -185,74 +263,9 @@ Shapes shapes::range(const Graph& g, const Op& op) {
   return {Shape{std::max<Index>(to_index(std::ceil(steps)), 0)}};
 }
 
-std::vector<Cut> cuts_of(const Graph& g, const Op& op) {
-  const Shape input = op.type == "Shape" ? Shape{std::ssize(g.shape(op, 0))} : g.shape(op, 0);
-  std::vector<Cut> cuts(op.outputs.size(), {input, Shape(input.size(), 0), Shape(input.size(), 1)});
-  if (op.type == "Shape") {
-    cut_axis(cuts[0], 0, op.integer("start", 0), op.integer("end", input[0]), 1);
-  } else if (op.type == "Split") {
-    const std::size_t axis = resolve_axis(op.integer("axis", 0), input.size());
-    const Shape sizes = g.integers(op, "split", 1)
-                            .value_or(Shape(cuts.size(), ceil_div(input[axis], std::ssize(cuts))));
-    for (Index i = 0, first = 0; i < std::ssize(cuts); first += cuts[i++].shape[axis])
-      cut_axis(cuts[i], axis, first, first + sizes.at(i), 1);
-  } else {
-    const Shape starts = g.integers(op, "starts", 1).value();
-    const Shape ends = g.integers(op, "ends", 2).value();
-    const std::optional<Shape> axes = g.integers(op, "axes", 3);
-    const Shape steps = g.integers(op, "steps", 4).value_or(Shape(starts.size(), 1));
-    for (Index i = 0; i < std::ssize(starts); ++i)
-      cut_axis(cuts[0], resolve_axis(axes ? axes->at(i) : i, input.size()), starts[i], ends.at(i),
-               steps.at(i));
-  }
-  return cuts;
-}
-
-Shape permutation_of(const Op& op, std::size_t rank) {
-  return Transpose{.axes = op.integers("perm")}.permutation(rank);
-}
-
-std::vector<bool> reduced_axes(const Graph& g, const Op& op) {
-  const Shape axes = g.integers(op, "axes", 1).value_or(Shape{});
-  const std::size_t rank = g.shape(op, 0).size();
-  const bool all = axes.empty() && op.integer("noop_with_empty_axes", 0) == 0;
-  return all ? std::vector(rank, true) : named_axes(axes, rank);
-}
-
-Shape as_maps(const Shape& shape) {
-  if (shape.size() > 4) throw Unsupported("in three dimensions");
-  return shape.size() == 4 ? shape : Shape{shape.at(0), shape.at(1), 1, shape.at(2)};
-}
-
-Window window_of(const Graph& g, const Op& op) {
-  if (op.type.starts_with("Global")) return {.global = true};
-  const Shape& input = g.shape(op, 0);
-  const Shape maps = as_maps(input);
-  const std::size_t rank = input.size() - 2;
-  Shape kernel = op.integers("kernel_shape");
-  if (op.type == "Conv") {
-    require(g.shape(op, 1).size() == input.size());
-    kernel.assign(g.shape(op, 1).begin() + 2, g.shape(op, 1).end());
-  }
-  const Shape pads = op.integers("pads", Shape(2 * rank));
-  const std::string mode = op.text("auto_pad");
-  Window w{.ceil = op.integer("ceil_mode", 0) != 0};
-  for (std::size_t i = 0; i < rank; ++i) {
-    const std::size_t a = i + 2 - rank;
-    w.kernel[a] = kernel.at(i);
-    w.stride[a] = op.integers("strides", Shape(rank, 1)).at(i);
-    w.dilation[a] = op.integers("dilations", Shape(rank, 1)).at(i);
-    for (const Index size :
-         {w.kernel[a], w.stride[a], w.dilation[a], pads.at(i) + 1, pads.at(i + rank) + 1})
-      require(size >= 1 && size <= kLongestAxis);
-    w.padding[a] = pads[i];
-    w.padding[a + 2] = pads[i + rank];
-    if (!mode.starts_with("SAME")) continue;
-    const Index total = w.same_padding(static_cast<int>(a), maps[a + 2]);
-    w.padding[a] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
-    w.padding[a + 2] = total - w.padding[a];
-  }
-  return w;
+Shapes shapes::shape(const Graph& g, const Op& op) {
+  const Index rank = std::ssize(g.shape(op, 0));
+  return {Shape{cut_axis(rank, op.integer("start", 0), op.integer("end", rank), 1).count}};
 }
 
 }  // namespace packsim::onnx_import

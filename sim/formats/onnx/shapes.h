@@ -2,7 +2,6 @@
 // layer's.
 #pragma once
 
-#include "models/ops/common/window.h"
 #include "sim/formats/onnx/graph.h"
 
 namespace packsim::onnx_import {
@@ -16,45 +15,42 @@ namespace shapes {
 
 Shapes unknown(const Graph& g, const Op& op);
 Shapes scalar(const Graph& g, const Op& op);
-Shapes same(const Graph& g, const Op& op);  // as the first input
+Shapes same(const Graph& g, const Op& op);    // as the first input
+Shapes scaled(const Graph& g, const Op& op);  // the same, and a scale must fit it
 Shapes broadcast(const Graph& g, const Op& op);
-
 Shapes conv(const Graph& g, const Op& op);
+Shapes conv_transpose(const Graph& g, const Op& op);
 Shapes pool(const Graph& g, const Op& op);
-Shapes gemm(const Graph& g, const Op& op);
 Shapes matmul(const Graph& g, const Op& op);
+Shapes gemm(const Graph& g, const Op& op);
+Shapes recurrent(const Graph& g, const Op& op);
 Shapes reduce(const Graph& g, const Op& op);
-
 Shapes reshape(const Graph& g, const Op& op);
 Shapes flatten(const Graph& g, const Op& op);
 Shapes squeeze(const Graph& g, const Op& op);
 Shapes unsqueeze(const Graph& g, const Op& op);
 Shapes expand(const Graph& g, const Op& op);
+Shapes tile(const Graph& g, const Op& op);
 Shapes pad(const Graph& g, const Op& op);
+Shapes resize(const Graph& g, const Op& op);
+Shapes shuffle(const Graph& g, const Op& op);
 Shapes concat(const Graph& g, const Op& op);
 Shapes transpose(const Graph& g, const Op& op);
+Shapes slice(const Graph& g, const Op& op);
 Shapes gather(const Graph& g, const Op& op);
-Shapes cut(const Graph& g, const Op& op);
-
+Shapes of_indices(const Graph& g, const Op& op);  // as the second
+Shapes gather_nd(const Graph& g, const Op& op);
+Shapes top_k(const Graph& g, const Op& op);
+Shapes non_zero(const Graph& g, const Op& op);
+Shapes one_hot(const Graph& g, const Op& op);
+Shapes grid_sample(const Graph& g, const Op& op);
+Shapes roi_align(const Graph& g, const Op& op);
 Shapes constant(const Graph& g, const Op& op);
 Shapes filled(const Graph& g, const Op& op);
 Shapes range(const Graph& g, const Op& op);
+Shapes shape(const Graph& g, const Op& op);
+Shapes projection(const Graph& g, const Op& op);
 
 }  // namespace shapes
-
-// What the rules read from an operator's attributes, and folding and translation need too.
-
-// One output of a Slice or a Split, or the part of a shape that a Shape gives.
-struct Cut {
-  Shape shape;
-  Shape first;  // index along each axis
-  Shape step;
-};
-std::vector<Cut> cuts_of(const Graph& graph, const Op& op);
-Shape permutation_of(const Op& op, std::size_t rank);
-std::vector<bool> reduced_axes(const Graph& graph, const Op& op);
-// Of a convolution or a pool, with explicit padding. One dimension becomes a map of one row.
-Window window_of(const Graph& graph, const Op& op);
-Shape as_maps(const Shape& shape);
 
 }  // namespace packsim::onnx_import

@@ -1,270 +1,178 @@
 #include "sim/formats/onnx/translation.h"
 
-#include <cmath>
 #include <numeric>
 
-#include "models/tensor/axes.h"
+#include "sim/document/spelling.h"
+#include "sim/formats/onnx/attributes.h"
+#include "sim/formats/onnx/inference.h"
 #include "sim/formats/onnx/operators.h"
 
 namespace packsim::onnx_import {
 
 Translation::Translation(Graph& graph, Draft& draft, std::optional<Shape> lengths)
     : graph_(graph), draft_(draft), lengths_(std::move(lengths)) {
-  const auto first = std::ranges::find(graph.ops, "SelfAttention", &Op::type);
+  const auto first = std::ranges::find_if(graph.ops, [](const Op& op) {
+    return op.type == "packsim.Attention" && op.flag("projected");
+  });
   if (first == graph.ops.end()) return;
   dense_tokens_ = graph.shape(*first, 0)[0];
   tokens_ = lengths_ ? std::reduce(lengths_->begin(), lengths_->end()) : dense_tokens_;
 }
 
 void Translation::translate(const Op& op) {
+  if (op.refusal) throw Unsupported(*op.refusal);
+  if (op.on_host) return leave_to_host(op);
+  for (const std::string& input : op.inputs) {
+    if (input.empty() || graph_.values.at(input).shape) continue;
+    if (graph_.values.at(input).on_host)
+      throw Unsupported("on a tensor whose size only the host's results tell");
+    // An operator before this one is unsupported, and that is what the user has to hear of.
+    return;
+  }
   const OperatorRow* row = find_operator(op.type);
   if (row == nullptr || row->translate == nullptr) throw Unsupported("");
-  // An operator before this one is unsupported, and that is what the user has to hear of.
-  if (std::ranges::any_of(op.inputs, [&](const std::string& name) {
-        return !name.empty() && !graph_.values.at(name).shape;
-      }))
-    return;
-  // If its own shape is not known, the rule throws the reason.
-  if (!graph_.values.at(op.outputs[0]).shape) row->shapes(graph_, op);
+  for (std::size_t i = 0; i < data_inputs(op); ++i) {
+    if (op.has_input(i) && graph_.input(op, i).element == Element::unknown)
+      throw Unsupported("on a type that packsim does not read");
+  }
   (this->*row->translate)(op);
 }
 
-void Translation::finish(const Op& op, const std::string& output) {
-  const Source from = draft_.source(output);
-  const Shape& shape = graph_.values.at(output).shape.value();
-  if (from.layer &&
-      (op.integer("sums", 0) != 0 || element_count(from.stored) != element_count(shape)))
-    return;
-  const Node result = draft_.operand(op, output, shape);
-  if (result.is_scalar()) return;
+// Quantising and reshaping what it hands over is no node's work. Indices stay in their layer.
+void Translation::leave_to_host(const Op& op) {
+  std::vector<LayerInput> inputs;
+  for (const std::string& input : op.inputs) {
+    if (input.empty() || !graph_.values.at(input).shape) continue;
+    const Value& value = graph_.values.at(input);
+    const Source from = draft_.source(
+        is_real(value.element) || is_byte(value.element) ? input : draft_.anchor_of(input));
+    const bool holds_any_index = op.has_output(0) && (graph_.output(op).element == Element::int64 ||
+                                                      graph_.output(op).element == Element::int32);
+    if (from.indices && op.is({"Reshape", "Cast"}) && holds_any_index && input == op.inputs[0])
+      return draft_.set_source(op.outputs[0], from);
+    if (from.layer) inputs.push_back({from.layer});
+  }
+  if (inputs.empty() && op.is({"QuantizeLinear", "DequantizeLinear", "Cast", "Reshape"})) return;
+  ++host_nodes_[op.type];
+  draft_.layer(op, "host", inputs, {}, {1});
+}
+
+std::optional<std::size_t> Translation::finish(const GraphOutput& output) {
+  const Value& value = graph_.values.at(output.value);
+  if (!value.shape || value.count() == 0) return std::nullopt;
+  const bool wide_integers =
+      !is_real(value.element) && !is_byte(value.element) && value.element != Element::boolean;
+  const Source anchor = draft_.source(draft_.anchor_of(output.value));
+  if (anchor.indices) return anchor.layer;
+  if (!anchor.layer && value.maker && draft_.anchor_of(output.value) == output.value &&
+      (!graph_.keeps_values() || !value.has_numbers()))
+    return std::nullopt;
+  const Op op = value.maker ? *value.maker : Op{"output", output.name};
+  Source from = draft_.source(output.value);
+  if (wide_integers && graph_.keeps_values()) {
+    if (from.int32) return from.layer;
+    if (from.layer) throw Unsupported("that gives integers of more than 8 bits as an output");
+    return std::nullopt;
+  }
+  if (from.layer && element_count(from.stored) != value.count()) return from.layer;  // it is ragged
+  if (!from.layer && value.element == Element::boolean) from.meaning = {.type = Type::uint8};
+  // Integers are saved as they are stored, under any label.
+  const LayerInput result =
+      draft_.operand(op, from, output.value, *value.shape,
+                     is_real(value.element) ? Takes::any_width : Takes::stored);
+  if (result.layer) return result.layer;
   Node keys;
-  set(keys, "op", "reshape");
-  set(keys, "input", result);
-  set(keys, "shape", Shape{-1});
-  if (!shape.empty()) set(keys, "shape", shape);
-  draft_.add(op, keys, shape);
+  set(keys, "shape", value.shape->empty() ? Shape{1} : *value.shape);
+  return draft_.layer(op, "reshape", {result}, keys, *value.shape).layer;
 }
 
 bool Translation::holds_tokens(const Shape& shape) const {
   return dense_tokens_ > 0 && shape.size() >= 2 &&
-         element_count({shape.begin(), shape.end() - 1}) == dense_tokens_;
+         count_between(shape, 0, shape.size() - 1) == dense_tokens_;
 }
 
 Shape Translation::stored_shape(const Shape& shape) const {
   return holds_tokens(shape) ? Shape{tokens_, shape.back()} : shape;
 }
 
-Node Translation::begin(const Op& op, const char* kind, const Shape& input) {
-  Node keys;
-  set(keys, "op", kind);
-  set(keys, "input", draft_.operand(op, op.inputs.at(0), input));
-  return keys;
-}
-
-void Translation::pass(const Op& op) {
-  if (element_count(graph_.output_shape(op)) != element_count(graph_.shape(op, 0)))
-    throw Unsupported("where it changes the number of elements");
-  if (op.type == "Pad" && std::ranges::any_of(graph_.setting(op, "pads", 1).value_or(Numbers{}),
-                                              [](double pad) { return pad != 0; }))
-    throw Unsupported("where it moves the elements");
-  if (op.type == "Cast" && draft_.quantised() && graph_.input(op, 0).element != Element::real)
-    throw Unsupported("from integers, as in dynamic quantisation");
-  draft_.alias(op);
-}
-
-void Translation::activate(const Op& op) {
-  const char* activation = op.type == "Gelu" ? "gelu" : "relu";
-  if (op.type == "Clip") {
-    const double high = graph_.setting(op, "max", 2).value_or(Numbers{INFINITY}).at(0);
-    if (graph_.setting(op, "min", 1) != Numbers{0} || (high != 6 && high < 1e30))
-      throw Unsupported("with other bounds than those of ReLU and ReLU6");
-    if (high == 6) activation = "relu6";
+// Integers have a scale of 1, at which packsim saturates where ONNX wraps round.
+void Translation::add_layer(const Op& op, std::string kind, std::vector<LayerInput> inputs,
+                            Node keys, const Shape& shape) {
+  const Element element = graph_.output(op).element;
+  std::optional<Quantization> output = draft_.wanted(op.outputs[0]);
+  const bool int32 = graph_.keeps_values() && element == Element::int32;
+  if (graph_.keeps_values() && (is_byte(element) || element == Element::boolean)) {
+    output = {.type = byte_type(element)};
+    if (!op.is({"Max", "Min", "Concat", "ReduceMax", "ReduceMin"}))
+      graph_.departs(
+          op,
+          "its 8-bit integers are rounded and saturate, where ONNX's are truncated and wrap round");
+  } else if (Node wide; int32) {
+    set(wide, "type", "int32");
+    if (!op.flag("sums")) set(wide, "scale", 1);
+    set(keys, "output", wide);
   }
-  Node* before = draft_.open_layer(op.inputs.at(0), "activation");
-  if (before != nullptr && before->find("activation") == nullptr) {
-    set(*before, "activation", activation);
-    return draft_.alias(op);
-  }
-  Node keys = begin(op, op.type == "Gelu" ? "gelu" : "rescale");
-  if (op.type != "Gelu") set(keys, "activation", activation);
-  end(op, keys);
-}
-
-// In a float model a constant joins the layer before as its bias or gain, and a scalar factor only
-// changes a scale that packsim chooses anyway.
-bool Translation::absorb(const Op& op, std::size_t variable) {
-  const Shape& shape = graph_.shape(op, variable);
-  const Shape& other = graph_.shape(op, 1 - variable);
-  const bool scales = op.is({"Mul", "Div"});
-  if (draft_.quantised() || !draft_.is_constant(op.inputs[1 - variable]) ||
-      shape != graph_.output_shape(op) || (op.type == "Div" && variable == 1))
-    return false;
-  if (scales && element_count(other) == 1) return true;
-  Node* before = draft_.open_layer(op.inputs[variable], "bias");
-  if (before == nullptr || before->find("activation") != nullptr || shape.empty()) return false;
-  const std::string kind = before->require("op").scalar;
-  const Shape stored = draft_.source(op.inputs[variable]).stored;
-  const std::size_t from_the_end = kind == "conv" ? shape.size() - 1 : 1;
-  const Index channels = kind == "conv" ? stored[1] : stored.back();
-  if (from_the_end == 0 || other.size() < from_the_end ||
-      other[other.size() - from_the_end] != channels || element_count(other) != channels)
-    return false;
-  if (!scales) set(*before, "bias", true);
-  std::erase_if(before->items, [](const Node& key) { return key.key == "affine"; });
-  return true;
+  Source made = draft_.layer(op, std::move(kind), std::move(inputs), std::move(keys), shape,
+                             int32 ? std::nullopt : output);
+  made.int32 = int32;
+  draft_.set_source(op.outputs[0], made);
 }
 
 void Translation::combine(const Op& op) {
-  if (op.inputs.size() == 1) return draft_.alias(op);
-  if (op.inputs.size() != 2) throw Unsupported("of more than two tensors");
-  for (const std::size_t variable : {0, 1}) {
-    if (absorb(op, variable)) return draft_.alias(op, variable);
+  if (draft_.defer(op)) return;
+  const bool real = is_real(graph_.output(op).element);
+  if (op.is({"QuantizeLinear", "DequantizeLinear"})) {
+    graph_.setting(op, "scale", 1);
+    graph_.setting(op, "zero point", 2);
+    return;  // with several scales, of an input: a leaf
   }
-  // Generated values have no sign to keep, and a generated divisor is as good as its reciprocal.
-  if (op.is({"Sub", "Div"}) &&
-      (draft_.quantised() || (op.type == "Div" && !draft_.is_constant(op.inputs[1]))))
-    throw Unsupported(draft_.quantised() ? "in a quantised model" : "by a computed tensor");
+  if (op.is({"Clip", "Pow"}))
+    throw Unsupported("with a second operand that is no constant of one element");
+  if (!op.is({"Add", "Sub", "Mul", "Div", "Max", "Min", "PRelu"}) || (op.type == "Div" && !real))
+    return leave_to_host(op);
+
+  // Rows of tokens take a row, or as many rows. On a ragged batch a generated tensor has any
+  // number.
   const Shape& output = graph_.output_shape(op);
-  const auto fits_tokens = [&](std::size_t i) {
-    const Shape& shape = graph_.shape(op, i);
-    return holds_tokens(shape) || draft_.is_constant(op.inputs[i]);
+  const auto as_rows = [&](std::size_t i) -> std::optional<Shape> {
+    const Shape shape = with_rank(graph_.shape(op, i), output.size());
+    const bool every_token = std::equal(shape.begin(), shape.end() - 1, output.begin());
+    if (!every_token && element_count(shape) == shape.back()) return Shape{shape.back()};
+    if (every_token || (lengths_ && !draft_.source(op.inputs[i]).layer))
+      return Shape{tokens_, shape.back()};
+    return std::nullopt;
   };
-  const bool tokens = holds_tokens(output) && fits_tokens(0) && fits_tokens(1);
-  std::vector<Node> inputs;
-  for (const std::size_t i : {0, 1}) {
-    Shape shape = graph_.shape(op, i);
-    if (tokens)
-      shape = shape.empty() || element_count(shape) == shape.back() ? Shape{element_count(shape)}
-                                                                    : Shape{tokens_, shape.back()};
-    if (tokens && holds_tokens(graph_.shape(op, i))) shape = stored_shape(graph_.shape(op, i));
-    inputs.push_back(draft_.operand(op, op.inputs[i], shape));
-  }
-  Node keys;
-  set(keys, "op", op.is({"Mul", "Div"}) ? "mul" : "add");
-  set(keys, "input", inputs);
-  draft_.add(op, keys, tokens ? stored_shape(output) : output);
+  const bool tokens = holds_tokens(output) && as_rows(0) && as_rows(1);
+  std::vector<LayerInput> inputs;
+  for (const std::size_t i : {0, 1})
+    inputs.push_back(operand(op, i, tokens ? as_rows(i).value() : graph_.shape(op, i),
+                             op.type == "Div" && i == 1 ? Takes::bytes : Takes::any_width));
+  add_layer(op, lower_case(op.type), inputs, {}, tokens ? stored_shape(output) : output);
 }
 
-// As x * gain + shift, which a float model's convolution then absorbs.
-void Translation::normalise_batch(const Op& op) {
-  const Shape shape = graph_.shape(op, 0);
-  Shape each(std::max<std::size_t>(shape.size(), 2) - 1, 1);
-  each[0] = shape.at(1);
-  const auto constant = [&](bool shift) {
-    std::string name = op.outputs[0] + (shift ? " (shift)" : " (gain)");
-    graph_.values[name] = {each, Element::real,
-                           [&graph = graph_, op, shift] {
-                             Numbers gains = graph.setting(op, "scale", 1).value();
-                             const std::array rest{graph.setting(op, "B", 2).value(),
-                                                   graph.setting(op, "mean", 3).value(),
-                                                   graph.setting(op, "variance", 4).value()};
-                             for (std::size_t c = 0; c < gains.size(); ++c) {
-                               gains[c] /= std::sqrt(rest[2].at(c) + op.number("epsilon", 1e-5));
-                               if (shift) gains[c] = rest[0].at(c) - rest[1].at(c) * gains[c];
-                             }
-                             return gains;
-                           },
-                           true};
-    return name;
+void Translation::rotate(const Op& op) {
+  Node keys;
+  if (op.flag("interleaved")) set(keys, "interleaved", true);
+  add_layer(
+      op, "rotary",
+      {operand(op, 0, graph_.shape(op, 0)), operand(op, 1, graph_.shape(op, 1), Takes::any_width)},
+      keys, graph_.output_shape(op));
+}
+
+void set_window(Node& keys, const Window& w) {
+  if (w.global) return set(keys, "kernel", "global");
+  const auto sizes = [&](Index depth, const std::array<Index, 2>& pair) {
+    return w.listed.three ? Shape{depth, pair[0], pair[1]} : Shape{pair[0], pair[1]};
   };
-  const std::string scaled = op.outputs[0] + " (scaled)";
-  graph_.values[scaled] = {shape};
-  combine({"Mul", op.name + ".gain", {op.inputs[0], constant(false)}, {scaled}});
-  combine({"Add", op.name, {scaled, constant(true)}, op.outputs});
-}
-
-void Translation::normalise_rows(const Op& op) {
-  const Shape& shape = graph_.shape(op, 0);
-  if (resolve_axis(op.integer("axis", -1), shape.size()) + 1 != shape.size())
-    throw Unsupported("over several axes");
-  Node keys = begin(op, "layernorm");
-  set(keys, "epsilon", static_cast<float>(op.number("epsilon", 1e-5)));
-  if (!op.has_input(1)) set(keys, "affine", false);
-  if (op.has_input(1) && draft_.quantised())
-    set(keys, "weights", draft_.weights(op.inputs[1], {shape.back()}, false));
-  if (op.has_input(2)) {
-    // Fine enough for any bias, and wide enough for one of 30,000.
-    constexpr double kLsb = 0x1p-16;
-    Node bias = draft_.bias(op.inputs[2], shape.back(), {kLsb});
-    if (bias.is_map()) set(bias, "scale", kLsb);
-    set(keys, "bias", bias);
-  }
-  end(op, keys);
-}
-
-void Translation::softmax(const Op& op) {
-  const Shape& shape = graph_.shape(op, 0);
-  const std::size_t axis =
-      resolve_axis(op.integer("axis", graph_.opset < 13 ? 1 : -1), shape.size());
-  const Index row = element_count({shape.begin() + axis, shape.end()});
-  if (axis + 1 == shape.size()) return void(end(op, begin(op, "softmax")));
-  // Before opset 13 the row is all axes from that one on.
-  if (graph_.opset >= 13 && row != shape[axis])
-    throw Unsupported("along another axis than the last");
-  const Shape rows{element_count({shape.begin(), shape.begin() + axis}), row};
-  draft_.add(op, begin(op, "softmax", rows), rows);
-}
-
-void Translation::concatenate(const Op& op) {
-  std::vector<Node> inputs;
-  for (std::size_t i = 0; i < op.inputs.size(); ++i)
-    inputs.push_back(draft_.operand(op, op.inputs[i], graph_.shape(op, i)));
-  Node keys;
-  set(keys, "op", "concat");
-  set(keys, "input", inputs);
-  set(keys, "axis", op.integer("axis", 1));
-  draft_.add(op, keys, graph_.output_shape(op));
-}
-
-void Translation::transpose(const Op& op) {
-  const Shape& shape = graph_.shape(op, 0);
-  const Shape axes = permutation_of(op, shape.size());
-  // Around attention, the order of tokens and heads is only the exporter's.
-  const bool of_tokens = dense_tokens_ > 0 && element_count(shape) % dense_tokens_ == 0 &&
-                         !axes.empty() && axes.back() + 1 == std::ssize(axes);
-  if (of_tokens || std::ranges::is_sorted(axes)) return draft_.alias(op);
-  Node keys = begin(op, "transpose", shape);
-  set(keys, "axes", axes);
-  draft_.add(op, keys, graph_.output_shape(op)).stated.quantization =
-      draft_.source(op.inputs[0]).stated.quantization;
-}
-
-void Translation::quantise(const Op& op) {
-  if (op.integer("block_size", 0) != 0) throw Unsupported("in blocks");
-  const bool packs = op.type == "QuantizeLinear";
-  Source from = draft_.source(op.inputs.at(0));
-  const Numbers scales = graph_.setting(op, "scale", 1).value();
-  const Numbers zero_points = graph_.setting(op, "zero point", 2).value_or(Numbers{0});
-  const Element element = graph_.values.at(packs ? op.outputs[0] : op.inputs[0]).element;
-  const bool bias = element == Element::int32 && !from.layer;
-  const Quantization q{
-      bias ? Type::int32 : type_of(element), scales.at(0),
-      static_cast<std::int32_t>(std::clamp<Index>(to_index(zero_points.at(0)), -999, 999))};
-  if (!from.layer && (!from.stated.quantization || from.stated.quantization == q)) {
-    from.stated.quantization = q;
-    from.stated.scales = scales;
-    from.stated.zero_points = zero_points;
-    from.stated.axis = std::max(scales.size(), zero_points.size()) > 1
-                           ? resolve_axis(op.integer("axis", 1), graph_.shape(op, 0).size())
-                           : 0;
-    if (zero_points.size() > 1) from.stated.scales.resize(zero_points.size(), q.scale);
-    return draft_.alias(op, from);
-  }
-  if (scales.size() > 1 || zero_points.size() > 1)
-    throw Unsupported("of an activation, by channel");
-  if (from.stated.quantization == q) return draft_.alias(op);
-  if (!packs) throw Unsupported("with another scale than its input was quantised with");
-  Node output;
-  set_quantization(output, q);
-  if (Node* before = draft_.open_layer(op.inputs[0], "output")) {
-    set(*before, "output", output);
-    from.stated.quantization = q;
-    return draft_.alias(op, from);
-  }
-  const Shape shape = from.layer ? from.stored : graph_.shape(op, 0);
-  Node keys = begin(op, "rescale", shape);
-  set(keys, "output", output);
-  draft_.add(op, keys, shape).stated.quantization = q;
+  set(keys, "kernel", sizes(w.depth.kernel, w.kernel));
+  set(keys, "stride", sizes(w.depth.stride, w.stride));
+  Shape padding = sizes(w.depth.padding[0], {w.padding[0], w.padding[1]});
+  for (const Index after : sizes(w.depth.padding[1], {w.padding[2], w.padding[3]}))
+    padding.push_back(after);
+  if (padding != Shape(padding.size())) set(keys, "padding", padding);
+  if (const Shape dilation = sizes(w.depth.dilation, w.dilation); element_count(dilation) != 1)
+    set(keys, "dilation", dilation);
+  if (w.ceil) set(keys, "ceil", true);
 }
 
 }  // namespace packsim::onnx_import

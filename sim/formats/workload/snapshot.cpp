@@ -122,6 +122,7 @@ Node settled_layer(const Workload& workload, const Layer& layer, const Node& wri
       set(keys, key.name, tensor_node(workload.operands[whole->second]));
       continue;
     }
+    if (key.name == "reinterpret") continue;  // it leaves nothing to chance
     // Where each part has its output, the last of those is the layer's.
     if (key.name == "output" && has_key(layer.op, "outputs")) continue;
     if (const auto value = std::visit(SettledValue(workload, layer), key.value))

@@ -99,7 +99,13 @@ TensorSpec read_weights(InputFiles& files, const Node& node) {
 }
 
 std::optional<TensorSpec> read_bias(InputFiles& files, const Node& node) {
-  if (node.is_map()) return read_tensor(files, node);
+  if (node.is_map()) {
+    Node tensor = node;
+    std::erase_if(tensor.items, [](const Node& item) { return item.key == "convert"; });
+    TensorSpec spec = read_tensor(files, tensor);
+    if (const Node* convert = node.find("convert")) spec.convert = convert->boolean();
+    return spec;
+  }
   return node.boolean() ? std::optional(TensorSpec{}) : std::nullopt;
 }
 

@@ -1,0 +1,94 @@
+#include "sim/formats/onnx/expansions.h"
+
+#include "sim/formats/onnx/attributes.h"
+#include "sim/formats/onnx/inlining.h"
+#include "sim/formats/onnx/operators.h"
+
+namespace packsim::onnx_import {
+namespace {
+
+// A tensor that is dequantised and then moved, is moved and then dequantised. So weights keep their
+// integers and scales, whatever the exporter has put between them and their product.
+bool moves_quantised_weights(Rewriter& r, const Op& node, const OperatorRow* row) {
+  if (row == nullptr || row->kind != Kind::move || node.is({"Concat", "Pad"})) return false;
+  const Graph& graph = r.graph();
+  const Op source = graph.maker(node.inputs.at(0));
+  if (source.type != "DequantizeLinear" || source.refusal || !graph.input(node, 0).constant())
+    return false;
+  Op moved = source;
+  if (graph.input(source, 1).count() > 1 ||
+      (source.has_input(2) && graph.input(source, 2).count() > 1)) {
+    const Shape& before = graph.shape(source, 0);
+    const std::size_t axis = resolve_axis(source.integer("axis", 1), before.size());
+    std::optional<Index> after;
+    if (node.type == "Transpose") {
+      const Shape order = permutation_of(node, before.size());
+      after = std::ranges::find(order, static_cast<Index>(axis)) - order.begin();
+    } else if (node.type == "Reshape") {
+      const Shape shape = row->shapes(graph, node)[0];
+      for (Index a = 0; a < std::ssize(shape); ++a) {
+        if (shape[a] == before[axis] &&
+            count_between(shape, 0, a) == count_between(before, 0, axis))
+          after = a;
+      }
+    }
+    if (!after) return false;
+    moved.attributes["axis"] = Attribute::of(*after);
+  }
+  std::vector<std::string> inputs = node.inputs;
+  inputs[0] = source.inputs[0];
+  moved.inputs[0] = r.like(node, inputs);
+  return r.define(node, r.like(moved, moved.inputs));
+}
+
+}  // namespace
+
+bool expand_node(Rewriter& r, const Op& node) {
+  static const std::map<std::string_view, Expansion> kAll = [] {
+    std::map<std::string_view, Expansion> all;
+    for (const Expansions& some :
+         {arranging_nodes(), arithmetic_nodes(), quantised_nodes(), fused_nodes()}) {
+      for (const Expansion& expansion : some) all.emplace(expansion.type, expansion);
+    }
+    return all;
+  }();
+  const auto found = kAll.find(node.type);
+  if (found == kAll.end()) return false;
+  const Expansion& expansion = found->second;
+  const OperatorRow* row = find_operator(node.type);
+  check_attributes(node, expansion.attributes ? *expansion.attributes : row->attributes);
+  return moves_quantised_weights(r, node, row) || expansion.expand(r, node);
+}
+
+Mode mode_of(Graph& graph) {
+  bool quantised = false;
+  bool dynamic = false;
+  bool weighted = false;
+  const auto is_input = [&](const std::string& name) {
+    return std::ranges::count(graph.inputs, name, &Declared::name) > 0;
+  };
+  for_each_op(graph, [&](const Op& op) {
+    quantised =
+        quantised || op.type.starts_with("QLinear") ||
+        op.is({"QuantizeLinear", "DequantizeLinear", "QGemm", "ConvInteger", "MatMulInteger"});
+    dynamic = dynamic || op.type.starts_with("DynamicQuantize");
+    const bool product = op.is({"Conv", "ConvTranspose", "FusedConv", "Gemm", "FusedGemm", "MatMul",
+                                "FusedMatMul", "Einsum", "LSTM", "GRU", "com.microsoft.Attention"});
+    weighted = weighted || (product && op.has_input(1) && !is_input(op.inputs[1]));
+  });
+  if (dynamic) {
+    graph.note(
+        "this model is quantised dynamically: it runs with its shapes, on generated int8 weights "
+        "and fixed scales, and finding each tensor's range is not counted");
+    return Mode::structure;
+  }
+  if (quantised) return Mode::quantised;
+  const auto is_given = [&](const Declared& input) {
+    return graph.values.at(input.name).has_numbers();
+  };
+  if (!weighted && std::ranges::all_of(graph.inputs, is_given)) return Mode::floats;
+  graph.note("this is a float model: it runs with its shapes, on generated int8 weights");
+  return Mode::structure;
+}
+
+}  // namespace packsim::onnx_import

@@ -1,0 +1,61 @@
+// The layers of a workload's document, as they are made from a graph.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "sim/document/compose.h"
+
+namespace packsim::onnx_import {
+
+// An earlier layer, or else a tensor.
+struct LayerInput {
+  std::optional<std::size_t> layer;
+  Node tensor;
+  std::string side_output;  // such as "/cell"
+};
+
+// What a layer that only changes each element may become in the layer before it, if nothing else
+// reads that.
+enum class Joins {
+  never,
+  output_stage,  // its activation and output, where it has no output yet
+  as_table,      // a table of its 8-bit results, where it has no activation yet
+};
+
+struct DraftLayer {
+  std::string name;
+  Where where;
+  std::string op;
+  std::vector<LayerInput> inputs;
+  Node keys;  // all others
+  Joins joins = Joins::never;
+};
+
+class LayerList {
+ public:
+  std::size_t append(DraftLayer layer);
+  // As one that something outside the list reads.
+  void keep(std::size_t layer) { kept_.insert(layer); }
+
+  void join_layers();
+  // A result that no scale is stated for stays exact as int32, where its layer can give that and
+  // all its readers take it.
+  void widen_results();
+  // A name that is taken gets a number, and a layer without one is named after its input.
+  void settle_names();
+
+  // Of the layer that gives this one's result now.
+  const std::string& name_of(std::size_t layer) const { return layers_[survivor(layer)].name; }
+  std::vector<Node> nodes() const;
+
+ private:
+  std::size_t survivor(std::size_t layer) const;
+
+  std::vector<DraftLayer> layers_;
+  std::map<std::size_t, std::size_t> joined_;  // to the layer that each has joined
+  std::set<std::size_t> kept_;
+};
+
+}  // namespace packsim::onnx_import
