@@ -32,9 +32,10 @@ void compute(const Op& op, const Call& call, Tensor& output) = delete;
 void compute(const Conv& op, const Call& call, Tensor& output);
 void compute(const Linear& op, const Call& call, Tensor& output);
 void compute(const Matmul& op, const Call& call, Tensor& output);
-void compute(const Attention& op, const Call& call, Tensor& output);
 void compute(const Vgemm& op, const Call& call, Tensor& output);
 void compute(const Trmm& op, const Call& call, Tensor& output);
+// attention.cpp
+void compute(const Attention& op, const Call& call, Tensor& output);
 // reductions.cpp
 void compute(const MaxPool& op, const Call& call, Tensor& output);
 void compute(const AvgPool& op, const Call& call, Tensor& output);

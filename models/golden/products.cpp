@@ -1,34 +1,8 @@
-// Sums of products. Operands are first copied so that the axis summed over comes last, which lets
-// the compiler vectorise the one plain loop in `dot`.
-#include <cmath>
-
-#include "models/golden/operations.h"
-#include "models/tensor/cloned.h"
-#include "models/tensor/exponential.h"
+// Convolutions and matrix products.
+#include "models/golden/dot.h"
 
 namespace packsim::golden {
 namespace {
-
-using Centred = std::vector<std::int16_t>;
-
-// [outer, middle, inner] as [outer, inner, middle], less the zero point.
-Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
-  Centred copy(x.values.size());
-  for (Index base = 0; base < std::ssize(copy); base += middle * inner) {
-    for (Index i = 0; i < inner; ++i) {
-      for (Index m = 0; m < middle; ++m) {
-        copy[base + i * middle + m] = static_cast<std::int16_t>(x[base + m * inner + i]);
-      }
-    }
-  }
-  return copy;
-}
-
-Centred centred(const Argument& x) {
-  Centred copy(x.values.size());
-  for (Index i = 0; i < std::ssize(copy); ++i) copy[i] = static_cast<std::int16_t>(x[i]);
-  return copy;
-}
 
 // From weights less the one zero point, to each filter's less its own.
 Centred by_filter(Centred w, const Operand& weights) {
@@ -38,13 +12,6 @@ Centred by_filter(Centred w, const Operand& weights) {
                                      own[i / (w.size() / own.size())]);
   }
   return w;
-}
-
-// Modulo 2^32.
-PACKSIM_CLONED std::uint32_t dot(const std::int16_t* a, const std::int16_t* b, Index count) {
-  std::int32_t sum = 0;  // this file is built with -fwrapv
-  for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
-  return sum;
 }
 
 // From the sum of one filter to its stored element.
@@ -167,46 +134,6 @@ void compute(const Vgemm& op, const Call& call, Tensor& output) {
     }
     a_first += rows * depth;
     b_first += depth * columns;
-  }
-}
-
-// The row of an absent token attends like any other, and none attends to it.
-void compute(const Attention& op, const Call& call, Tensor& output) {
-  const Ragged& batch = *call.sequences;
-  const Index hidden = output.shape()[1];
-  const Index size = hidden / op.heads;
-  const Centred q = centred(call.inputs[0]);
-  const Centred k = centred(call.inputs[1]);
-  const Centred v = swap_last_axes(call.inputs[2], batch.rows(), hidden);  // [hidden, rows]
-  const Exponential exponential(call.inputs[0].scale() * call.inputs[1].scale() /
-                                std::sqrt(static_cast<double>(size)));
-  const Multiplier to_output = Multiplier::of(call.inputs[2].scale() / call.output_scale);
-
-  std::vector<std::int32_t> scores(batch.longest());
-  Centred weights(batch.longest());
-  for (Index row = 0; row < batch.rows(); ++row) {
-    const Index sequence = batch.sequence_at(row);
-    const Index first = batch.slot(sequence).first;
-    const Index keys = std::min(batch.length(sequence), op.causal ? row - first + 1 : INT64_MAX);
-    for (Index head = 0; head < hidden; head += size) {
-      std::int64_t top = INT32_MIN;
-      for (Index j = 0; j < keys; ++j) {
-        scores[j] = static_cast<std::int32_t>(
-            dot(&q[row * hidden + head], &k[(first + j) * hidden + head], size));
-        top = std::max<std::int64_t>(top, scores[j]);
-      }
-      std::int64_t total = 0;
-      for (Index j = 0; j < keys; ++j) {
-        weights[j] = static_cast<std::int16_t>(exponential.weight(top - scores[j]));
-        total += weights[j];
-      }
-      const Multiplier to_mean = to_output.divided_by(std::max<std::int64_t>(total, 1));
-      for (Index c = head; c < head + size; ++c) {
-        const auto sum =
-            static_cast<std::int32_t>(dot(weights.data(), &v[c * batch.rows() + first], keys));
-        output.set(row * hidden + c, call.finish(sum, to_mean));
-      }
-    }
   }
 }
 

@@ -1,8 +1,9 @@
-// Multi-head attention on a ragged batch. q, k and v are [tokens, hidden]; a head is a range of
-// their columns.
+// Multi-head attention on a ragged batch. q is [queries, hidden], and k and v are
+// [keys, kv_heads * head size]; a head is a range of their columns.
 #pragma once
 
 #include "models/ops/common/operator.h"
+#include "models/tensor/triangle.h"
 
 namespace packsim {
 
@@ -13,8 +14,19 @@ struct Attention {
   static constexpr std::string_view kName = "attention";
   static constexpr Storage kStorage = Storage::row_major;
 
+  static constexpr Index kOneForEachHead = 0;
+
   Index heads = 1;
-  bool causal = false;
+  Index kv_heads = kOneForEachHead;
+  bool causal = false;                 // a sequence's last query lines up with its last key
+  std::shared_ptr<const Ragged> keys;  // the rows of k and v, unless they are those of q
+
+  Index key_heads() const { return kv_heads == kOneForEachHead ? heads : kv_heads; }
+  // The neighbouring query heads that share one head of k and v.
+  Index sharers() const { return heads / key_heads(); }
+  const Ragged& key_batch(const Ragged& queries) const { return keys ? *keys : queries; }
+  // The (query, key) pairs of a sequence's slots that the mask leaves.
+  Triangle pairs(const Ragged& queries, Index sequence) const;
 
   Shape shape(const InputShapes& inputs) const;
   Work work(const InputShapes& inputs, const Shape& output) const;
@@ -42,11 +54,19 @@ struct AttentionLayer : RaggedLayer {
   static constexpr std::string_view kName = "attention";
   static constexpr int kInputs = 3;
 
+  Ragged key_sequences;  // of no sequences, if the keys are the queries' own tokens
+
   LayerKeys keys(StepSettings& s);
-  KnownInputs known_inputs() const { return token_inputs(kInputs); }
+  KnownInputs known_inputs() const;
   OperandId add_steps(StepBuilder& builder, const std::vector<OperandId>& inputs,
                       const StepSettings& settings) const;
   bool draw(RandomLayer& layer);
+
+ private:
+  bool has_key_lengths() const { return key_sequences.sequences() > 0; }
+  const Ragged& key_batch() const { return has_key_lengths() ? key_sequences : sequences; }
+  Shape key_shape(Index width) const;
+  void check_key_lengths() const;
 };
 
 }  // namespace packsim

@@ -25,7 +25,8 @@ void WorkloadBuilder::add_input(const TensorSpec& spec, const KnownInputs& known
                    .seed = workload_.seed};
   if (!known.shapes.empty()) role.shape = known.shapes[layer.inputs.size()];
   Operand input = make_bytes(spec, role);
-  if (input.generator) input.generator->sequences = known.sequences;
+  if (input.generator && !known.sequences.empty())
+    input.generator->sequences = known.sequences[layer.inputs.size()];
   add_input(add_operand(std::move(input)));
 }
 
@@ -76,18 +77,20 @@ OperandId WorkloadBuilder::add_step(const StepSpec& spec) {
   return workload_.steps.emplace_back(std::move(step)).output;
 }
 
-std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch) {
+std::shared_ptr<const Ragged> WorkloadBuilder::add_batch(const Ragged& batch,
+                                                         const std::string& prefix) {
   std::shared_ptr<const Ragged>& known = batches_[batch];
   if (known) return known;
   known = std::make_shared<const Ragged>(batch);
   auto lengths = std::make_shared<Tensor>(Shape{batch.sequences()}, Type::int32);
   for (Index s = 0; s < batch.sequences(); ++s)
     lengths->set(s, static_cast<std::int32_t>(batch.length(s)));
-  const OperandId input = add_operand({.name = workload_.layers.back().name + "/lengths",
-                                       .shape = lengths->shape(),
-                                       .quantization = {.type = Type::int32},
-                                       .file = lengths});
-  add_step({.name = "offsets", .op = Offsets{}, .inputs = {input}});
+  const OperandId input =
+      add_operand({.name = workload_.layers.back().name + "/" + prefix + "lengths",
+                   .shape = lengths->shape(),
+                   .quantization = {.type = Type::int32},
+                   .file = lengths});
+  add_step({.name = prefix + "offsets", .op = Offsets{}, .inputs = {input}});
   return known;
 }
 

@@ -27,7 +27,7 @@ class WorkloadBuilder final : private StepBuilder {
  private:
   const Operand& operand(OperandId id) const override { return workload_.operands[id]; }
   OperandId add_step(const StepSpec& spec) override;
-  std::shared_ptr<const Ragged> add_batch(const Ragged& batch) override;
+  std::shared_ptr<const Ragged> add_batch(const Ragged& batch, const std::string& prefix) override;
   OperandId add_operand(Operand operand);
 
   Workload workload_;

@@ -58,7 +58,9 @@ std::vector<DirectedTest> corner_tests(const EngineConfig& engine) {
       {"attention",
        "{op: attention, lengths: [WIDE,1,0,5,2,13,3], heads: 3, hidden: 21, mask: causal},"
        "{op: attention, lengths: [3,7,1,2], heads: 5, hidden: 10},"
-       "{op: attention, lengths: [TAIL], heads: 6, hidden: 6, mask: causal}"},
+       "{op: attention, lengths: [TAIL], heads: 6, hidden: 6, mask: causal},"
+       "{op: attention, lengths: [1,3], key_lengths: [TAIL,9], heads: 6, kv_heads: 2, hidden: 18, "
+       "mask: causal}"},
       // Rows of sums just over a power of two collide, so a product's last sums delay the next. The
       // large matrix only makes room for the others in one block.
       {"bundles of colliding sums", "{op: vgemm, sizes: [[8,1,33], [1,1,1], [48,1,48]]}"},

@@ -40,7 +40,7 @@ class DrawnValue {
   Value operator()(const key::Lengths& k) const {
     Shape lengths;
     for (Index s = 0; s < k.field->sequences(); ++s) lengths.push_back(k.field->length(s));
-    return node_of(lengths);
+    return only_if(!lengths.empty(), lengths);
   }
 
   Value operator()(const key::Weights& /*k*/) const {

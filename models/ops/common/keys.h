@@ -76,6 +76,7 @@ struct ProductSizes {
 };
 struct Lengths {
   Ragged* field;
+  bool of_keys = false;  // of attention's keys, and not of the layer's own tokens
 };
 
 // ---- Tensors ----

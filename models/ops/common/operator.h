@@ -71,8 +71,8 @@ concept LayerOperator = requires(Op op, StepSettings settings, RandomLayer layer
 // inputs may then be left out, and are generated.
 struct KnownInputs {
   std::vector<Shape> shapes;
-  std::shared_ptr<const Ragged> sequences;  // set if their rows are tokens
-  std::string_view missing_key;             // that would have told the shapes, if there are none
+  std::vector<std::shared_ptr<const Ragged>> sequences;  // of each, if their rows are tokens
+  std::string_view missing_key;  // that would have told the shapes, if there are none
 };
 
 }  // namespace packsim

@@ -8,7 +8,7 @@ namespace packsim {
 
 RaggedSteps::RaggedSteps(StepBuilder& builder, const RaggedLayer& layer,
                          const std::vector<OperandId>& inputs, const Techniques& techniques)
-    : builder_(builder), techniques_(techniques) {
+    : builder_(builder), techniques_(techniques), padded_(layer.padded) {
   const Shape& first = builder.operand(inputs[0]).shape;
   if (first.empty() || (layer.hidden != RaggedLayer::kFromInput && first.back() != layer.hidden)) {
     throw KeyError(
@@ -16,17 +16,30 @@ RaggedSteps::RaggedSteps(StepBuilder& builder, const RaggedLayer& layer,
         fmt::format("the input is {}, whose rows are not of the hidden size; make them agree",
                     to_text(first)));
   }
-  const Ragged& batch = layer.sequences;
+  take_batch(layer.sequences, inputs, "");
+}
+
+RaggedSteps RaggedSteps::for_keys(const Ragged& batch, const std::vector<OperandId>& inputs,
+                                  const std::string& prefix) const {
+  RaggedSteps steps = *this;
+  steps.take_batch(batch, inputs, prefix);
+  return steps;
+}
+
+void RaggedSteps::take_batch(const Ragged& batch, const std::vector<OperandId>& inputs,
+                             const std::string& prefix) {
+  const std::string key = prefix + "lengths";
   for (const OperandId id : inputs) {
-    const Shape& shape = builder.operand(id).shape;
+    const Shape& shape = builder_.operand(id).shape;
     if (shape.size() == 2 && shape[0] == batch.tokens()) continue;
-    throw KeyError("lengths", fmt::format("the lengths add up to {0} tokens, but the input is {1}; "
-                                          "it must be [{0},hidden]",
-                                          batch.tokens(), to_text(shape)));
+    throw KeyError(key, fmt::format("the {0} add up to {1} tokens, but the input is {2}; "
+                                    "it must be [{1},{3}]",
+                                    key, batch.tokens(), to_text(shape),
+                                    prefix.empty() ? "hidden" : "kv_heads x head size"));
   }
-  const Index grain = techniques.grain_padding ? 1 : Techniques::kCoarseGrain;
-  slots_ = builder.add_batch(layer.padded ? batch.padded_to_longest()
-                                          : batch.padded_to_multiples(grain));
+  const Index grain = techniques_.grain_padding ? 1 : Techniques::kCoarseGrain;
+  slots_ = builder_.add_batch(
+      padded_ ? batch.padded_to_longest() : batch.padded_to_multiples(grain), prefix);
 }
 
 OperandId RaggedSteps::add(std::string name, const Operation& op, std::vector<OperandId> inputs,

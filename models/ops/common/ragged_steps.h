@@ -12,6 +12,12 @@ class RaggedSteps {
   RaggedSteps(StepBuilder& builder, const RaggedLayer& layer, const std::vector<OperandId>& inputs,
               const Techniques& techniques);
 
+  // Those for attention's k and v, whose rows are the tokens of `batch`. The layer's key that gives
+  // it is `prefix` and "lengths".
+  RaggedSteps for_keys(const Ragged& batch, const std::vector<OperandId>& inputs,
+                       const std::string& prefix) const;
+  const std::shared_ptr<const Ragged>& slots() const { return slots_; }
+
   // Each returns its step's output.
   OperandId add(std::string name, const Operation& op, std::vector<OperandId> inputs,
                 StepSettings settings = {});
@@ -20,10 +26,13 @@ class RaggedSteps {
   OperandId unpad(OperandId rows);
 
  private:
+  void take_batch(const Ragged& batch, const std::vector<OperandId>& inputs,
+                  const std::string& prefix);
   bool pads() const { return slots_->rows() != slots_->tokens(); }
 
   StepBuilder& builder_;
   Techniques techniques_;
+  bool padded_;
   std::shared_ptr<const Ragged> slots_;
 };
 

@@ -20,8 +20,10 @@ class StepBuilder {
   virtual const Operand& operand(OperandId id) const = 0;
   // Returns the step's output.
   virtual OperandId add_step(const StepSpec& spec) = 0;
-  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets.
-  virtual std::shared_ptr<const Ragged> add_batch(const Ragged& batch) = 0;
+  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets,
+  // whose name begins with `prefix`.
+  virtual std::shared_ptr<const Ragged> add_batch(const Ragged& batch,
+                                                  const std::string& prefix) = 0;
 };
 
 }  // namespace packsim

@@ -8,11 +8,17 @@
 
 namespace packsim {
 
-AttentionBuffers::AttentionBuffers(const Config& config, const Ragged& batch, Index heads,
-                                   Index head_size, bool causal)
-    : config_(config), heads_(heads), head_size_(head_size), causal_(causal), depth_(head_size) {
+AttentionBuffers::AttentionBuffers(const Config& config, const Attention& attention,
+                                   const Ragged& batch, Index head_size)
+    : config_(config),
+      heads_(attention.key_heads()),
+      sharers_(attention.sharers()),
+      head_size_(head_size),
+      causal_(attention.causal),
+      depth_(head_size) {
   choose_depth();
-  choose_division(batch);
+  choose_key_rows(batch, attention.key_batch(batch));
+  choose_division(batch, attention.key_batch(batch));
 }
 
 // A whole head, unless the buffers would then hold hardly any rows.
@@ -24,19 +30,28 @@ void AttentionBuffers::choose_depth() {
     depth_ = ceil_div(depth_, 2);
 }
 
+// K and V that fill a bank leave no room to pad their rows, and on macros then load several times
+// slower. Queries that are fewer than their keys cannot hide that, so an eighth is kept free.
+void AttentionBuffers::choose_key_rows(const Ragged& queries, const Ragged& keys) {
+  most_key_rows_ = operand_bytes(Buffer::weight) / depth_;
+  if (config_.has_macros() && keys.rows() > queries.rows()) most_key_rows_ -= most_key_rows_ / 8;
+}
+
 // Short sequences want room for rows, and long ones for scores. Each share in eighths is tried.
-void AttentionBuffers::choose_division(const Ragged& batch) {
-  std::map<Index, Index> sequences_by_length;
-  for (Index s = 0; s < batch.sequences(); ++s) ++sequences_by_length[batch.slot(s).count];
-  sequences_by_length.erase(0);
+void AttentionBuffers::choose_division(const Ragged& queries, const Ragged& keys) {
+  std::map<AttentionLengths, Index> sequences_by_lengths;
+  for (Index s = 0; s < queries.sequences(); ++s) {
+    const AttentionLengths lengths{queries.slot(s).count, keys.slot(s).count};
+    if (lengths.queries > 0) ++sequences_by_lengths[lengths];
+  }
 
   Index best = 1;
   double fewest_cycles = std::numeric_limits<double>::infinity();
   for (Index eighths = 1; eighths < 8; ++eighths) {
     divide(eighths);
     double cycles = 0;
-    for (const auto& [length, count] : sequences_by_length)
-      cycles += to_real(count) * rough_cycles(length, block(length));
+    for (const auto& [lengths, count] : sequences_by_lengths)
+      cycles += to_real(count) * rough_cycles(lengths, block(lengths));
     if (cycles >= fewest_cycles) continue;
     best = eighths;
     fewest_cycles = cycles;
@@ -99,69 +114,86 @@ PingPong AttentionBuffers::weights() const {
   return banks;
 }
 
-// A whole sequence has as many keys as queries.
-bool AttentionBuffers::fits(Index rows, Index scores) const {
-  return depth_ == head_size_ && rows <= most_rows_ && scores <= most_scores_ &&
-         rows * depth_ <= operand_bytes(Buffer::weight);
+TileSize AttentionBuffers::whole_tile(AttentionLengths lengths, Index heads) const {
+  const Index rows = heads * sharers_ * lengths.queries;
+  return {rows, rows * lengths.keys, heads * lengths.keys};
 }
 
-AttentionBlock AttentionBuffers::block(Index length) const {
-  const AttentionBlock some = block_of_some_keys(length);
-  if (length > std::min(operand_bytes(Buffer::weight) / depth_, most_scores_)) return some;
-  const AttentionBlock all = block_of_all_keys(length);
-  return rough_cycles(length, all) <= rough_cycles(length, some) ? all : some;
+bool AttentionBuffers::fits(const TileSize& tile) const {
+  return depth_ == head_size_ && tile.rows <= most_rows_ && tile.scores <= most_scores_ &&
+         tile.key_rows <= most_key_rows_;
+}
+
+AttentionBlock AttentionBuffers::block(AttentionLengths lengths) const {
+  const AttentionBlock some = block_of_some_keys(lengths);
+  if (lengths.keys > std::min(most_key_rows_, most_scores_)) return some;
+  const AttentionBlock all = block_of_all_keys(lengths);
+  return rough_cycles(lengths, all) <= rough_cycles(lengths, some) ? all : some;
+}
+
+// As many queries as fit so many rows; and if all do, as many sharers.
+AttentionBlock AttentionBuffers::block_of_rows(Index queries, Index most) const {
+  return {.sharers = even_block(sharers_, std::max<Index>(most / queries, 1)),
+          .queries = even_block(queries, most)};
 }
 
 // About square, with whole passes of keys.
-AttentionBlock AttentionBuffers::block_of_some_keys(Index length) const {
+AttentionBlock AttentionBuffers::block_of_some_keys(AttentionLengths lengths) const {
   const auto side = static_cast<Index>(std::sqrt(most_scores_));
-  const Index queries = even_block(length, std::min(most_rows_, side));
-  Index keys = std::min({length, operand_bytes(Buffer::weight) / depth_, most_scores_ / queries});
-  if (const Index pass = config_.engine.depth(); keys > pass && keys < length) keys -= keys % pass;
-  return {.queries = queries, .keys = keys};
+  AttentionBlock block = block_of_rows(lengths.queries, std::min(most_rows_, side));
+  block.keys =
+      std::min({lengths.keys, most_key_rows_, most_scores_ / (block.sharers * block.queries)});
+  if (const Index pass = config_.engine.depth(); block.keys > pass && block.keys < lengths.keys)
+    block.keys -= block.keys % pass;
+  return block;
 }
 
-// As many queries as fit; and if all do, as many heads.
-AttentionBlock AttentionBuffers::block_of_all_keys(Index length) const {
+// As many rows of one head as fit; and if all do, as many heads.
+AttentionBlock AttentionBuffers::block_of_all_keys(AttentionLengths lengths) const {
   Index heads = 1;
-  while (heads < heads_ && fits((heads + 1) * length, (heads + 1) * length * length)) ++heads;
-  return {.heads = even_block(heads_, heads),
-          .queries = even_block(length, std::min(most_rows_, most_scores_ / length)),
-          .keys = length};
+  while (heads < heads_ && fits(whole_tile(lengths, heads + 1))) ++heads;
+  AttentionBlock block = block_of_rows(lengths.queries, most_rows(lengths.keys));
+  block.heads = even_block(heads_, heads);
+  block.keys = lengths.keys;
+  return block;
 }
 
 // Good only for comparing blocks. Each product costs its passes, and a fill and a drain for each
 // command. Keys that come in blocks are too few to hide the next ones' fetch.
-double AttentionBuffers::rough_cycles(Index length, const AttentionBlock& block) const {
+double AttentionBuffers::rough_cycles(AttentionLengths lengths, const AttentionBlock& block) const {
+  const auto [queries, keys] = lengths;
   const EngineConfig& engine = config_.engine;
   const double weight_load =
       to_real(engine.matrix() ? engine.rows() : engine.lanes * engine.columns());
   // Q K^T and P V; and Q K^T once more if the maxima need a pass of their own.
-  const double products = block.keys < length ? 3 : 2;
-  const double unmasked = causal_ && block.queries < length ? 0.5 : 1;
-  const Index query_blocks = ceil_div(length, block.queries);
+  const double products = block.keys < keys ? 3 : 2;
+  const double unmasked =
+      causal_ && block.queries < queries ? 1 - to_real(queries) / to_real(2 * keys) : 1;
+  // Of one head.
+  const Index tiles = ceil_div(queries, block.queries) * ceil_div(sharers_, block.sharers);
 
-  const double passes =
-      unmasked * to_real(heads_ * query_blocks * length * depth_) / to_real(engine.mac_units());
-  // A pass of few queries waits for its weights.
-  const double pass_cycles = std::max(to_real(block.queries), weight_load);
+  const double key_bytes = unmasked * to_real(heads_ * tiles * keys * depth_);
+  const double passes = key_bytes / to_real(engine.mac_units());
+  // A pass of few rows waits for its weights.
+  const double pass_cycles = std::max(to_real(block.sharers * block.queries), weight_load);
 
   double commands = 0;
-  if (block.heads < heads_ || block.queries < length) {
-    const double blocks = unmasked * to_real(query_blocks * ceil_div(length, block.keys));
+  if (block.heads < heads_ || tiles > 1) {
+    const double blocks = unmasked * to_real(tiles * ceil_div(keys, block.keys));
     commands = to_real(ceil_div(heads_, block.heads)) *
-               std::max(to_real(length) / to_real(most_rows_), blocks);
+               std::max(to_real(sharers_ * queries) / to_real(most_rows_), blocks);
   } else {
     // It shares a tile with its neighbours, and pays for the part that it fills.
-    commands = std::max(to_real(heads_ * length) / to_real(most_rows_),
-                        to_real(heads_ * length * length) / to_real(most_scores_));
+    const TileSize own = whole_tile(lengths, heads_);
+    commands = std::max(to_real(own.rows) / to_real(most_rows_),
+                        to_real(own.scores) / to_real(most_scores_));
   }
   const double command_cycles = weight_load + to_real(engine.rows() + engine.columns());
   const double engine_cycles = products * (passes * pass_cycles + commands * command_cycles);
-  if (block.keys == length) return engine_cycles;
+  if (block.keys == keys) return engine_cycles;
 
-  // Each block of queries fetches K for both of its passes, and V.
-  const double fetched = products * unmasked * to_real(heads_ * query_blocks * length * depth_);
+  // Each tile fetches K for both of its passes, and V.
+  const double fetched = products * key_bytes;
   const double rate = std::min(to_real(config_.transposer_bytes),
                                config_.peak_dram_bytes_per_cycle() / to_real(config_.engines));
   return engine_cycles + fetched / rate;

@@ -9,19 +9,37 @@
 //                   results (banks)   8 bits, `depth` for each row
 //                   fresh P           8 bits, one for each score; it is then sent to the inputs
 //
-// A row is one query of one head.
+// A row is one query of one query head. Here a "head" is one of K and V, and its "sharers" are the
+// query heads that attend to it.
 //
 // On macros, units that work at once should do so in different sections. So each accumulator bank
 // has its own scores, sums and states in its first section, and results and fresh P in its second.
 #pragma once
 
-#include "models/tensor/ragged.h"
+#include "models/ops/attention.h"
 #include "sim/compiler/emit/ping_pong.h"
 
 namespace packsim {
 
+// Of one sequence, with the rows of any absent tokens.
+struct AttentionLengths {
+  Index queries = 0;
+  Index keys = 0;
+
+  auto operator<=>(const AttentionLengths&) const = default;
+};
+
+// What a tile takes of the buffers.
+struct TileSize {
+  Index rows = 0;
+  Index scores = 0;
+  Index key_rows = 0;  // each one key of one head
+};
+
+// It has several sharers only with all queries, and several heads only with all sharers.
 struct AttentionBlock {
   Index heads = 1;
+  Index sharers = 1;
   Index queries = 1;
   Index keys = 1;  // if fewer than the sequence has, a pass of its own first finds the maxima
 };
@@ -32,16 +50,18 @@ class AttentionBuffers {
   static constexpr int kStates = 3;
 
   // Divides the accumulators between rows and scores as suits this batch.
-  AttentionBuffers(const Config& config, const Ragged& batch, Index heads, Index head_size,
-                   bool causal);
+  AttentionBuffers(const Config& config, const Attention& attention, const Ragged& batch,
+                   Index head_size);
 
   // Of a head's columns, in a block.
   Index depth() const { return depth_; }
-  AttentionBlock block(Index length) const;
-  // Whether whole sequences with so many rows and scores fit one tile.
-  bool fits(Index rows, Index scores) const;
-  // The most queries that end at `end` and fit a tile of one head with the keys before that.
-  Index causal_queries(Index end) const { return std::min({end, most_rows_, most_scores_ / end}); }
+  AttentionBlock block(AttentionLengths lengths) const;
+  // Of so many heads of a sequence, with all their sharers.
+  TileSize whole_tile(AttentionLengths lengths, Index heads) const;
+  // Of a tile of whole sequences.
+  bool fits(const TileSize& tile) const;
+  // The most rows of a tile that each see so many keys.
+  Index most_rows(Index keys) const { return std::min(most_rows_, most_scores_ / keys); }
 
   PingPong queries() const { return half_of(Buffer::input, 0); }
   PingPong weights() const;
@@ -76,19 +96,23 @@ class AttentionBuffers {
   Bytes bytes_per_score() const;
 
   void choose_depth();
-  void choose_division(const Ragged& batch);
+  void choose_key_rows(const Ragged& queries, const Ragged& keys);
+  void choose_division(const Ragged& queries, const Ragged& keys);
   void divide(Index eighths_for_rows);
-  AttentionBlock block_of_some_keys(Index length) const;
-  AttentionBlock block_of_all_keys(Index length) const;
-  double rough_cycles(Index length, const AttentionBlock& block) const;
+  AttentionBlock block_of_rows(Index queries, Index most) const;
+  AttentionBlock block_of_some_keys(AttentionLengths lengths) const;
+  AttentionBlock block_of_all_keys(AttentionLengths lengths) const;
+  double rough_cycles(AttentionLengths lengths, const AttentionBlock& block) const;
 
   const Config& config_;
   Index heads_;
+  Index sharers_;
   Index head_size_;
   bool causal_;
   Index depth_;
   Index most_rows_ = 1;  // of a tile
   Index most_scores_ = 1;
+  Index most_key_rows_ = 1;
 };
 
 }  // namespace packsim

@@ -12,9 +12,9 @@ namespace {
 
 enum Station { kScore, kWeigh, kMix, kDivide };
 
-Box box_of(Range rows, Range heads, Range columns) {
-  return {.origin = {0, rows.first, heads.first, columns.first},
-          .extent = {1, rows.count, heads.count, columns.count}};
+Box box_of(Range rows, Range sharers, Range heads, Range columns) {
+  return {.origin = {rows.first, sharers.first, heads.first, columns.first},
+          .extent = {rows.count, sharers.count, heads.count, columns.count}};
 }
 
 Source shifted(Source source, Bytes bytes) {
@@ -33,6 +33,8 @@ AttentionPipeline::AttentionPipeline(const StepContext& c, const AttentionBuffer
       emitter_(c.emitter),
       engine_(engine),
       attention_(std::get<Attention>(c.step.op)),
+      batch_(*c.step.sequences),
+      key_batch_(attention_.key_batch(batch_)),
       head_size_(c.output().shape[1] / attention_.heads),
       exponential_(c.input(kQ).quantization.scale * c.input(kK).quantization.scale /
                    std::sqrt(static_cast<double>(head_size_))),
@@ -76,60 +78,90 @@ std::vector<AttentionPipeline::Placed> AttentionPipeline::place(const ScoreBlock
   std::vector<Placed> all;
   Index score = 0;
   for (const ScoreBlock::Part& part : block.parts) {
-    const Index first = step_.sequences->slot(part.sequence).first;
-    const Range present{0, step_.sequences->length(part.sequence)};
+    const Index s = part.sequence;
     Placed& placed = all.emplace_back(
-        Placed{part, first + part.queries.first - block.query_rows.first,
-               first + part.keys.first - block.key_rows.first, score,
-               part.queries.within(present).count, part.keys.within(present).count});
-    if (attention_.causal && part.keys.end() - 1 > part.queries.first) {
-      placed.diagonal = {Side::lower, part.queries.first - part.keys.first};
-    }
-    score += block.heads.count * part.queries.count * part.keys.count;
+        Placed{part, batch_.slot(s).first + part.queries.first - block.query_rows.first,
+               key_batch_.slot(s).first + part.keys.first - block.key_rows.first, score,
+               part.queries.within({0, batch_.length(s)}).count,
+               part.keys.within({0, key_batch_.length(s)}).count});
+    const Triangle pairs = attention_.pairs(batch_, s).block(part.queries, part.keys);
+    if (!pairs.holds(0, part.keys.count - 1)) placed.diagonal = pairs.diagonal();
+    score += block.query_heads() * part.queries.count * part.keys.count;
   }
   return all;
 }
 
-// Axes (1, token, head, column).
-View AttentionPipeline::by_token(OperandId id) const {
-  return layout_.strided(id, {1, step_.sequences->rows(), attention_.heads, head_size_},
-                         {0, attention_.heads * head_size_, head_size_, 1});
+// Axes (token, sharer, head, column).
+View AttentionPipeline::by_token(OperandId id, const Ragged& batch, Index sharers) const {
+  const Index heads = attention_.key_heads();
+  return layout_.strided(id, {batch.rows(), sharers, heads, head_size_},
+                         {heads * sharers * head_size_, head_size_, sharers * head_size_, 1});
 }
 
-// Q lies on chip as [token][head][column]. So does one of K and V, and the other is turned: K to
+// Q lies on chip as [token][sharer][head][column], so that a head's sharers are further positions
+// of its product. One of K and V lies as [token][head][column], and the other is turned: K to
 // [column][head][token], or for an engine that takes weights by filter, V to [head][column][token].
 // On macros the rows are padded, if there is room.
 Dims AttentionPipeline::strides_of(Input input, const Box& box) const {
   const Config& config = emitter_.config();
-  const auto [images, tokens, heads, columns] = box.extent;
+  const auto [tokens, sharers, heads, columns] = box.extent;
   const Buffer buffer = input == kQ ? Buffer::input : Buffer::weight;
   const auto pitch = [&](Index rows, Bytes row) {
     const Bytes padded = config.has_macros() ? odd_words(row, config.macros(buffer).word) : row;
     return rows * padded <= buffers_.operand_bytes(buffer) ? padded : row;
   };
   const bool by_filter = takes_weights_by_filter(config);
-  if (input == kK && !by_filter) return {0, 1, tokens, pitch(columns, heads * tokens)};
+  if (input == kK && !by_filter) return {1, 0, tokens, pitch(columns, heads * tokens)};
   if (input == kV && by_filter) {
     const Bytes row = pitch(heads * columns, tokens);
-    return {0, 1, columns * row, row};
+    return {1, 0, columns * row, row};
   }
-  return {0, pitch(tokens, heads * columns), columns, 1};
+  const Bytes row = pitch(tokens * sharers, heads * columns);
+  return {sharers * row, row, columns, 1};
 }
 
-PingPong::Key AttentionPipeline::key_of(Input input, const ScoreBlock& block, Range columns) {
+PingPong::Key AttentionPipeline::key_of(Input input, const ScoreBlock& block, Range columns) const {
   const Range rows = input == kQ ? block.query_rows : block.key_rows;
-  return {rows.first, rows.count, block.heads.first, columns.first};
+  const Index sharer = input == kQ ? block.sharers.first : 0;
+  return {rows.first, rows.count, block.heads.first * attention_.sharers() + sharer, columns.first};
 }
 
 AttentionPipeline::Fetched AttentionPipeline::fetch(Input input, const ScoreBlock& block,
                                                     Range columns) {
-  const Range rows = input == kQ ? block.query_rows : block.key_rows;
   const PingPong::Use bank = operands_[input].use(key_of(input, block, columns));
   const Place place{input == kQ ? Buffer::input : Buffer::weight, bank.address};
-  const Box box = box_of(rows, block.heads, columns);
+  const Box box = input == kQ ? box_of(block.query_rows, block.sharers, block.heads, columns)
+                              : box_of(block.key_rows, {0, 1}, block.heads, columns);
   const Dims strides = strides_of(input, box);
-  if (bank.fetch) emitter_.load(engine_, by_token(step_.inputs[input]), box, place, strides);
-  return {source_of(workload_.input(step_, input), place), strides[1], strides[2], strides[3]};
+  if (bank.fetch) {
+    const OperandId id = step_.inputs[input];
+    const View view =
+        input == kQ ? by_token(id, batch_, attention_.sharers()) : by_token(id, key_batch_, 1);
+    emitter_.load(engine_, view, box, place, strides);
+  }
+  return {source_of(workload_.input(step_, input), place), strides[0], strides[1], strides[2],
+          strides[3]};
+}
+
+// `whole` has a position for each sharer of each query, and the keys on that axis. A mask moves on
+// by a key with every position, so under one each sharer is a product of its own.
+void AttentionPipeline::add_products(const Product& whole, const Placed& part, Axis keys,
+                                     std::vector<Product>& products) {
+  const Index sharers = whole.windows.positions() / part.queries.count;
+  const Index apart = part.diagonal ? sharers : 1;
+  const Product::Strides sums = whole.resolved(whole.sum_strides);
+  for (Index sharer = 0; sharer < apart; ++sharer) {
+    Product& p = products.emplace_back(whole);
+    if (apart > 1) {
+      p.windows.columns.input = p.windows.columns.output = part.queries.count;
+      p.windows.pitch *= apart;
+      p.input = shifted(p.input, sharer * whole.windows.pitch);
+      p.sum_strides = {apart * sums.row, sums.group};
+      p.sums += 4 * sharer * sums.row;
+    }
+    if (part.diagonal) p.mask = {keys, *part.diagonal};
+    p.tokens = pairs_of(p, keys, part.real_queries * sharers / apart, part.real_keys);
+  }
 }
 
 // From token `key` on. The tokens are that axis of the product, and the columns the other.
@@ -171,15 +203,14 @@ void AttentionPipeline::score(Passage& passage) {
     const Fetched queries = fetch(kQ, block, columns);
     std::vector<Product> products;
     for (const Placed& part : place(block)) {
-      Product p = matrix_product(heads, part.queries.count, columns.count, part.keys.count);
-      p.windows.pitch = queries.token;
+      Product p = matrix_product(heads, block.sharers.count * part.queries.count, columns.count,
+                                 part.keys.count);
+      p.windows.pitch = queries.sharer;
       p.input = shifted(queries.source, part.query * queries.token);
       set_weights(p, keys, part.key, Axis::filters);
       p.sums = passage.scores + 4 * part.score;
       p.accumulate = i > 0;
-      if (part.diagonal) p.mask = {Axis::filters, *part.diagonal};
-      p.tokens = pairs_of(p, Axis::filters, part.real_queries, part.real_keys);
-      products.push_back(p);
+      add_products(p, part, Axis::filters, products);
     }
     emit_products(emitter_, engine_, products, step_.techniques);
   }
@@ -187,7 +218,7 @@ void AttentionPipeline::score(Passage& passage) {
 
 void AttentionPipeline::weigh(Passage& passage) {
   const ScoreBlock& block = passage.block;
-  const Index heads = block.heads.count;
+  const Index heads = block.query_heads();
   std::vector<RowExponentials> exponentials;
   const Address fresh_weights = fresh_weights_.turn();
   Index scores = 0;
@@ -215,21 +246,19 @@ void AttentionPipeline::weigh(Passage& passage) {
 
 void AttentionPipeline::mix(Passage& passage) {
   const ScoreBlock& block = passage.block;
-  const Index row = block.heads.count * block.columns.count;
+  const Index row = block.query_heads() * block.columns.count;
   const Fetched values = fetch(kV, block, block.columns);
   const bool accumulate = block.parts[0].keys.first > 0;
   passage.sums = accumulate ? sums_.current() : sums_.turn();
   std::vector<Product> products;
   for (const Placed& part : place(block)) {
-    Product p =
-        matrix_product(block.heads.count, part.queries.count, part.keys.count, block.columns.count);
+    Product p = matrix_product(block.heads.count, block.sharers.count * part.queries.count,
+                               part.keys.count, block.columns.count);
     p.input = {{Buffer::input, passage.weights + part.score}, Type::uint8, 0};
     set_weights(p, values, part.key, Axis::channels);
     p.sums = passage.sums + 4 * part.query * row;
     p.accumulate = accumulate;
-    if (part.diagonal) p.mask = {Axis::channels, *part.diagonal};
-    p.tokens = pairs_of(p, Axis::channels, part.real_queries, part.real_keys);
-    products.push_back(p);
+    add_products(p, part, Axis::channels, products);
   }
   emit_products(emitter_, engine_, products, step_.techniques);
 }
@@ -237,7 +266,7 @@ void AttentionPipeline::mix(Passage& passage) {
 void AttentionPipeline::divide(const Passage& passage) {
   const ScoreBlock& block = passage.block;
   const Rows sums{{{.address = passage.sums}, Type::int32, 0},
-                  block.query_rows.count * block.heads.count,
+                  block.query_rows.count * block.query_heads(),
                   block.columns.count,
                   buffers_.state(passage.tile)};
   const auto to_output = Multiplier::of(workload_.input(step_, kV).quantization.scale /
@@ -245,8 +274,8 @@ void AttentionPipeline::divide(const Passage& passage) {
   const Address results = results_.turn();
   emitter_.emit(engine_,
                 RowShares{sums, std::nullopt, to_output, finish_of(workload_, step_), results});
-  emitter_.store(engine_, results, by_token(step_.output),
-                 box_of(block.query_rows, block.heads, block.columns));
+  emitter_.store(engine_, results, by_token(step_.output, batch_, attention_.sharers()),
+                 box_of(block.query_rows, block.sharers, block.heads, block.columns));
 }
 
 }  // namespace packsim

@@ -27,13 +27,16 @@ struct ScoreBlock {
     Range keys;
   };
   std::vector<Part> parts;
-  Range heads;
+  Range heads;       // of K and V
+  Range sharers;     // among the query heads of each
   Range columns;     // of the output, within a head
   Range query_rows;  // of Q and the output
   Range key_rows;    // of K and V that are fetched; later tiles may use more of them than this one
   bool finds_maxima = true;
   bool weighs = true;
   bool ends_tile = true;
+
+  Index query_heads() const { return heads.count * sharers.count; }
 };
 
 class AttentionPipeline {
@@ -68,6 +71,7 @@ class AttentionPipeline {
   struct Fetched {
     Source source;
     Bytes token = 0;  // the strides
+    Bytes sharer = 0;
     Bytes head = 0;
     Bytes column = 0;
   };
@@ -78,11 +82,13 @@ class AttentionPipeline {
   void mix(Passage& passage);
   void divide(const Passage& passage);
   std::vector<Placed> place(const ScoreBlock& block) const;
-  View by_token(OperandId id) const;
+  View by_token(OperandId id, const Ragged& batch, Index sharers) const;
   Dims strides_of(Input input, const Box& box) const;
-  static PingPong::Key key_of(Input input, const ScoreBlock& block, Range columns);
+  PingPong::Key key_of(Input input, const ScoreBlock& block, Range columns) const;
   Fetched fetch(Input input, const ScoreBlock& block, Range columns);
   void fetch_values_early(const ScoreBlock& block);
+  static void add_products(const Product& whole, const Placed& part, Axis keys,
+                           std::vector<Product>& products);
   void set_weights(Product& product, const Fetched& operand, Index key, Axis keys) const;
 
   const Workload& workload_;
@@ -92,6 +98,8 @@ class AttentionPipeline {
   Emitter& emitter_;
   int engine_;
   Attention attention_;
+  const Ragged& batch_;
+  const Ragged& key_batch_;
   Index head_size_;
   Exponential exponential_;
   std::array<PingPong, 3> operands_;  // Q, K and V

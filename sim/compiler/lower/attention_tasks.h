@@ -12,7 +12,8 @@ namespace packsim {
 // Some queries of some heads of one sequence, or several short sequences whole.
 struct AttentionTask {
   Range sequences;
-  Range heads;
+  Range heads;    // of K and V
+  Range sharers;  // among the query heads of each
   Range queries;
   AttentionBlock block;
 };
@@ -28,19 +29,15 @@ class AttentionTasks {
 
   // In the order that it runs them.
   std::vector<AttentionTask> of_engine(int engine) const;
-  // With the rows of any absent tokens.
-  Index length(Index sequence) const { return batch_.slot(sequence).count; }
+  AttentionLengths lengths(Index sequence) const {
+    return {batch_.slot(sequence).count, attention_.key_batch(batch_).slot(sequence).count};
+  }
   // The (query, key) pairs that attend.
-  Triangle pairs(Index sequence) const;
+  Triangle pairs(Index sequence) const { return attention_.pairs(batch_, sequence); }
 
  private:
-  // Of a tile of whole sequences.
-  struct TileSize {
-    Index rows = 0;
-    Index scores = 0;
-  };
-
-  double work(Index sequence, Range queries, Index heads) const;
+  double work(Index sequence, Range queries, Index query_heads) const;
+  double whole_work(Index sequence) const;
   TileSize whole_tile(Index sequence) const;
   bool join_last_task(Index sequence);
   void cut(Index sequence);

@@ -38,10 +38,11 @@ class SettledValue {
   Value operator()(const key::Output& /*k*/) const { return output_node(workload_.output(last_)); }
   Value operator()(const key::IndexOutput& /*k*/) const { return (*this)(key::Output{}); }
 
-  Value operator()(const key::Lengths& /*k*/) const {
+  Value operator()(const key::Lengths& k) const {
+    const Ragged* batch = k.of_keys ? attention_keys() : last_.sequences.get();
+    if (batch == nullptr) return std::nullopt;
     Shape lengths;
-    for (Index s = 0; s < last_.sequences->sequences(); ++s)
-      lengths.push_back(last_.sequences->length(s));
+    for (Index s = 0; s < batch->sequences(); ++s) lengths.push_back(batch->length(s));
     return node_of(lengths);
   }
 
@@ -70,6 +71,14 @@ class SettledValue {
 
   Value tensor(std::optional<OperandId> id) const {
     return id ? Value(tensor_node(workload_.operands[*id])) : std::nullopt;
+  }
+
+  // Null if they are the queries' own tokens.
+  const Ragged* attention_keys() const {
+    for (const Step& step : workload_.steps_of(layer_)) {
+      if (const auto* attention = std::get_if<Attention>(&step.op)) return attention->keys.get();
+    }
+    return nullptr;
   }
 
   // The step of a part is named "ffn1", or in copy 3 of several, "3/ffn1".

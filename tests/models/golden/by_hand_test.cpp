@@ -136,5 +136,25 @@ TEST_F(ByHand, AttentionWithEqualScoresAveragesEachSequenceAlone) {
             (Values{20, 10, 20, 10, 7, 8}));
 }
 
+TEST_F(ByHand, NeighbouringQueryHeadsShareAHeadOfKeysAndValues) {
+  // Scores differ by 200, so a query takes the one value whose key has its sign.
+  EXPECT_EQ(
+      result("op: attention, lengths: [1], key_lengths: [2], heads: 4, kv_heads: 2, input: [" +
+             given({1, 4}, {10, -10, 10, -10}) + ", " + given({2, 2}, {10, -10, -10, 10}) + ", " +
+             given({2, 2}, {1, 2, 3, 4}) + "]"),
+      (Values{1, 3, 4, 2}));
+}
+
+TEST_F(ByHand, ACausalMaskLinesTheLastQueryUpWithTheLastKey) {
+  // The scores are equal. No query attends to the second sequence's key, whose value is 99.
+  const std::string layer =
+      "op: attention, lengths: [2,0,1], key_lengths: [3,1,2], heads: 1, input: [" +
+      given({3, 1}, {0}) + ", " + given({6, 1}, {0}) + ", " +
+      given({6, 1}, {10, 20, 60, 99, 2, 6}) + "]";
+  EXPECT_EQ(result(layer), (Values{30, 30, 4}));
+  EXPECT_EQ(result(layer + ", mask: causal"), (Values{15, 30, 4}));
+  EXPECT_EQ(result(layer + ", mask: causal, batching: padded"), (Values{15, 30, 4}));
+}
+
 }  // namespace
 }  // namespace packsim
