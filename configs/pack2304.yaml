@@ -28,7 +28,7 @@ buffers:
   # accumulator_macros: 16
 # Left out, so do the ports:
 # ports: {input_bytes: 144, weight_bytes: 72, accumulator_bytes: 128}
-transposer: {bytes_per_cycle: 64}
+transposer: {bytes_per_cycle: 64, ideal: false}
 vector: {elements_per_cycle: 64}
 dma: {staging_kib: 16}
 dram:

@@ -82,6 +82,11 @@ void complete(Config& config) {
                    fmt::format("there is no Winograd for a tile of [{}, {}]; use [4, 4] or [2, 2]",
                                height, width));
   }
+  if (config.ideal_transposer && config.has_macros()) {
+    throw KeyError("transposer.ideal",
+                   "macros cannot serve an ideal transposer; set buffers.sram to ideal, or "
+                   "transposer.ideal to false");
+  }
   constexpr Index kMostUnits = Index{1} << 24;
   if (config.engine.mac_units() > kMostUnits) {
     throw KeyError("engine.array",

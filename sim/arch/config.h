@@ -109,6 +109,9 @@ struct MacroSet {
   bool operator==(const MacroSet&) const = default;
 };
 
+// The most that the DMA stages and the transposer turns at a time.
+inline constexpr Bytes kPieceBytes = 2 * kKiB;
+
 struct Config {
   std::string name;
   double clock_mhz = 0;
@@ -121,6 +124,7 @@ struct Config {
   PerBuffer<Index> macro_counts;
   PerBuffer<Bytes> ports;  // a cycle
   Bytes transposer_bytes = 0;
+  bool ideal_transposer = false;  // it turns a whole piece in a cycle, whatever its width
   Index vector_elements = 0;
   Index staging_kib = 0;
   DramConfig dram;
@@ -133,6 +137,8 @@ struct Config {
   Index requantiser_lanes() const {
     return std::clamp<Index>(ports[Buffer::accumulator] / 4, 1, vector_elements);
   }
+  // What the transposer turns in a cycle, at best.
+  Bytes turn_rate() const { return ideal_transposer ? kPieceBytes : transposer_bytes; }
   int banks() const { return double_buffered ? 2 : 1; }
   Bytes buffer_bytes(Buffer buffer) const { return buffer_kib[buffer] * kKiB; }
   Bytes bank_bytes(Buffer buffer) const { return buffer_bytes(buffer) / banks(); }

@@ -33,6 +33,7 @@ std::vector<Key> keys_of(Config& c) {
       {"ports.weight_bytes", &c.ports[Buffer::weight], 1, 64 * kMega},
       {"ports.accumulator_bytes", &c.ports[Buffer::accumulator], 1, 64 * kMega},
       {"transposer.bytes_per_cycle", &c.transposer_bytes, 1, kMega},
+      {"transposer.ideal", &c.ideal_transposer},
       {"vector.elements_per_cycle", &c.vector_elements, 1, kMega},
       {"dma.staging_kib", &c.staging_kib, 2, 4096},
       {"dram.model", &c.dram.model},

@@ -4,12 +4,10 @@
 
 #include <vector>
 
+#include "sim/arch/config.h"
 #include "sim/program/view.h"
 
 namespace packsim {
-
-// The most that the DMA stages and the transposer turns at a time.
-inline constexpr Bytes kPieceBytes = 2 * kKiB;
 
 struct Piece {
   struct Axis {

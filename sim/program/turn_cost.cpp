@@ -43,7 +43,7 @@ TurnCost planned_beats(const TurnKind& kind, const Piece& piece) {
 
 TurnCost turn_cost(const Config& config, const Piece& piece, std::optional<Buffer> source,
                    std::optional<Buffer> target) {
-  const Cycles ideal = ceil_div(piece.bytes(), config.transposer_bytes);
+  const Cycles ideal = ceil_div(piece.bytes(), config.turn_rate());
   if (!config.has_macros()) return {.fill = ideal, .drain = ideal};
   TurnKind kind{transposer_shape(config), turn_end(config, source, piece.far),
                 turn_end(config, target, piece.near)};

@@ -194,7 +194,7 @@ double AttentionBuffers::rough_cycles(AttentionLengths lengths, const AttentionB
 
   // Each tile fetches K for both of its passes, and V.
   const double fetched = products * key_bytes;
-  const double rate = std::min(to_real(config_.transposer_bytes),
+  const double rate = std::min(to_real(config_.turn_rate()),
                                config_.peak_dram_bytes_per_cycle() / to_real(config_.engines));
   return engine_cycles + fetched / rate;
 }

@@ -16,7 +16,7 @@ CriticalPaths::CriticalPaths(const MappedStage& stage) : s_(stage), t_(stage.tra
   rounds_ = t_.results.fetches;
   products_ = rounds_ * to_real(s_.counts.reductions());
   // A piece holds its place in staging from its request until the transposer has turned it.
-  turn_per_byte_ = 1 / to_real(s_.config.transposer_bytes);
+  turn_per_byte_ = 1 / to_real(s_.config.turn_rate());
   const double held = s_.dram_latency + 2 * kPieceBytes * turn_per_byte_;
   load_per_byte_ = std::max(turn_per_byte_, held / staging_bytes(s_.config));
 

@@ -88,7 +88,7 @@ std::vector<RtlParameter> pack_top_parameters(const Config& config) {
           {"INPUT_PORT_BYTES", config.ports[Buffer::input]},
           {"WEIGHT_PORT_BYTES", config.ports[Buffer::weight]},
           {"ACCUMULATOR_PORT_BYTES", config.ports[Buffer::accumulator]},
-          {"TRANSPOSER_BYTES", std::min(config.transposer_bytes, kPieceBytes)},
+          {"TRANSPOSER_BYTES", std::min(config.turn_rate(), kPieceBytes)},
           {"REQUANTISER_LANES", config.requantiser_lanes()}};
 }
 

@@ -35,7 +35,7 @@ void TransposerDriver::offer(const Turn& turn, Cycles arrival) {
 bool TransposerDriver::run(Cycles cycle) {
   const Pending& oldest = pending_.front();
   check_progress(model_.bench(), "transposer", ++waited_,
-                 2 * ceil_div(kPieceBytes, config_.transposer_bytes) + 3);
+                 2 * ceil_div(kPieceBytes, config_.turn_rate()) + 3);
   if (!tick(cycle, true)) return false;
   if (model_.bench().exact_cycles && cycle + 1 != oldest.due) {
     throw CheckError(fmt::format(
