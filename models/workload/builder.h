@@ -31,7 +31,7 @@ class WorkloadBuilder final : private StepBuilder {
   void adopt(const ScaleRule& rule) override;
   OperandId add_constant(const std::string& name, const TensorSpec& spec) override;
   void publish(OperandId id) override { workload_.layers.back().side_outputs.push_back(id); }
-  std::shared_ptr<const Ragged> add_batch(const Ragged& batch) override;
+  std::shared_ptr<const Ragged> add_batch(const Ragged& batch, const std::string& prefix) override;
   void check_types(const StepSpec& spec) const;
   std::optional<OperandId> add_parameter(const ScaleRule& rule, const std::string& key,
                                          bool shared);

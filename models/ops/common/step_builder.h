@@ -30,8 +30,10 @@ class StepBuilder {
   virtual OperandId add_constant(const std::string& name, const TensorSpec& spec) = 0;
   // Later layers may read this result too, as "layer/step".
   virtual void publish(OperandId id) = 0;
-  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets.
-  virtual std::shared_ptr<const Ragged> add_batch(const Ragged& batch) = 0;
+  // The one copy of this batch. The first layer that uses it gets the step that builds its offsets,
+  // whose name begins with `prefix`.
+  virtual std::shared_ptr<const Ragged> add_batch(const Ragged& batch,
+                                                  const std::string& prefix) = 0;
 };
 
 }  // namespace packsim

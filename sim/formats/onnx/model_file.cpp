@@ -9,6 +9,7 @@
 
 #include "models/tensor/errors.h"
 #include "sim/document/spelling.h"
+#include "sim/formats/float16.h"
 #include "sim/formats/npy.h"
 #include "sim/formats/onnx/graph.h"
 #include "sim/system/files.h"
@@ -18,14 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Proto = onnx::TensorProto;
-
-double from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const double size = exponent == 31 ? INFINITY
-                                     : std::ldexp((bits & 1023) + (exponent > 0 ? 1024 : 0),
-                                                  std::max(exponent, 1) - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
 
 struct Encoding {
   Bytes size;
@@ -43,7 +36,7 @@ Encoding encoding_of(Element element) {
     case Element::float32: return plain<float>();
     case Element::float64: return plain<double>();
     case Element::float16:
-      return {2, [](const Byte* b, Index i) { return from_half(read_as<std::uint16_t>(b, i)); }};
+      return {2, [](const Byte* b, Index i) { return from_float16(read_as<std::uint16_t>(b, i)); }};
     case Element::bfloat16:
       return {2, [](const Byte* b, Index i) -> double {
                 return std::bit_cast<float>(std::uint32_t{read_as<std::uint16_t>(b, i)} << 16);
