@@ -42,6 +42,7 @@ bool takes_int32_at(const DraftLayer& layer, std::size_t place) {
 }  // namespace
 
 std::size_t LayerList::append(DraftLayer layer) {
+  layer.keys.kind = Node::Kind::map;  // even if it has none
   layers_.push_back(std::move(layer));
   return layers_.size() - 1;
 }
