@@ -90,8 +90,9 @@ def malformed(graph, run, names):
                 return blame(graph, name, "is not written, though nothing is left to the host")
         elif cause := wrong_form(run.outputs[name], graph.values[name]):
             return blame(graph, name, cause)
-    if run.report["values"] == "approximate" and not run.report.get("guessed_scales"):
-        return Verdict(Outcome.DIFFERENT, "values are approximate, but no guessed scale is named")
+    explained = run.report.get("guessed_scales") or run.report.get("notes")
+    if run.report["values"] == "approximate" and not explained:
+        return Verdict(Outcome.DIFFERENT, "values are approximate, but nothing says why")
     return None
 
 

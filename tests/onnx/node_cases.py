@@ -20,6 +20,10 @@ WEIGHTS = {
     "ConvTranspose": [1],
     "Gemm": [1],
     "PRelu": [1],
+    "LayerNormalization": [1],
+    "RMSNormalization": [1],
+    "GroupNormalization": [1],
+    "InstanceNormalization": [1],
     "LSTM": [1, 2],
     "GRU": [1, 2],
 }
@@ -135,7 +139,9 @@ def wrapped(case, node, operands, own):
     def model(outputs):
         return make_model(nodes, inputs, outputs, constants, opset)
 
-    unrounded = run_onnx_reference(model(case.model.graph.output), inputs)
+    # A layer norm's other outputs are statistics that only training reads.
+    wanted = case.model.graph.output[: 1 if node.op_type == "LayerNormalization" else None]
+    unrounded = run_onnx_reference(model(wanted), inputs)
     steps, faithful = {}, True
     for name, values in unrounded.items():
         if own[name].dtype.kind != "f":

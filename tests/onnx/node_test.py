@@ -13,10 +13,13 @@ from pathlib import Path
 
 from comparison import Outcome, difference, wrong_form
 from node_cases import Inapplicable, cases, trial
-from runners import Crashed, Refused, run_packsim, save
+from runners import Crashed, Refused, run_onnxruntime, run_packsim, save
 
-LEAST_PASSED = 0.6
+LEAST_PASSED = 0.8
 LEAST_FAITHFUL = 0.95
+# ONNX's reference counts the part of a last window that hangs over the padding. ONNX Runtime and
+# PyTorch do not, and nor does packsim.
+JUDGED_BY_RUNTIME = {"averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"}
 
 
 def judge(test, program, config):
@@ -38,7 +41,10 @@ def judge(test, program, config):
             return Outcome.DIFFERENT, f"{name} {cause}"
     if set(test.expected) - set(run.outputs):
         return Outcome.HOST, "left to the host"
-    return (Outcome.AGREED, "") if run.given else (Outcome.APPROXIMATE, run.report["values"])
+    if run.given:
+        return Outcome.AGREED, ""
+    off = any(difference(run.outputs[n], y, test.steps[n]) for n, y in test.expected.items())
+    return Outcome.APPROXIMATE, "and off" if off else "but within the steps allowed"
 
 
 def parse_options():
@@ -71,6 +77,8 @@ def main():
         except Inapplicable as reason:
             reasons["not run", str(reason)].append(name)
             continue
+        if name in JUDGED_BY_RUNTIME:
+            test.expected = run_onnxruntime(test.model, test.inputs)
         outcome, cause = judge(test, options.packsim.resolve(), options.config)
         counts[outcome] += 1
         if "_expanded" not in name:

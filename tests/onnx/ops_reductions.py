@@ -39,10 +39,23 @@ def softmax(g, kind):
     return g.node(kind, x, axis=g.maybe(g.axis(x.rank), 0.8))
 
 
+@operator("decomposed Softmax", steps=2)
+def decomposed_softmax(g, kind):
+    tensor = g.take()
+    x, axes = g.real(tensor), [g.axis(tensor.rank)]
+    if g.chance(0.7):
+        x = g.node("Sub", x, g.reduce("ReduceMax", x, axes))
+    powers = g.node("Exp", x)
+    total = g.reduce("ReduceSum", powers, axes)
+    if g.chance(0.3):
+        return g.node("Sub", x, g.node("Log", total))
+    return g.node("Div", powers, total)
+
+
 def gain_and_bias(g, shape):
-    """Quantised or floats: a norm's parameters need no scale."""
-    parameters = g.normal(shape, 1, 0.5), g.normal(shape, 0, 0.5)
-    return [g.quantised_constant(values)[0] if g.chance(0.4) else values for values in parameters]
+    """A bias needs no scale. A gain has 8 bits, so one without a scale is guessed."""
+    gain, bias = g.normal(shape, 1, 0.5), g.normal(shape, 0, 0.5)
+    return [g.constant(gain), g.quantised_constant(bias)[0] if g.chance(0.4) else bias]
 
 
 def epsilon(g):

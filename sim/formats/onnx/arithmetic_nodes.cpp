@@ -51,9 +51,14 @@ bool could_be_weights(const Graph& graph, const std::string& value) {
 
 bool gemm(Rewriter& r, const Op& node) {
   const Graph& graph = r.graph();
-  require(graph.shape(node, 0).size() == 2 && graph.shape(node, 1).size() == 2);
-  const std::string a = node.flag("transA")
-                            ? r.op("Transpose", {node.inputs[0]}, {}, node.name + ".transpose")
+  Shape order(graph.shape(node, 0).size());
+  require(!order.empty() && graph.shape(node, 1).size() == 2);
+  std::iota(order.begin(), order.end(), 0);
+  const bool transposes = node.flag("transA") && order.size() > 1;
+  if (transposes) std::swap(order.back(), order[order.size() - 2]);
+  const std::string a = transposes
+                            ? r.op("Transpose", {node.inputs[0]}, {{"perm", Attribute::of(order)}},
+                                   node.name + ".transpose")
                             : node.inputs[0];
   const double alpha = graph.keeps_values() ? node.number("alpha", 1) : 1;
   const double beta = graph.keeps_values() ? node.number("beta", 1) : 1;
@@ -61,7 +66,7 @@ bool gemm(Rewriter& r, const Op& node) {
   std::string product;
   if (could_be_weights(graph, node.inputs[1])) {
     const bool is_bias = !c.empty() && alpha == 1 && could_be_weights(graph, c) &&
-                         (r.shape(c).size() < 2 || r.shape(c)[0] == 1);
+                         (r.shape(c).empty() || r.shape(c).back() == r.value(c).count());
     product = r.op("packsim.Linear", {a, node.inputs[1], is_bias ? std::exchange(c, "") : ""},
                    {{"transB", Attribute::of(node.integer("transB", 0))}});
   } else {

@@ -20,20 +20,9 @@ std::string label_of(const Graph& graph, const std::string& value) {
                               : value;
 }
 
-// The one number that serves all filters, or else this filter's.
-double for_filter(const Numbers& all, Index filter) { return all.at(all.size() == 1 ? 0 : filter); }
-
-std::shared_ptr<const Tensor> tensor_of(const Numbers& stored, const Shape& shape, Type type) {
-  auto tensor = std::make_shared<Tensor>(shape, type);
-  for (Index i = 0; i < tensor->size(); ++i)
-    tensor->set(i, static_cast<std::int32_t>(std::clamp<Index>(to_index(std::nearbyint(stored[i])),
-                                                               lowest(type), highest(type))));
-  return tensor;
-}
-
 Node file_tensor(const Numbers& stored, const Shape& shape, const Quantization& q) {
   Node node;
-  set_file(node, tensor_of(stored, shape, q.type));
+  set_file(node, rounded_tensor(stored, shape, q.type));
   set_quantization(node, q);
   return node;
 }
@@ -121,8 +110,11 @@ bool share_zero_point(Numbers& numbers, const StatedScales& stated, Quantization
 std::optional<Quantization> fitted_meaning(Graph& graph, const std::string& value) {
   const Value& leaf = graph.values.at(value);
   if (!has_own_numbers(graph, leaf)) return std::nullopt;
-  graph.guess(label_of(graph, value));
-  return Quantization{.scale = symmetric_scale(leaf.numbers(), 127)};
+  const Numbers numbers = leaf.numbers();
+  const double scale = symmetric_scale(numbers, 127);
+  const auto is_exact = [&](double x) { return std::abs(std::remainder(x, scale)) < 1e-4 * scale; };
+  if (!std::ranges::all_of(numbers, is_exact)) graph.guess(label_of(graph, value));
+  return Quantization{.scale = scale};
 }
 
 Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
@@ -183,35 +175,6 @@ Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& l
   return node;
 }
 
-Node bias_tensor(Graph& graph, const Op& product, Index filters, const Numbers& units) {
-  const std::string& value = product.inputs.at(2);
-  if (!graph.keeps_values() || !graph.values.at(value).has_numbers()) return node_of(true);
-  Numbers real = graph.values.at(value).numbers();
-  // A float cannot hold every int32, so a quantised bias is taken from its integers.
-  const Op& source = graph.maker(value);
-  const bool quantised = source.type == "DequantizeLinear";
-  const Numbers stored = quantised ? graph.input(source, 0).numbers() : real;
-  const Numbers scales = quantised ? graph.input(source, 1).numbers() : Numbers{1};
-  const Numbers zero_points =
-      quantised && source.has_input(2) ? graph.input(source, 2).numbers() : Numbers{0};
-  Numbers all(filters);
-  for (Index f = 0; f < filters; ++f) {
-    double factor = for_filter(scales, f) / (units.empty() ? 1 : for_filter(units, f));
-    if (std::abs(factor - 1) < 1e-6) factor = 1;
-    all[f] = (for_filter(stored, f) - for_filter(zero_points, f)) * factor;
-    if (!units.empty() && !(std::abs(all[f]) <= INT32_MAX))
-      graph.departs(product, "its bias is too large for the scale of its sums");
-  }
-  if (units.empty()) {
-    Node bias = wide_tensor(all, {filters});
-    set(bias, "convert", true);
-    return bias;
-  }
-  Node bias;
-  set_file(bias, tensor_of(all, {filters}, Type::int32));
-  return bias;
-}
-
 Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape) {
   const Value& leaf = graph.values.at(value);
   if (!graph.keeps_values() || !leaf.has_numbers()) return node_of(true);
@@ -229,6 +192,15 @@ Node wide_tensor(const Numbers& numbers, const Shape& shape) {
   Numbers stored = numbers;
   for (double& number : stored) number /= q.scale;
   return file_tensor(stored, shape, q);
+}
+
+std::shared_ptr<const Tensor> rounded_tensor(const Numbers& numbers, const Shape& shape,
+                                             Type type) {
+  auto tensor = std::make_shared<Tensor>(shape, type);
+  for (Index i = 0; i < tensor->size(); ++i)
+    tensor->set(i, static_cast<std::int32_t>(std::clamp<Index>(to_index(std::nearbyint(numbers[i])),
+                                                               lowest(type), highest(type))));
+  return tensor;
 }
 
 }  // namespace packsim::onnx_import

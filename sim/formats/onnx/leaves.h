@@ -29,14 +29,18 @@ struct WeightLayout {
 // It has only a shape if the weights are generated, and no scale is stated for them.
 Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& layout);
 
-// A product's bias, in the LSBs of its sums. `units` has one for all filters or for each, or none
-// if they are not known yet.
-Node bias_tensor(Graph& graph, const Op& product, Index filters, const Numbers& units);
-
 // A bias with a scale of its own.
 Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape);
 
 // int32, at the finest scale that holds them.
 Node wide_tensor(const Numbers& numbers, const Shape& shape);
+
+// Rounds and saturates.
+std::shared_ptr<const Tensor> rounded_tensor(const Numbers& numbers, const Shape& shape, Type type);
+
+// The one number that serves all filters, or else this filter's.
+inline double for_filter(const Numbers& all, Index filter) {
+  return all.at(all.size() == 1 ? 0 : filter);
+}
 
 }  // namespace packsim::onnx_import

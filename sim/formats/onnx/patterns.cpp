@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "sim/formats/onnx/attributes.h"
 #include "sim/formats/onnx/operators.h"
@@ -76,6 +77,41 @@ bool decomposed_norm(Rewriter& r, const Op& op) {
   return op.type == "Mul" && either_way(op, [&](const std::string& x, const std::string& factor) {
            return define_norm(r, op, x, under_inverse_root(r.graph(), factor));
          });
+}
+
+// The operand of a reduction of this type that keeps its axes; empty if the value is none.
+std::string reduced_by(const Graph& graph, const std::string& value, std::string_view type) {
+  const Op& op = node_behind(graph, value);
+  return op.type == type && op.flag("keepdims", true) ? op.inputs[0] : "";
+}
+
+// exp(z) / sum(exp(z)), or z - log(sum(exp(z))), where z may be a tensor less its maximum.
+bool decomposed_softmax(Rewriter& r, const Op& op) {
+  const Graph& graph = r.graph();
+  if (!op.is({"Div", "Sub"})) return false;
+  const bool log = op.type == "Sub";
+  if (log && node_behind(graph, op.inputs.at(1)).type != "Log") return false;
+  const std::string& total = log ? graph.maker(op.inputs[1]).inputs[0] : op.inputs.at(1);
+  const std::string powers = reduced_by(graph, total, "ReduceSum");
+  const Op& exponential = node_behind(graph, powers);
+  if (exponential.type != "Exp" || op.inputs[0] != (log ? exponential.inputs[0] : powers))
+    return false;
+  const std::vector<bool> along = reduced_axes(graph, graph.maker(total));
+  if (std::ranges::count(along, true) != 1) return false;
+  const Op& lowering = node_behind(graph, exponential.inputs[0]);
+  const bool lowered =
+      lowering.type == "Sub" &&
+      reduced_by(graph, lowering.inputs.at(1), "ReduceMax") == lowering.inputs[0] &&
+      reduced_axes(graph, graph.maker(lowering.inputs[1])) == along;
+  // Older opsets mean other rows by any axis but the last.
+  Shape order(along.size());
+  std::iota(order.begin(), order.end(), 0);
+  Index axis = std::ranges::find(along, true) - along.begin();
+  if (graph.opset < 13) std::swap(order[std::exchange(axis, -1)], order.back());
+  const std::string x = r.transpose((lowered ? lowering : exponential).inputs[0], order);
+  return r.define(
+      op, r.transpose(r.op(log ? "LogSoftmax" : "Softmax", {x}, {{"axis", Attribute::of(axis)}}),
+                      order));
 }
 
 // PyTorch's group norm: an instance norm between two reshapes.
@@ -268,8 +304,8 @@ bool bound_masks(Rewriter& r, const Op& op) {
 
 void recognise_patterns(Rewriter& r, bool ragged) {
   r.rewrite([&](const Op& op) {
-    return decomposed_norm(r, op) || grouped_norm(r, op) || half_rotation(r, op) ||
-           fold_padding(r, op);
+    return decomposed_norm(r, op) || decomposed_softmax(r, op) || grouped_norm(r, op) ||
+           half_rotation(r, op) || fold_padding(r, op);
   });
   r.rewrite([&](const Op& op) { return absorb_affine(r, op); });
   if (!r.graph().keeps_values()) r.rewrite(AttentionPattern(r, ragged));

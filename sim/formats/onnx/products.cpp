@@ -1,5 +1,6 @@
 // The part of Translation for operators that have MACs.
 #include "sim/formats/onnx/attributes.h"
+#include "sim/formats/onnx/bias.h"
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
@@ -30,22 +31,17 @@ Node Translation::weights(const Op& op, std::size_t input, const WeightLayout& l
 void Translation::add_product(const Op& op, std::string kind, Node keys, const WeightLayout& layout,
                               const Shape& input, const Shape& output) {
   const LayerInput x = operand(op, 0, input);
-  const Node tensor = weights(op, 1, layout);
-  // Generated weights without a scale of their own are a layer's default.
-  if (tensor.items.size() > 1) set(keys, "weights", tensor);
+  Node tensor = weights(op, 1, layout);
   if (op.has_input(2)) {
     if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
       throw Unsupported("with a bias that is computed");
     const std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
-    const Node* scales = tensor.find("scale");
-    Numbers units;
-    for (const Node& scale : !meaning || scales == nullptr ? std::vector<Node>()
-                             : scales->is_list()           ? scales->items
-                                                           : std::vector{*scales})
-      units.push_back(meaning.value().scale * scale.number(0, 1e30));
     set(keys, "bias",
-        bias_tensor(graph_, op, kind == "linear" ? layout.shape[0] : output[1], units));
+        bias_tensor(graph_, op, meaning ? std::optional(meaning->scale) : std::nullopt, tensor,
+                    layout));
   }
+  // Generated weights without a scale of their own are a layer's default.
+  if (tensor.items.size() > 1) set(keys, "weights", tensor);
   add_layer(op, std::move(kind), {x}, std::move(keys), output);
 }
 

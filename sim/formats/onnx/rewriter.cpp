@@ -36,7 +36,7 @@ void Rewriter::rewrite(const std::function<bool(const Op&)>& rule) {
     bool replaced = false;
     graph_.guard(op, [&] {
       try {
-        replaced = !op.refusal && !op.on_host && graph_.output(op).shape &&
+        replaced = !op.refusal && !op.on_host && op.has_output(0) && graph_.output(op).shape &&
                    shapes_are_known(graph_, op) && rule(op);
       } catch (const Unsupported&) {
         // The nodes then run one by one, and one that cannot is refused in its own turn.
