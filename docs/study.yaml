@@ -1,4 +1,4 @@
-# Which engine runs two CNNs and a ragged encoder fastest, in no more area than pack2304?
+# Which engine runs two CNNs and a ragged encoder fastest, in a little less area than pack2304?
 version: 1
 workloads: [resnet50, mobilenet_v2, encoder]
 config: pack2304

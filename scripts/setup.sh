@@ -67,3 +67,6 @@ python_tools() {
   "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
   PATH=$build/venv/bin:$PATH
 }
+
+# What tests/onnx needs. A seed gives the same graph only with the same versions.
+onnx_tools() { python_tools onnx==1.24.0 onnxruntime==1.32.0 numpy==2.4.6; }

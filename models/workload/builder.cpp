@@ -45,9 +45,9 @@ void WorkloadBuilder::check_types(const StepSpec& spec) const {
     const Operand& input = operand(id);
     const Type type = input.quantization.type;
     if (size_of(type) == 1 || (input.wide() && input.bound > 0 && takes_int32(spec.op))) continue;
-    const char* why = !takes_int32(spec.op)
-                          ? "this layer takes only int8 and uint8"
-                          : "indices, and sums with a scale for each filter, feed no other layer";
+    const char* why = !takes_int32(spec.op) ? "this layer takes only int8 and uint8"
+                                            : "indices, the host's results, and sums with a scale "
+                                              "for each filter feed no other layer";
     throw KeyError("input", fmt::format("'{}' is {}; {}", input.name, name_of(type), why));
   }
 }

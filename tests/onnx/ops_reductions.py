@@ -14,6 +14,7 @@ def reduce(g, kind):
         attributes["noop_with_empty_axes"] = g.pick(None, 0, 1)
     if kind in ("ReduceMax", "ReduceMin") and not x.bare and g.opset >= 12 and g.chance(0.3):
         return g.result(g.reduce(kind, x.name, axes, **attributes), x.scale, x.zero, 0)
+    g.may_guess |= kind == "ReduceLogSumExp"  # it takes two layers, with no scale between
     if kind == "ReduceLogSum":
         x = g.quantise(g.node("Add", g.node("Abs", x), floats(0.5)))
     return g.reduce(kind, x, axes, **attributes)
@@ -162,4 +163,6 @@ def local_response_norm(g, kind):
 @operator("LpNormalization", steps=2)
 def lp_norm(g, kind):
     x = g.take()
-    return g.node(kind, x, axis=g.maybe(g.axis(x.rank), 0.8), p=g.pick(None, 1, 2))
+    axis, p = g.maybe(g.axis(x.rank), 0.8), g.pick(None, 1, 2)
+    g.may_guess |= p == 1  # the divisor has 8 bits, and no scale
+    return g.node(kind, x, axis=axis, p=p)

@@ -84,6 +84,9 @@ bool absorb_affine(Rewriter& r, const Op& op) {
     bias = r.plus(each, bias);
     if (weights.empty()) weights = ones_in_8_bits(r, filters);
   } else {
+    if (is_norm(layer) && !weights.empty() && graph.keeps_values() &&
+        r.value(weights).numbers() == Numbers(r.value(weights).count(), 1))
+      weights.clear();
     weights = weights.empty() ? each : scaled_weights(r, layer, each, scalar);
     if (weights.empty()) return false;
     if (!bias.empty()) bias = r.op("Mul", {bias, each});

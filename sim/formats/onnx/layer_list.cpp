@@ -21,8 +21,8 @@ bool can_join(const DraftLayer& layer, const DraftLayer& before) {
 bool can_give_int32(const DraftLayer& layer) {
   if (has(layer, "output")) return false;
   const Node* activation = layer.keys.find("activation");
-  if (is_one_of(layer,
-                {"add", "sub", "mul", "div", "max", "min", "prelu", "reduce", "concat", "rescale"}))
+  if (is_one_of(layer, {"add", "sub", "mul", "div", "max", "min", "prelu", "reduce", "concat",
+                        "rescale", "lstm", "gru"}))
     return activation == nullptr || activation->scalar.starts_with("relu");
   const Node* weights = layer.keys.find("weights");
   const Node* scale = weights != nullptr ? weights->find("scale") : nullptr;

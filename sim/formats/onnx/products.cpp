@@ -143,21 +143,27 @@ void Translation::recur(const Op& op) {
     if (op.has_input(i)) inputs.push_back(operand(op, i, state, Takes::any_width));
   }
   const Shape all{times, directions, state[1], state[2]};
-  const Source states = draft_.layer(
-      op, op.type == "LSTM" ? "lstm" : "gru", inputs, keys, all,
-      op.has_output(0) && !op.has_output(1) ? draft_.wanted(op.outputs[0]) : std::nullopt);
+  const auto is_read = [&](std::size_t i) {
+    return op.has_output(i) && draft_.is_read(op.outputs[i]);
+  };
+  // The last state is one of all states, so they have a stated scale only if just one is read.
+  const std::optional<Quantization> scale =
+      is_read(0) != is_read(1) ? draft_.wanted(op.outputs[is_read(0) ? 0 : 1]) : std::nullopt;
+  const Source states =
+      draft_.layer(op, op.type == "LSTM" ? "lstm" : "gru", inputs, keys, all, scale);
   if (op.has_output(0)) draft_.set_source(op.outputs[0], states);
-  if (op.has_output(1) && draft_.is_read(op.outputs[1])) {
+  if (is_read(1)) {
     Node last;
     set(last, "indices",
         directions == 2 ? Shape{2 * (times - 1), 1}
                         : Shape{direction == "forward" ? times - 1 : 0});
     const LayerInput by_time = draft_.operand(
         op, states, op.outputs[1], {times * directions, state[1], state[2]}, Takes::stored);
-    draft_.set_source(op.outputs[1],
-                      draft_.layer({op.type, op.name + ".last"}, "gather", {by_time}, last, state));
+    Source made = draft_.layer({op.type, op.name + ".last"}, "gather", {by_time}, last, state);
+    made.meaning = made.label = scale;
+    draft_.set_source(op.outputs[1], made);
   }
-  if (op.has_output(2) && draft_.is_read(op.outputs[2])) {
+  if (is_read(2)) {
     draft_.set_source(op.outputs[2], draft_.layer({op.type, op.name + ".cell"}, "rescale",
                                                   {{.layer = states.layer, .side_output = "/cell"}},
                                                   {}, state, draft_.wanted(op.outputs[2])));

@@ -1,78 +1,17 @@
-// Small models, and ONNX's own operator tests. scripts/check_onnx.py has the
-// real exports.
-#include <google/protobuf/text_format.h>
-#include <onnx/onnx_pb.h>
-
+// Small models, and ONNX's own operator tests. tests/onnx compares values with ONNX Runtime, and
+// scripts/check_onnx has the real exports.
 #include <regex>
 #include <set>
 
+#include <nlohmann/json.hpp>
+
 #include "sim/formats/onnx/graph.h"
-#include "tests/support/folder.h"
-#include "tests/support/runs.h"
+#include "tests/support/onnx_model.h"
 
 namespace packsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Each line is "output = Type(inputs) attributes", with the attributes in protobuf's text form.
-class Model {
- public:
-  Model& input(const std::string& name, const std::vector<std::string>& dimensions) {
-    onnx::ValueInfoProto& info = *proto_.mutable_graph()->add_input();
-    info.set_name(name);
-    onnx::TypeProto_Tensor& type = *info.mutable_type()->mutable_tensor_type();
-    type.set_elem_type(onnx::TensorProto::FLOAT);
-    for (const std::string& d : dimensions) {
-      auto& dimension = *type.mutable_shape()->add_dim();
-      std::isdigit(d[0]) != 0 ? dimension.set_dim_value(std::stol(d)) : dimension.set_dim_param(d);
-    }
-    return *this;
-  }
-  Model& constant(const std::string& name, const Shape& shape,
-                  const std::string& data = "data_type: 1") {
-    parse(fmt::format("name: '{}' dims: {} {}", name, to_text(shape), data),
-          *proto_.mutable_graph()->add_initializer());
-    return *this;
-  }
-  Model& integers(const std::string& name, const Shape& values) {
-    return constant(name, {std::ssize(values)}, "data_type: 7 int64_data: " + to_text(values));
-  }
-  Model& ops(const std::string& lines) {
-    const std::regex form(R"((\w+) = (\w+)\((.*)\)(.*))");
-    for (std::sregex_iterator line(lines.begin(), lines.end(), form);
-         line != std::sregex_iterator(); ++line) {
-      const std::string inputs = std::regex_replace(line->str(3), std::regex("\\w+"), "'$&'");
-      const std::string attributes =
-          std::regex_replace(line->str(4), std::regex(R"(\{(\w+))"), "attribute {name: '$1'");
-      parse(fmt::format("output: '{}' op_type: '{}' input: [{}] {}", line->str(1), line->str(2),
-                        inputs, attributes),
-            *proto_.mutable_graph()->add_node());
-    }
-    return *this;
-  }
-  std::string save(const Folder& folder) {
-    proto_.add_opset_import()->set_version(17);
-    proto_.mutable_graph()->add_output()->set_name(proto_.graph().node().rbegin()->output(0));
-    return folder.write("m.onnx", proto_.SerializeAsString());
-  }
-
- private:
-  static void parse(const std::string& text, google::protobuf::Message& message) {
-    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
-  }
-
-  onnx::ModelProto proto_;
-};
-
-class Onnx : public testing::Test, protected Folder {
- protected:
-  static std::vector<std::string> ops_of(const Workload& workload) {
-    std::vector<std::string> ops;
-    for (const Layer& layer : workload.layers) ops.push_back(layer.op);
-    return ops;
-  }
-};
 
 TEST_F(Onnx, ABatchedProductAndASamePaddedDilationHaveTheirSizes) {
   const std::string product = Model()
@@ -108,64 +47,67 @@ TEST_F(Onnx, ASymbolicBatchIsNamedAndBatchNormAndReluJoinTheirConvolution) {
             (Shape{5, 4, 7}));
 }
 
-TEST_F(Onnx, AllUnsupportedOperatorsAreNamedAtOnceAndCanBeSkipped) {
+TEST_F(Onnx, OnlyTheTrueBlockersAreNamedAllAtOnceAndCanBeSkipped) {
   Model()
       .input("x", {"2", "3"})
-      .ops("a = Sigmoid(x)\nb = Softmax(a)\nc = Elu(b)\ny = Add(b, c)")
+      .input("power", {"2", "3"})
+      .ops("a = Pow(x, power)\nb = Erf(a)\nc = Elu(b) {slope f: 2}\ny = Add(b, c)")
       .save(*this);
   const Exit refused = packsim({"run", "m.onnx"});
   EXPECT_EQ(refused.status, 2);
-  for (const char* part : {"Sigmoid: node 'a'", "Elu: node 'c'"})
+  for (const char* part : {"node 'a'", "'slope'", "node 'c'"})
     EXPECT_TRUE(contains(refused.err, part));
-  EXPECT_TRUE(contains(packsim({"run", "m.onnx", "--skip-unsupported"}).out,
-                       "not counted: 1 Elu, 1 Sigmoid"));
+  EXPECT_FALSE(contains(refused.err, "Erf"));
+  EXPECT_TRUE(
+      contains(packsim({"run", "m.onnx", "--skip-unsupported"}).out, "not counted: 1 Elu, 1 Pow"));
 }
 
-TEST_F(Onnx, ADecomposedEncoderBecomesRagged) {
-  const std::string file = Model()
-                               .input("x", {"b", "s", "8"})
-                               .constant("w", {8, 8})
-                               .constant("v", {8})
-                               .constant("k", {}, "data_type: 1 float_data: 0.5")
-                               .integers("first", {0})
-                               .integers("two", {2})
-                               .integers("heads", {2, 4})
-                               .ops(R"(
-      shape = Shape(x)
-      front = Slice(shape, first, two)
-      split = Concat(front, heads) {axis i: 0}
-      p = MatMul(x, w)
-      r = Reshape(p, split)
-      q = Transpose(r) {perm ints: [0,2,1,3]}
-      kt = Transpose(r) {perm ints: [0,2,3,1]}
-      s = MatMul(q, kt)
-      scaled = Div(s, k)
-      weights = Softmax(scaled)
-      mixed = MatMul(weights, q)
-      back = Transpose(mixed) {perm ints: [0,2,1,3]}
-      a = Reshape(back, shape)
-      h = Add(a, x)
-      mean = ReduceMean(h) {axes ints: [-1]}
-      centred = Sub(h, mean)
-      squares = Pow(centred, k)
-      variance = ReduceMean(squares) {axes ints: [-1]}
-      safe = Add(variance, k)
-      deviation = Sqrt(safe)
-      normal = Div(centred, deviation)
-      gained = Mul(normal, v)
-      n = Add(gained, v)
-      inner = Div(n, k)
-      curve = Erf(inner)
-      gate = Add(curve, k)
-      twice = Mul(n, gate)
-      y = Mul(twice, k))")
-                               .save(*this);
-  const Workload workload = load_workload(file, {"lengths=[3,1,6]"});
-  EXPECT_EQ(ops_of(workload), (std::vector<std::string>{"reshape", "linear", "linear", "linear",
-                                                        "attention", "add", "layernorm", "gelu"}));
-  EXPECT_EQ(checked(workload, tiny()).total.macs, 3 * 10 * 64 + 2 * 8 * (9 + 1 + 36));
-  EXPECT_EQ(checked(load_workload(file, {"b=2", "s=5"}), tiny()).total.macs,
-            3 * 10 * 64 + 2 * 8 * 50);
+TEST_F(Onnx, ASkippedNodeLeavesNoStrayPass) {
+  Model()
+      .input("x", {"1", "4", "6", "6"})
+      .constant("w", {4, 4, 1, 1})
+      .ops("a = Conv(x, w)\nb = Sigmoid(a) {slope f: 2}\nc = Mul(a, b)\ny = Conv(c, w)")
+      .save(*this);
+  EXPECT_EQ(ops_of(*session().load_workload({.source = path("m.onnx"), .skip_unsupported = true})),
+            (Words{"conv", "conv"}));
+}
+
+TEST_F(Onnx, AnOutputThatALayerReadsIsStoredToo) {
+  const Result result = checked(load(Model()
+                                         .input("x", {"1", "4", "8", "8"})
+                                         .constant("w", {4, 4, 1, 1})
+                                         .ops("a = Conv(x, w)\nb = Conv(a, w)")
+                                         .output("a")),
+                                pack2304());
+  ASSERT_EQ(result.layers.size(), 2U);
+  for (const auto& layer : result.layers) EXPECT_GE(layer.figures.dram.write_bytes, 4 * 8 * 8);
+}
+
+TEST_F(Onnx, NodesRunInTheOrderOfTheirInputsAndACycleIsRefused) {
+  const Model model = Model().input("x", {"2", "4"}).constant("w", {4, 4});
+  EXPECT_EQ(ops_of(load(Model(model).ops("b = Softmax(a)\na = MatMul(x, w)\ny = MatMul(b, w)"))),
+            (Words{"linear", "softmax", "linear"}));
+  EXPECT_TRUE(
+      contains(refusal_of(Model(model).ops("a = Add(x, y)\ny = Relu(a)")), "its own result"));
+}
+
+TEST_F(Onnx, TheHostsWorkIsMarkedAndNotRefused) {
+  const Workload workload = load(Model()
+                                     .input("x", {"2", "4"})
+                                     .constant("w", {4, 4})
+                                     .integers("k", {2})
+                                     .ops("a = MatMul(x, w)\ny = NonZero(a)"));
+  EXPECT_EQ(ops_of(workload), (Words{"linear", "host"}));
+  EXPECT_TRUE(contains(packsim({"run", "m.onnx"}).err, "left to the host"));
+}
+
+TEST_F(Onnx, AConstantThatIsTooLargeToFoldIsRefused) {
+  EXPECT_TRUE(
+      contains(refusal_of(Model().input("x", {"2", "4"}).integers("size", {40'000, 40'000}).ops(R"(
+      huge = ConstantOfShape(size)
+      top = ReduceMax(huge) {keepdims i: 0}
+      y = Add(x, top))")),
+               "too large to fold quickly"));
 }
 
 // x = (1, 2), and the filters are (2, 3) / 2 and (4, -1) / 4 once their zero points are gone.
@@ -222,11 +164,9 @@ TEST_F(Onnx, WeightsKeepZeroPointsThatAreFarApart) {
 // x = (1, 2), `same` is the identity, and y is in steps of 1.
 class QuantisedOnnx : public Onnx {
  protected:
-  Workload load(const std::string& lines) {
+  Workload with(const std::string& lines, Model model = {}) {
     return load_workload(
-        Model()
-            .input("free", {"1", "64"})
-            .constant("stored", {1, 2}, "data_type: 3 int32_data: [1, 2]")
+        model.constant("stored", {1, 2}, "data_type: 3 int32_data: [1, 2]")
             .constant("w", {2, 2}, "data_type: 3 int32_data: [1, 0, 0, 1]")
             .constant("real", {1, 2}, "data_type: 1 float_data: [1, 2]")
             .constant("one", {}, "data_type: 1 float_data: 1")
@@ -237,14 +177,17 @@ class QuantisedOnnx : public Onnx {
             .constant("scales", {2}, "data_type: 1 float_data: [1, 2]")
             .constant("zeros", {2}, "data_type: 3 int32_data: [0, 0]")
             .constant("none", {2}, "data_type: 6 int32_data: [0, 0]")
+            .constant("edge", {2}, "data_type: 6 int32_data: [2147483647, -2147483647]")
+            .constant("minus", {2, 2}, "data_type: 3 int32_data: [100, -100, 100, -100]")
+            .scalar("tiny", 0x1p-28)
             .integers("pads", {0, 1, 0, -1})
             .ops(
                 "x = DequantizeLinear(stored, one, zero)\nsame = DequantizeLinear(w, one, zero)\n" +
                 lines)
             .save(*this));
   }
-  std::vector<int> result(const std::string& lines) {
-    const Workload workload = load(lines);
+  std::vector<int> result(const std::string& lines, const Model& model = {}) {
+    const Workload workload = with(lines, model);
     return elements(checked(workload, tiny()).outputs.at(workload.layers.back().name));
   }
 };
@@ -262,19 +205,43 @@ TEST_F(QuantisedOnnx, EveryReaderOfAGeneratedInputSeesTheSameValues) {
       q = QuantizeLinear(free, one, zero)
       d = DequantizeLinear(q, one, zero)
       m = Mul(d, d)
-      y = QuantizeLinear(m, two, zero))");
+      y = QuantizeLinear(m, two, zero))",
+                                          Model().input("free", {"1", "64"}));
   EXPECT_GE(std::ranges::min(squares), 0);
   EXPECT_GT(std::ranges::max(squares), 0);
 }
 
-TEST_F(QuantisedOnnx, WhatWouldChangeValuesUnseenIsRefused) {
+TEST_F(QuantisedOnnx, MovesAndNewScalesChangeTheValuesAsTheyShould) {
   const std::string rest = "\ng = MatMul(p, same)\ny = QuantizeLinear(g, one, zero)";
-  EXPECT_TRUE(contains(refusal([&] { load("p = Pad(x, pads)" + rest); }), "moves the elements"));
-  EXPECT_TRUE(contains(
-      refusal([&] {
-        load("q = QuantizeLinear(real, one, zero)\np = DequantizeLinear(q, two, zero)" + rest);
-      }),
-      "another scale"));
+  EXPECT_EQ(result("p = Pad(x, pads)" + rest), (std::vector{0, 1}));
+  EXPECT_EQ(
+      result("q = QuantizeLinear(real, one, zero)\np = DequantizeLinear(q, two, zero)" + rest),
+      (std::vector{2, 4}));
+}
+
+// The bias is 8, and the products add 300 of its 2^31 LSBs.
+TEST_F(QuantisedOnnx, ABiasAtTheEdgeOfInt32DoesNotWrapRound) {
+  EXPECT_EQ(result(R"(
+      f = DequantizeLinear(minus, tiny, zero)
+      c = DequantizeLinear(edge, tiny)
+      g = Gemm(x, f, c)
+      y = QuantizeLinear(g, one, zero))"),
+            (std::vector{8, -8}));
+}
+
+TEST_F(QuantisedOnnx, AScaleThatTheModelLacksIsNamedAndTheValuesAreApproximate) {
+  const auto report_of = [&](const std::string& between) {
+    with("first = MatMul(x, same)\n" + between +
+         "\ng = MatMul(p, same)\ny = QuantizeLinear(g, one, zero)");
+    return nlohmann::json::parse(packsim({"run", "m.onnx", "--json", "-"}).out);
+  };
+  const nlohmann::json guessed = report_of("p = Relu(first)");
+  EXPECT_EQ(guessed["values"], "approximate");
+  EXPECT_EQ(guessed["guessed_scales"], nlohmann::json::array({"first"}));
+  EXPECT_EQ(
+      report_of(
+          "q = QuantizeLinear(first, one, zero)\np = DequantizeLinear(q, one, zero)")["values"],
+      "given");
 }
 
 TEST_F(Onnx, AnInputFromMemoryGivesWhatItsFileGives) {
@@ -315,7 +282,7 @@ TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
     for (const auto& input : onnx_import::read_model(session().reader(), model).inputs)
       request.inputs.push_back(fmt::format("{}={}/test_data_set_0/input_{}.pb", input.name,
                                            test.path().string(), request.inputs.size()));
-    if (name.find("argmax") != std::string::npos || name.find("pool_3d_") != std::string::npos) {
+    if (name.find("argmax") != std::string::npos) {
       EXPECT_TRUE(contains(refusal([&] { session().load_workload(request); }), "Pool "));
       continue;
     }
@@ -324,7 +291,7 @@ TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
     const onnx_import::Value expected = onnx_import::read_value(
         session().reader().files, test.path() / "test_data_set_0/output_0.pb");
     EXPECT_EQ(output.shape(), expected.shape.value());
-    if (expected.element == onnx_import::Element::real) continue;
+    if (is_real(expected.element)) continue;
     // The operator saturates, but ONNX 1.17's results for int8 have wrapped round: -236 is 20.
     const bool may_wrap = name.starts_with("test_qlinearmatmul") && output.type() == Type::int8;
     EXPECT_TRUE(
