@@ -8,8 +8,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 install_packages clang libclang-rt-14-dev libonnx-testdata
 onnx_tools
 build=$build/fuzz
+# Clang 14 cannot compile a coroutine with the check of function types.
+sanitizers="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=function -fno-sanitize-recover=all"
 configure -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Fuzz \
-  -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+  -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only $sanitizers"
 build_target packsim_fuzz
 cd "$build"
 

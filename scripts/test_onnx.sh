@@ -5,6 +5,8 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
+install_packages
+# shellcheck disable=SC2119
 configure
 build_target packsim
 onnx_tools

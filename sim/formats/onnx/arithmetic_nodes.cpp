@@ -158,16 +158,31 @@ bool softmax(Rewriter& r, const Op& node) {
                                   shape));
 }
 
-// As x * gain + shift.
+// The mean and the variance of each channel of x.
+std::pair<std::string, std::string> channel_statistics(Rewriter& r, const std::string& x) {
+  Shape axes{0};
+  for (Index axis = 2; axis < std::ssize(r.shape(x)); ++axis) axes.push_back(axis);
+  const auto mean_of = [&](const std::string& value) {
+    return r.op("ReduceMean", {value}, {{"axes", Attribute::of(axes)}});
+  };
+  const std::string mean = mean_of(x);
+  const std::string centred = r.op("Sub", {x, mean});
+  return {r.reshape(mean, {-1}), r.reshape(mean_of(r.op("Mul", {centred, centred})), {-1})};
+}
+
+// As x * gain + shift. Training mode on a constant is how PyTorch standardises weights.
 bool batch_norm(Rewriter& r, const Op& node) {
-  if (node.flag("training_mode") || node.has_output(1)) throw Unsupported("in training mode");
+  const bool training = node.flag("training_mode") || node.has_output(1);
+  if (training && !r.graph().input(node, 0).constant()) throw Unsupported("in training mode");
   if (!node.flag("spatial", true)) throw Unsupported("with statistics for each position");
   Shape each(std::max<std::size_t>(r.graph().shape(node, 0).size(), 2) - 1, 1);
   each[0] = r.graph().shape(node, 0).at(1);
+  const auto [mean, variance] = training ? channel_statistics(r, node.inputs[0])
+                                         : std::pair(node.inputs.at(3), node.inputs.at(4));
   const std::string deviation =
-      r.op("Sqrt", {r.plus(node.inputs.at(4), r.scalar(node.number("epsilon", 1e-5)))});
+      r.op("Sqrt", {r.plus(variance, r.scalar(node.number("epsilon", 1e-5)))});
   const std::string gain = r.op("Div", {node.inputs[1], deviation});
-  const std::string shift = r.op("Sub", {node.inputs[2], r.op("Mul", {node.inputs[3], gain})});
+  const std::string shift = r.op("Sub", {node.inputs[2], r.op("Mul", {mean, gain})});
   const std::string scaled =
       r.op("Mul", {node.inputs[0], r.reshape(gain, each)}, {}, node.name + ".gain");
   return r.define(node, r.plus(scaled, r.reshape(shift, each)));
@@ -233,12 +248,8 @@ bool log_sum(Rewriter& r, const Op& node) {
   const std::string& x = node.inputs.at(0);
   if (node.type == "ReduceLogSum") return r.define(node, r.op("Log", {reduced("ReduceSum", x)}));
   const std::vector<bool> along = reduced_axes(r.graph(), node);
-  Shape order(along.size());
-  std::iota(order.begin(), order.end(), 0);
-  const std::size_t kept = along.size() - std::ranges::stable_partition(order, [&](Index axis) {
-                                            return !along[axis];
-                                          }).size();
-  const std::string moved = r.transpose(x, order);
+  const std::size_t kept = std::ranges::count(along, false);
+  const std::string moved = r.transpose(x, with_last(along));
   const std::string rows = r.reshape(moved, {count_between(r.shape(moved), 0, kept),
                                              count_between(r.shape(moved), kept, along.size())});
   const auto largest = [&](const std::string& value) {

@@ -150,7 +150,8 @@ bool old_resize(Rewriter& r, const Op& node) {
 bool resize(Rewriter& r, const Op& node) {
   if (r.graph().opset < 11 && !node.attributes.contains("nearest_mode")) return old_resize(r, node);
   std::string x = node.inputs.at(0);
-  if (r.value(x).constant() || r.value(x).on_host) return false;
+  // One that is refused keeps its shape, so that it can be skipped.
+  if (r.value(x).constant() || r.value(x).on_host || resize_mode_is_unsupported(node)) return false;
   const Resizing resizing = resizing_of(r.graph(), node);
   Shape changed;
   for (Index axis = 0; axis < std::ssize(r.shape(x)); ++axis) {
@@ -162,10 +163,9 @@ bool resize(Rewriter& r, const Op& node) {
   while (!changed.empty()) {
     const Shape pair(changed.end() - std::min<Index>(std::ssize(changed), 2), changed.end());
     changed.resize(changed.size() - pair.size());
-    Shape order(r.shape(x).size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(order,
-                                  [&](Index axis) { return std::ranges::count(pair, axis) == 0; });
+    std::vector<bool> in_pair(r.shape(x).size());
+    for (const Index axis : pair) in_pair[axis] = true;
+    const Shape order = with_last(in_pair);
     x = r.transpose(x, order);
     Shape shape = r.shape(x);
     Shape maps{1, count_between(shape, 0, shape.size() - pair.size()),

@@ -133,6 +133,16 @@ Shape inverse_of(const Shape& permutation) {
   return inverse;
 }
 
+Shape with_last(const std::vector<bool>& chosen) {
+  Shape order;
+  for (const bool last : {false, true}) {
+    for (Index axis = 0; axis < std::ssize(chosen); ++axis) {
+      if (chosen[axis] == last) order.push_back(axis);
+    }
+  }
+  return order;
+}
+
 std::vector<bool> reduced_axes(const Graph& graph, const Op& op) {
   const std::size_t rank = graph.shape(op, 0).size();
   if (op.is({"ArgMax", "ArgMin"})) return named_axes({op.integer("axis", 0)}, rank);
@@ -162,8 +172,7 @@ bool resize_mode_is_unsupported(const Op& op) {
   const auto is = [&](const char* key, const char* word) {
     return op.attributes.contains(key) && op.attributes.at(key).texts.at(0) == word;
   };
-  return is("mode", "cubic") || is("coordinate_transformation_mode", "tf_crop_and_resize") ||
-         op.flag("antialias");
+  return is("mode", "cubic") || is("coordinate_transformation_mode", "tf_crop_and_resize");
 }
 
 Resizing resized(const Graph& graph, const Op& op) {

@@ -23,6 +23,8 @@ std::optional<Quantization> quantization_of(const Graph& graph, const Op& op);
 std::vector<AxisCut> cuts_of(const Graph& graph, const Op& op);
 Shape permutation_of(const Op& op, std::size_t rank);
 Shape inverse_of(const Shape& permutation);
+// The permutation that puts the chosen axes last, and otherwise keeps their order.
+Shape with_last(const std::vector<bool>& chosen);
 std::vector<bool> reduced_axes(const Graph& graph, const Op& op);
 // With pads for every axis, which may be negative.
 Pad pad_of(const Graph& graph, const Op& op);

@@ -26,17 +26,18 @@ Draft::Draft(Graph& graph, const Rewriter& counted) : graph_(graph), counted_(co
 
 void Draft::find_wanted_scales() {
   for (const GraphOutput& output : graph_.outputs) wanted_[output.value] = std::nullopt;
-  for (auto op = graph_.ops.rbegin(); op != graph_.ops.rend(); ++op) {
+  for (std::size_t i = graph_.ops.size(); i-- > 0;) {
+    const Op& op = graph_.ops[i];
     std::optional<Quantization> wish;
-    graph_.guard(*op, [&] {
+    graph_.guard(op, [&] {
       try {
-        if (op->type == "QuantizeLinear") wish = quantization_of(graph_, *op);
-        if (commutes_with_rounding(*op)) wish = wanted(op->outputs[0]);
+        if (op.type == "QuantizeLinear") wish = quantization_of(graph_, op);
+        if (commutes_with_rounding(op)) wish = wanted(op.outputs[0]);
       } catch (const Unsupported&) {
         // The node is refused in its own turn.
       }
     });
-    for (const std::string& input : op->inputs) {
+    for (const std::string& input : op.inputs) {
       const auto [known, first] = wanted_.try_emplace(input, wish);
       if (known->second != wish) known->second.reset();
     }

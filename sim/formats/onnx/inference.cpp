@@ -68,6 +68,8 @@ bool is_the_hosts(const Op& op, const OperatorRow* row, const std::vector<Value>
                   bool has_shapes) {
   if (is_product(op) || holds(op, is_product)) return false;
   const auto any = [&](auto wanted) { return std::ranges::any_of(inputs, wanted); };
+  // What follows a refused node is nobody's.
+  if (any([](const Value& v) { return !v.on_host && !v.shape && !v.constant(); })) return false;
   // Its size follows from the host's results.
   if (any([](const Value& v) { return v.on_host && !v.shape; })) return true;
   if (op.is({"If", "Loop"})) return inputs.at(0).on_host;

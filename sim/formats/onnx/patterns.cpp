@@ -56,10 +56,8 @@ bool define_norm(Rewriter& r, const Op& op, const std::string& x, const std::str
            const bool centred = centre.type == "ReduceMean" && centre.flag("keepdims", true) &&
                                 centre.inputs[0] == centring.inputs[0] &&
                                 reduced_axes(graph, centre) == along;
-           Shape order(along.size());
-           std::iota(order.begin(), order.end(), 0);
-           const Index reduced = std::ssize(
-               std::ranges::stable_partition(order, [&](Index axis) { return !along[axis]; }));
+           const Shape order = with_last(along);
+           const Index reduced = std::ranges::count(along, true);
            if (reduced == 0) return false;
            const std::string norm =
                r.op(centred ? "LayerNormalization" : "RMSNormalization",

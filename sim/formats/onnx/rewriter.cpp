@@ -101,7 +101,8 @@ bool Rewriter::expand(Op& op) {
   const int nesting = nesting_++;
   bool done = false;
   try {
-    done = inline_body(op) || (shapes_are_known(graph_, op) && expand_node(*this, op));
+    done = inline_body(op) || sequences_.expand(*this, op) ||
+           (shapes_are_known(graph_, op) && expand_node(*this, op));
   } catch (const Unsupported& problem) {
     op.refusal = problem.what();
     for (const std::string& output : op.outputs) aliases_.erase(output);
@@ -167,13 +168,14 @@ void Rewriter::remove_unneeded() {
     ++readers_[output.value = reader.inputs[0]];
   }
   std::vector<Op> needed;
-  for (auto op = graph_.ops.rbegin(); op != graph_.ops.rend(); ++op) {
+  for (std::size_t i = graph_.ops.size(); i-- > 0;) {
+    Op& op = graph_.ops[i];
     const auto is_read = [&](const std::string& name) {
       return !name.empty() && readers(name) > 0 && !value(name).constant();
     };
-    if (std::ranges::none_of(op->outputs, is_read)) continue;
-    for (const std::string& input : op->inputs) ++readers_[input];
-    needed.push_back(std::move(*op));
+    if (std::ranges::none_of(op.outputs, is_read)) continue;
+    for (const std::string& input : op.inputs) ++readers_[input];
+    needed.push_back(std::move(op));
   }
   graph_.ops.assign(std::make_move_iterator(needed.rbegin()),
                     std::make_move_iterator(needed.rend()));

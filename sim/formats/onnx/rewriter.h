@@ -4,6 +4,7 @@
 
 #include "models/tensor/range.h"
 #include "sim/formats/onnx/binding.h"
+#include "sim/formats/onnx/sequences.h"
 
 namespace packsim::onnx_import {
 
@@ -64,6 +65,7 @@ class Rewriter {
   std::map<std::string, const Declared*> hints_;
   std::map<std::string, std::string> aliases_;
   std::map<std::string, int> readers_;
+  Sequences sequences_;
   std::shared_ptr<Index> folding_budget_;
   std::string node_name_;
   int nesting_ = 0;

@@ -63,7 +63,8 @@ Shapes shapes::conv(const Graph& g, const Op& op) {
 }
 
 Shapes shapes::pool(const Graph& g, const Op& op) {
-  return Shapes(op.outputs.size(), windowed(g, op, g.shape(op, 0).at(1)));
+  Shapes all(op.outputs.size(), windowed(g, op, g.shape(op, 0).at(1)));
+  return all;
 }
 
 Shapes shapes::conv_transpose(const Graph& g, const Op& op) {

@@ -62,6 +62,25 @@ TEST_F(Onnx, OnlyTheTrueBlockersAreNamedAllAtOnceAndCanBeSkipped) {
       contains(packsim({"run", "m.onnx", "--skip-unsupported"}).out, "not counted: 1 Elu, 1 Pow"));
 }
 
+TEST_F(Onnx, WhatFollowsANodeOfUnknownShapeIsNoBlocker) {
+  const std::string message =
+      refusal_of(Model().input("x", {"2", "4"}).constant("w", {4, 4}).ops(R"(
+      a = Mystery(x)
+      size = Shape(a)
+      b = Reshape(a, size)
+      y = MatMul(b, w))"));
+  EXPECT_TRUE(contains(message, "Mystery: node 'a'"));
+  EXPECT_FALSE(contains(message, "MatMul"));
+}
+
+TEST_F(Onnx, StandardisedWeightsAreAConstant) {
+  const Workload workload =
+      load(Model().input("x", {"2", "4"}).constant("w", {4, 4}).constant("v", {4}).ops(R"(
+      standard = BatchNormalization(w, v, v, v, v) {training_mode i: 1}
+      y = MatMul(x, standard))"));
+  EXPECT_EQ(ops_of(workload), Words{"linear"});
+}
+
 TEST_F(Onnx, ASkippedNodeLeavesNoStrayPass) {
   Model()
       .input("x", {"1", "4", "6", "6"})
@@ -217,6 +236,17 @@ TEST_F(QuantisedOnnx, MovesAndNewScalesChangeTheValuesAsTheyShould) {
   EXPECT_EQ(
       result("q = QuantizeLinear(real, one, zero)\np = DequantizeLinear(q, two, zero)" + rest),
       (std::vector{2, 4}));
+}
+
+TEST_F(QuantisedOnnx, ListsOfTensorsBecomeSlicesAndConcatenations) {
+  EXPECT_EQ(result(R"(
+      parts = SplitToSequence(x) {axis i: 1} {keepdims i: 0}
+      last = SequenceAt(parts, end)
+      more = SequenceInsert(parts, last, start)
+      all = ConcatFromSequence(more) {axis i: 1} {new_axis i: 1}
+      y = QuantizeLinear(all, one, zero))",
+                   Model().integers("end", {-1}).integers("start", {0})),
+            (std::vector{2, 1, 2}));
 }
 
 // The bias is 8, and the products add 300 of its 2^31 LSBs.
