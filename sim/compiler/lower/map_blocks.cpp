@@ -14,7 +14,7 @@ MapBlocks::MapBlocks(const Config& config, const Dims& extent,
     const auto grains = [&](int a) {
       return block_[a] == 1 ? 0 : to_real(block_[a]) / to_real(grain[a]);
     };
-    const int a = std::ranges::max({1, 2, 3}, {}, grains);
+    const int a = std::ranges::max(std::array{1, 2, 3}, {}, grains);
     block_[a] =
         block_[a] > grain[a] ? round_up(ceil_div(block_[a], 2), grain[a]) : ceil_div(block_[a], 2);
   }

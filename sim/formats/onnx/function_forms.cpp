@@ -48,7 +48,8 @@ std::optional<Node> as_named(const VectorFunction& function, bool roughly) {
     const double factor = roughly && !has_alpha(activation) ? probes[3] / named(1) : 1;
     const auto agrees = [&](double x, double y) {
       const double wanted = factor * named(x);
-      return std::abs(y - wanted) <= (roughly ? 1e-3 * factor : 1e-6) + 1e-5 * std::abs(wanted);
+      return std::abs(y - wanted) <=
+             (roughly ? 1e-3 * (factor + std::abs(wanted)) : 1e-6 + 1e-5 * std::abs(wanted));
     };
     if (!(factor > 0 && std::abs(alpha) < 1e6 && std::abs(beta) < 1e6) ||
         !std::ranges::equal(test_points(), values, agrees))

@@ -47,16 +47,19 @@ class AttentionPattern {
 // transposes.cpp: a transpose that undoes earlier ones, across elementwise nodes, goes.
 class TransposeCancelling {
  public:
-  explicit TransposeCancelling(Rewriter& r) : r_(r) {}
+  explicit TransposeCancelling(Rewriter& r);
 
   bool operator()(const Op& op);
   // Whether the value can be had in this order without moving any data.
   bool is_free(const std::string& value, const Shape& order, int depth = 0);
 
  private:
+  bool is_only_needed_in(const Shape& order, const std::string& value);
   std::string in_order(const std::string& value, const Shape& order);
 
   Rewriter& r_;
+  // The first outputs of the nodes that read each value. An output of the graph has an empty one.
+  std::map<std::string, std::vector<std::string>> readers_;
   std::map<std::pair<std::string, Shape>, bool> free_;
   std::map<std::pair<std::string, Shape>, std::string> made_;
 };

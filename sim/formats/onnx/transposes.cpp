@@ -16,10 +16,19 @@ bool commutes_with(const Graph& graph, const Op& op, const Shape& order) {
 
 }  // namespace
 
+TransposeCancelling::TransposeCancelling(Rewriter& r) : r_(r) {
+  const Graph& graph = r.graph();
+  for (const GraphOutput& output : graph.outputs) readers_[output.value].emplace_back();
+  for (const Op& op : graph.ops) {
+    for (const std::string& input : op.inputs) readers_[input].push_back(op.outputs.at(0));
+  }
+}
+
 bool TransposeCancelling::operator()(const Op& op) {
   if (op.type != "Transpose") return false;
   const Shape order = permutation_of(op, r_.shape(op.inputs[0]).size());
-  return is_free(op.inputs[0], order) && r_.define(op, in_order(op.inputs[0], order));
+  return is_free(op.inputs[0], order) && is_only_needed_in(order, op.inputs[0]) &&
+         r_.define(op, in_order(op.inputs[0], order));
 }
 
 bool TransposeCancelling::is_free(const std::string& value, const Shape& order, int depth) {
@@ -38,6 +47,34 @@ bool TransposeCancelling::is_free(const std::string& value, const Shape& order, 
                        [&](const std::string& input) { return is_free(input, order, depth + 1); });
   }
   return free_[{value, order}] = free;
+}
+
+// Otherwise the elementwise nodes around the value would run in both orders.
+bool TransposeCancelling::is_only_needed_in(const Shape& order, const std::string& value) {
+  constexpr std::size_t kMostValues = 2000;
+  const Graph& graph = r_.graph();
+  std::set<std::string> seen;
+  for (std::vector<std::string> open{value}; !open.empty();) {
+    const std::string next = open.back();
+    open.pop_back();
+    const Op& op = node_behind(graph, next);
+    if (!is_data(r_.value(next)) || op.type == "Transpose" || made_.contains({next, order}) ||
+        !seen.insert(next).second)
+      continue;
+    if (!is_free(next, order) || !readers_.contains(next) || seen.size() > kMostValues)
+      return false;
+    open.insert(open.end(), op.inputs.begin(), op.inputs.begin() + data_inputs(op));
+    for (const std::string& result : readers_.at(next)) {
+      const Op& reader = node_behind(graph, result);
+      if (reader.type.empty()) return false;
+      if (reader.type != "Transpose") {
+        open.push_back(result);
+      } else if (permutation_of(reader, order.size()) != order) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 std::string TransposeCancelling::in_order(const std::string& value, const Shape& order) {

@@ -148,5 +148,34 @@ TEST_F(OnnxPatterns, ChannelsLastNeedsNoTransposeBetweenConvolutions) {
   EXPECT_EQ(ops_of(workload), (Words{"transpose", "conv", "conv"}));
 }
 
+TEST_F(OnnxPatterns, ATransposeStaysWhereItsInputIsNeededAsItIs) {
+  const Workload workload = load(Model()
+                                     .input("x", {"1", "6", "6", "4"})
+                                     .constant("w", {4, 4, 1, 1})
+                                     .ops(R"(
+      a = Transpose(x) {perm ints: [0,3,1,2]}
+      b = Tanh(a)
+      c = Conv(b, w)
+      y = Transpose(b) {perm ints: [0,2,3,1]})")
+                                     .output("c"));
+  EXPECT_EQ(ops_of(workload), (Words{"transpose", "tanh", "conv", "transpose"}));
+}
+
+TEST_F(OnnxPatterns, OnGeneratedValuesGeluByTanhIsGelu) {
+  Model model = Model().input("x", {"2", "4"}).constant("w", {4, 4});
+  model.scalar("three", 3).scalar("k", 0.044715).scalar("root", 0.79788456);
+  model.scalar("one", 1).scalar("half", 0.5).ops(R"(
+      a = MatMul(x, w)
+      cube = Pow(a, three)
+      bend = Mul(cube, k)
+      sum = Add(a, bend)
+      inner = Mul(sum, root)
+      curve = Tanh(inner)
+      gate = Add(curve, one)
+      halved = Mul(a, half)
+      y = Mul(halved, gate))");
+  EXPECT_EQ(load(model).steps.back().activation, Activation::gelu);
+}
+
 }  // namespace
 }  // namespace packsim
