@@ -208,7 +208,11 @@ bool Recurrent::draw(RandomLayer& layer) {
   hidden = random.between(1, 20);
   const Index batch = random.between(1, 3);
   layer.inputs = {Shape{random.between(1, 4), batch, random.between(1, 30)}};
-  if (random.chance(30)) layer.inputs.emplace_back(Shape{1, batch, hidden});
+  // The reader refuses first states that do not suit the cell, or the direction that is drawn.
+  if (random.chance(60)) {
+    const Shape state{random.between(1, 2), batch, hidden};
+    layer.inputs.resize(random.between(2, 3), state);
+  }
   return true;
 }
 

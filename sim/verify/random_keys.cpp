@@ -25,7 +25,10 @@ class DrawnValue {
     return only_if(*k.field >= k.min && *k.field <= k.max, *k.field);
   }
   Value operator()(const key::Wholes& k) const { return only_if(!k.field->empty(), *k.field); }
-  Value operator()(const key::Real& k) const { return only_if(random_.chance(50), *k.field); }
+  Value operator()(const key::Real& k) const {
+    const double value = std::clamp(*k.field * random_.pick({0.5, 1.0, 2.0}), k.min, k.max);
+    return only_if(random_.chance(50), value);
+  }
   Value operator()(const key::Flag& /*k*/) const { return node_of(random_.chance(50)); }
   Value operator()(const key::Choice& k) const { return node_of(word(k.names)); }
   Value operator()(const key::Reals& k) const { return only_if(!k.field->empty(), *k.field); }
@@ -36,7 +39,7 @@ class DrawnValue {
   // Mostly those that the RTL's requantiser has.
   Value operator()(const key::Function& /*k*/) const {
     if (random_.chance(55)) return node_of(word(std::span(kActivationNames).first(3)));
-    if (random_.chance(85)) return node_of(word(std::span(kActivationNames).subspan(3)));
+    if (random_.chance(85)) return named_function();
     std::vector<double> values(kTableEntries);
     for (double& value : values) value = to_real(random_.between(-99, 99)) / 64;
     Node table;
@@ -110,6 +113,17 @@ class DrawnValue {
   }
   std::string_view word(std::span<const std::string_view> words) const {
     return words[random_.between(0, std::ssize(words) - 1)];
+  }
+  // From GELU on, perhaps with its coefficients.
+  Node named_function() const {
+    const Index which = random_.between(3, std::ssize(kActivationNames) - 1);
+    const auto activation = static_cast<Activation>(which);
+    if (!has_alpha(activation) || random_.chance(50)) return node_of(kActivationNames[which]);
+    Node function;
+    set(function, "function", kActivationNames[which]);
+    set(function, "alpha", random_.pick({0.1, 0.25, 1.5}));
+    if (has_beta(activation)) set(function, "beta", random_.pick({0.25, 0.6}));
+    return function;
   }
   template <class Key>
   Value one_part(std::span<const std::string_view> parts, const Key& key) const {

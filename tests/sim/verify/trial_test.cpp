@@ -164,6 +164,19 @@ INSTANTIATE_TEST_SUITE_P(On, DirectedTests,
                                          "winograd2"),
                          [](const auto& test) { return test.param; });
 
+// A seed drops the networks that take long, which must not cost it any operator.
+TEST(Verify, EachOperatorTurnsUpInItsSeeds) {
+  std::set<std::string> missing;
+  for (const LayerKind& kind : layer_kinds()) missing.emplace(name_of(kind));
+  const Config config = tiny();
+  for (int seed = 1; seed <= 400 && !missing.empty(); ++seed) {
+    const Trial trial = draw_trial(session(), config, seed);
+    for (const Node& layer : trial.workload.items.back().items)
+      missing.erase(layer.require("op").scalar);
+  }
+  EXPECT_EQ(missing, std::set<std::string>{});
+}
+
 TEST(Verify, ReportsADirectedTestThatDoesNotFitTheBuffers) {
   const Folder folder;
   const Exit exit = folder.packsim({"verify", "-c", "tiny", "--set", "buffers.input_kib=1",
