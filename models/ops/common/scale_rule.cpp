@@ -15,6 +15,8 @@ constexpr double kBiasDeviation = 0.3;
 // That of a norm is smaller, because in a stack of layers each one crowds out more of the input.
 constexpr double kShiftDeviation = 0.1;
 constexpr double kLsbsPerDeviation = 32;
+// Keeps a bounded function's limits off the ends of its type, where they would count as saturated.
+constexpr double kHeadroom = 1 + 1.0 / 64;
 constexpr double kLargestProduct = 255 * 255;
 
 // Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
@@ -43,6 +45,16 @@ TensorSpec in_lsbs_of_sums(const TensorSpec& bias, double input_scale, const Ope
     sums->set(f, static_cast<std::int32_t>(std::clamp(lsbs, -0x1p30, 0x1p30)));
   }
   return {.file = sums, .file_name = bias.file_name};
+}
+
+// A given table need not be smooth, so its peaks may lie between the points that were sampled.
+void span_entries(FunctionStatistics& after, const SampledFunction& table,
+                  const Statistics& input) {
+  for (int i = 0; i < kTableEntries; ++i) {
+    if (std::abs(table.axis.input(i) - input.mean) > 4 * std::sqrt(input.variance)) continue;
+    after.lowest = std::min(after.lowest, table.values[i]);
+    after.highest = std::max(after.highest, table.values[i]);
+  }
 }
 
 double largest_stored(const Operand& bias) {
@@ -116,13 +128,15 @@ ScaledOutput ScaleRule::fit_table(const Statistics& expected, std::optional<Tabl
                   : function_of(settings_.activation,
                                 given.alpha.value_or(usual_alpha(settings_.activation)),
                                 given.beta.value_or(kUsualBeta));
-  const FunctionStatistics after = after_function(expected, function);
+  FunctionStatistics after = after_function(expected, function);
+  if (given.table) span_entries(after, *given.table, expected);
   if (settings_.output.type == Type::int64)
     throw KeyError("output", "only indices are int64; use int8, uint8 or int32");
   Quantization q = type_and_zero_point(settings_.output);
   const bool wide = q.type == Type::int32;
   const double fitting = wide ? tidy_scale(std::max(after.highest, -after.lowest) / 0x1p14)
-                              : spanning_scale(after.highest, -after.lowest, q.type, q.zero_point);
+                              : spanning_scale(kHeadroom * after.highest, -kHeadroom * after.lowest,
+                                               q.type, q.zero_point);
   q.scale = settings_.output.scale.value_or(fitting);
   guessed_ = !settings_.output.scale;
   const SampledFunction samples =

@@ -71,8 +71,15 @@ TEST(Operators, TheScaleThatEachOneChoosesSeldomSaturates) {
         run(Plan(workload, config), {.mode = RunOptions::Mode::no_check, .keep_outputs = true});
     const Tensor& output = result.outputs.at("l0");
     const Quantization& q = result.layers[0].quantization;
+    const Step& step = workload.steps.back();
     // The softmax of one element is 1, which is just beyond its range.
-    if (size_of(q.type) > 1 || output.size() < 200 || output.shape().back() == 1) continue;
+    const auto* softmax = std::get_if<Softmax>(&step.op);
+    const Shape& shape = output.shape();
+    if (shape[resolve_axis(softmax != nullptr ? softmax->axis : -1, shape.size())] == 1) continue;
+    // One divisor near 0 saturates all its quotients, so it is the divisors that must be many.
+    const Index samples =
+        step.is<Div>() ? element_count(workload.input(step, 1).shape) : output.size();
+    if (size_of(q.type) > 1 || samples < 200) continue;
     const Index saturated = std::ranges::count_if(elements(output), [&](int value) {
       return value != q.zero_point && (value == lowest(q.type) || value == highest(q.type));
     });
