@@ -102,7 +102,8 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
 
 std::vector<int> elements(const Tensor& tensor) {
   std::vector<int> all(tensor.size());
-  for (Index i = 0; i < tensor.size(); ++i) all[i] = tensor.at(i);
+  for (Index i = 0; i < tensor.size(); ++i)
+    all[i] = static_cast<int>(read_integer(tensor.type(), tensor.data(), i));
   return all;
 }
 

@@ -1,29 +1,8 @@
 // Small cases worked out by hand. Each runs on the hardware too, which must equal the golden model.
-#include "tests/support/folder.h"
-#include "tests/support/runs.h"
+#include "tests/models/golden/by_hand.h"
 
 namespace packsim {
 namespace {
-
-class ByHand : public testing::Test {
- protected:
-  // A tensor's YAML.
-  std::string given(const Shape& shape, const std::vector<int>& values,
-                    const std::string& more = "", Type type = Type::int8) {
-    return fmt::format("{{file: \"{}\", {}}}",
-                       folder_.save(fmt::format("{}.npy", files_++), shape, values, type), more);
-  }
-  static std::vector<int> result(const std::string& layer) {
-    return elements(checked(layers("{name: y, " + layer + "}"), tiny()).outputs.at("y"));
-  }
-  std::string counting_map() { return given({1, 1, 3, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9}); }
-
- private:
-  Folder folder_;
-  int files_ = 0;
-};
-
-using Values = std::vector<int>;
 
 TEST_F(ByHand, AConvolutionIsACorrelationPlusItsBias) {
   EXPECT_EQ(result("op: conv, filters: 1, kernel: 2, output: {type: int32}, input: " +
