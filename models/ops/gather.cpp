@@ -10,6 +10,7 @@
 namespace packsim {
 
 Shape Gather::shape(const InputShapes& inputs) const {
+  if (indices.empty()) throw KeyError("indices", "there are none; list one or more");
   Shape shape = inputs[0];
   Index& size = shape[resolve_axis(axis, shape.size())];
   for (const Index index : indices) {

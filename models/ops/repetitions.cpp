@@ -7,7 +7,13 @@
 
 namespace packsim {
 
-Shape Expand::shape(const InputShapes& inputs) const { return broadcast(inputs[0], sizes); }
+Shape Expand::shape(const InputShapes& inputs) const {
+  try {
+    return broadcast(inputs[0], sizes);
+  } catch (const KeyError& error) {
+    throw KeyError("shape", error.what());
+  }
+}
 
 bool Expand::draw(RandomLayer& layer) {
   if (layer.previous.size() < 5 && layer.random.chance(50)) sizes.push_back(2);

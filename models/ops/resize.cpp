@@ -63,6 +63,9 @@ Shape Resize::shape(const InputShapes& inputs) const {
     Index& size = shape[2 + axis];
     const Index input = size;
     size = sizes.empty() ? static_cast<Index>(to_real(input) * factors[axis]) : sizes[axis];
+    if (size == 0)
+      throw KeyError("scales", fmt::format("nothing is left of {} {}; use a larger scale", input,
+                                           axis == 0 ? "rows" : "columns"));
     const double reach = factors.empty() ? 0 : to_real(size) / factors[axis];
     if (std::max({to_real(input), to_real(size), reach}) > to_real(Sampling::kLongestAxis))
       throw KeyError("input", fmt::format("a resized axis has at most {} elements; split the input",

@@ -32,7 +32,13 @@ std::vector<AxisCut> Slice::cuts(const Shape& input) const {
 
 Shape Slice::shape(const InputShapes& inputs) const {
   Shape shape;
-  for (const AxisCut& cut : cuts(inputs[0])) shape.push_back(cut.count);
+  for (const AxisCut& cut : cuts(inputs[0])) {
+    if (cut.count == 0)
+      throw KeyError("ends", fmt::format("nothing of axis {} is left; let its end lie beyond its "
+                                         "start, in the direction of its step",
+                                         shape.size()));
+    shape.push_back(cut.count);
+  }
   return shape;
 }
 

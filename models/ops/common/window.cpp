@@ -9,7 +9,8 @@
 namespace packsim {
 namespace {
 
-Slide slide_along(const Window& window, int axis, Index input) {
+// `things` are what a message calls the elements along the axis.
+Slide slide_along(const Window& window, int axis, Index input, const char* things) {
   if (window.global) return {.input = input, .kernel = input};
   Slide s{.input = input,
           .kernel = window.kernel[axis],
@@ -27,7 +28,7 @@ Slide slide_along(const Window& window, int axis, Index input) {
   if (reach > padded) {
     throw KeyError("kernel", fmt::format("the kernel spans {0} {1}, but the padded input has {2} "
                                          "{1}; use a smaller kernel or more padding",
-                                         reach, axis == 0 ? "rows" : "columns", padded));
+                                         reach, things, padded));
   }
   s.output = (padded - reach + (window.ceil ? s.stride - 1 : 0)) / s.stride + 1;
   // Rounding up adds no window that would start beyond the input.
@@ -51,7 +52,7 @@ std::array<Slide, 2> slides(const Window& window, const Shape& input) {
   }
   if (window.listed.three)
     throw KeyError("kernel", "the input has no depth; give sizes as [height, width]");
-  return {slide_along(window, 0, input[2]), slide_along(window, 1, input[3])};
+  return {slide_along(window, 0, input[2], "rows"), slide_along(window, 1, input[3], "columns")};
 }
 
 std::array<Slide, 3> volume_slides(const Window& window, const Shape& input) {
@@ -62,8 +63,8 @@ std::array<Slide, 3> volume_slides(const Window& window, const Shape& input) {
   deep.stride[0] = window.depth.stride;
   deep.dilation[0] = window.depth.dilation;
   deep.padding = {window.depth.padding[0], 0, window.depth.padding[1], 0};
-  return {slide_along(deep, 0, input[2]), slide_along(window, 0, input[3]),
-          slide_along(window, 1, input[4])};
+  return {slide_along(deep, 0, input[2], "planes"), slide_along(window, 0, input[3], "rows"),
+          slide_along(window, 1, input[4], "columns")};
 }
 
 double mean_taps(const Slide& slide) {

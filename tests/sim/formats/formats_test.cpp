@@ -87,7 +87,8 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: gelu, name: x", "a layer on line 2 is already named 'x'"},
            {"op: gelu, input: y", "no earlier layer is named 'y'; did you mean 'x'?"},
            {"op: gelu, input: {shape: [$n]}", "the workload has no parameter 'n'"},
-           {"op: gelu, output: {type: int32}", "only products give int32"},
+           {"op: gelu, output: {type: int32}",
+            "only products, elementwise operators and reductions give int32"},
            {"op: gelu, output: {scale: 0}", "'scale' must be a number from"},
            {"op: relu", "relu is an activation"},
            {"op: gelu, input: [1, 8]", "write input: {shape: [...]}"},
@@ -109,10 +110,10 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: encoder, lengths: [0], heads: 1, ffn: 4", "the batch has no tokens"},
            {"op: encoder, input: {}, lengths: [2], heads: 1, hidden: 4, ffn: 4, outputs: {q: "
             "{type: int32}}",
-            "part attention: 'encoder1/q' gives int32, which feeds no other layer"},
+            "part attention: 'encoder1/q' is int32; this layer takes only int8 and uint8"},
            {"op: vgemm, sizes: [[2,3,4]], output: 7", "'output' must be a map"},
-           {"op: linear, features: 2, output: {type: int32}}\n  - {op: gelu",
-            "gives int32, which feeds no other layer"}}) {
+           {"op: linear, features: 2, output: {type: int32}}\n  - {op: linear, features: 2",
+            "'linear1' is int32; this layer takes only int8 and uint8"}}) {
     const std::string text = fmt::format(
         "layers:\n  - {{name: x, op: gelu, input: {{shape: [1,6,8,8]}}}}\n  - {{{}}}\n", keys);
     EXPECT_TRUE(contains(refusal([&] { document(text); }), message));
