@@ -46,9 +46,14 @@ void DramChannel::accept(DramRequest& request, Address address, Bytes bytes, boo
   Index added = ((address + bytes - 1) >> burst_shift_) + 1 - begin;
   Run* last = first && waiting() > 0 ? &runs_.back() : nullptr;
   const Index last_end = last != nullptr ? last->first + last->bursts : 0;
+  // A burst is shared with the bytes that follow, and not with a second request for the same ones.
+  const auto follows = [&] {
+    const DramRequest& latest = *(last->riders != nullptr ? last->riders : last->owner);
+    return request.address >= latest.address + latest.bytes;
+  };
   if (last != nullptr && last->write == request.write && begin >= last_end - 1 &&
       begin <= last_end && begin >> bank_shift_ == last->first >> bank_shift_ &&
-      (begin < last_end || last->bursts < kLongestRun)) {
+      (begin < last_end ? follows() : last->bursts < kLongestRun)) {
     added -= last_end - begin;
     last->bursts += added;
     request.next_rider = std::exchange(last->riders, &request);
