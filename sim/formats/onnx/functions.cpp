@@ -94,6 +94,11 @@ bool Draft::is_setting(const Op& op, std::size_t input) const {
 
 bool Draft::defer(const Op& op) {
   constexpr int kLongestChain = 300;
+  // A tensor's sum with itself is a layer like any other sum, and so is its square between
+  // quantisers.
+  if (op.is({"Add", "Mul"}) && op.inputs[0] == op.inputs.at(1) &&
+      (op.type == "Add" || wanted(op.outputs[0])))
+    return false;
   std::set<std::string> anchors;
   int depth = 1;
   for (std::size_t i = 0; i < op.inputs.size(); ++i) {

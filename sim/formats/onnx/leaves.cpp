@@ -40,10 +40,21 @@ double wide_scale(const Numbers& numbers) {
   return std::exp2(std::ceil(std::log2(symmetric_scale(numbers, 0x1p30))));
 }
 
-// As QuantizeLinear does.
 void quantise_all(Numbers& numbers, const Quantization& q) {
-  for (double& number : numbers)
-    number = std::nearbyint(as_element(Element::float32, number / q.scale)) + q.zero_point;
+  for (double& number : numbers) number = std::nearbyint(number / q.scale) + q.zero_point;
+}
+
+// A float input is quantised as a workload's own would be, in double precision. Folding works in
+// single, where a quotient next to a tie may fall on its other side.
+Numbers numbers_of_leaf(const Graph& graph, const std::string& value) {
+  const Op& maker = graph.maker(value);
+  const std::optional<Quantization> q =
+      maker.type == "QuantizeLinear" ? quantization_of(graph, maker) : std::nullopt;
+  if (!q || graph.input(maker, 0).maker || graph.input(maker, 0).constant())
+    return graph.values.at(value).numbers();
+  Numbers numbers = graph.input(maker, 0).numbers();
+  quantise_all(numbers, *q);
+  return numbers;
 }
 
 // From [K, filters] to `shape`, which is [filters, K].
@@ -126,7 +137,7 @@ Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
     if (meaning) set_quantization(node, *meaning);
     return node;
   }
-  Numbers numbers = leaf.numbers();
+  Numbers numbers = numbers_of_leaf(graph, value);
   if (std::ssize(numbers) != element_count(shape) || numbers.empty())
     throw Unsupported("with given values on a ragged or empty tensor");
   if (!meaning && wide) {
