@@ -4,10 +4,10 @@
 
 namespace packsim {
 
-AttentionTasks::AttentionTasks(const Attention& attention, const Ragged& batch,
+AttentionTasks::AttentionTasks(Attention attention, const Ragged& batch,
                                const AttentionBuffers& buffers, const Techniques& techniques,
                                Index engines)
-    : attention_(attention), batch_(batch), buffers_(buffers) {
+    : attention_(std::move(attention)), batch_(batch), buffers_(buffers) {
   // Tasks are cut until there are this many for each engine, as far as their tiles allow.
   constexpr double kTasksPerEngine = 4;
   double total = 0;

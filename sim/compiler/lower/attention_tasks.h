@@ -24,7 +24,7 @@ class AttentionTasks {
   static constexpr double kRowWork = 64;
 
   // The batch and the buffers must outlive it.
-  AttentionTasks(const Attention& attention, const Ragged& batch, const AttentionBuffers& buffers,
+  AttentionTasks(Attention attention, const Ragged& batch, const AttentionBuffers& buffers,
                  const Techniques& techniques, Index engines);
 
   // In the order that it runs them.

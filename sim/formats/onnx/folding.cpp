@@ -133,6 +133,7 @@ Maker fold::elements(const Folding& f, ScalarRule rule) {
   }
   return [inputs, rule, op = f.op, shape = f.shape(), result = f.result().element] {
     std::vector<Numbers> operands;
+    operands.reserve(inputs.size());
     for (const Value& input : inputs)
       operands.push_back(!input.numbers       ? Numbers()
                          : input.count() == 1 ? input.numbers()
