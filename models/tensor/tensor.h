@@ -25,8 +25,11 @@ class Tensor {
   Byte* data() { return bytes_.data(); }
   const Byte* data() const { return bytes_.data(); }
 
-  std::int32_t at(Index i) const { return read_element(type_, data(), i); }
-  void set(Index i, std::int32_t value) { write_element(type_, data(), i, value); }
+  // Also of int64, which holds only indices along one axis.
+  std::int32_t at(Index i) const {
+    return static_cast<std::int32_t>(read_integer(type_, data(), i));
+  }
+  void set(Index i, std::int32_t value) { write_integer(type_, data(), i, value); }
 
   bool operator==(const Tensor&) const = default;
 

@@ -102,8 +102,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
 
 std::vector<int> elements(const Tensor& tensor) {
   std::vector<int> all(tensor.size());
-  for (Index i = 0; i < tensor.size(); ++i)
-    all[i] = static_cast<int>(read_integer(tensor.type(), tensor.data(), i));
+  for (Index i = 0; i < tensor.size(); ++i) all[i] = tensor.at(i);
   return all;
 }
 
