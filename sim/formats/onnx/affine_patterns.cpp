@@ -17,12 +17,6 @@ std::optional<std::size_t> filter_axis(const Graph& graph, const Op& layer) {
                                                                    : std::nullopt;
 }
 
-std::string ones_in_8_bits(Rewriter& r, Index count) {
-  const std::string steps =
-      r.op("Expand", {r.scalar(127, Element::int8)}, {{"shape", Attribute::of(count)}});
-  return r.op("DequantizeLinear", {steps, r.scalar(1.0 / 127)});
-}
-
 // Quantised weights keep their integers, and get other scales. Empty where that cannot be.
 std::string scaled_weights(Rewriter& r, const Op& layer, const std::string& gains, bool all_equal) {
   const Graph& graph = r.graph();
@@ -82,7 +76,7 @@ bool absorb_affine(Rewriter& r, const Op& op) {
   if (op.type == "Add") {
     if (layer.type == "RMSNormalization") return false;
     bias = r.plus(each, bias);
-    if (weights.empty()) weights = ones_in_8_bits(r, filters);
+    if (weights.empty()) weights = r.filled_in_8_bits(filters, 1);
   } else {
     if (is_norm(layer) && !weights.empty() && graph.keeps_values() &&
         r.value(weights).numbers() == Numbers(r.value(weights).count(), 1))

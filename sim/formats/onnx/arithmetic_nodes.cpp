@@ -1,6 +1,5 @@
 // ONNX's own nodes that compute.
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "sim/formats/onnx/attributes.h"
@@ -51,9 +50,8 @@ bool could_be_weights(const Graph& graph, const std::string& value) {
 
 bool gemm(Rewriter& r, const Op& node) {
   const Graph& graph = r.graph();
-  Shape order(graph.shape(node, 0).size());
+  Shape order = all_axes(graph.shape(node, 0).size());
   require(!order.empty() && graph.shape(node, 1).size() == 2);
-  std::iota(order.begin(), order.end(), 0);
   const bool transposes = node.flag("transA") && order.size() > 1;
   if (transposes) std::swap(order.back(), order[order.size() - 2]);
   const std::string a = transposes
@@ -226,15 +224,10 @@ bool lp_norm(Rewriter& r, const Op& node) {
   if (node.integer("p", 2) == 1)
     return r.define(node, r.op("Div", {x, r.op("ReduceL1", {x}, {{"axes", Attribute::of(axis)}})}));
   require(node.integer("p", 2) == 2);
-  Shape order(r.shape(x).size());
-  std::iota(order.begin(), order.end(), 0);
+  Shape order = all_axes(r.shape(x).size());
   std::swap(order[axis], order.back());
   const Index length = r.shape(x)[axis];
-  // As a weight of 127 steps, the factor is exact.
-  const std::string steps =
-      r.op("Expand", {r.scalar(127, Element::int8)}, {{"shape", Attribute::of(length)}});
-  const std::string gains =
-      r.op("DequantizeLinear", {steps, r.scalar(1 / std::sqrt(to_real(length)) / 127)});
+  const std::string gains = r.filled_in_8_bits(length, 1 / std::sqrt(to_real(length)));
   return r.define(node, r.transpose(r.op("RMSNormalization", {r.transpose(x, order), gains},
                                          {{"epsilon", Attribute::of(0.0)}}),
                                     order));

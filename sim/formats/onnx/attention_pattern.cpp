@@ -1,5 +1,4 @@
 // Two products with a softmax between them become one attention layer, whose scores stay on chip.
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -246,8 +245,7 @@ bool AttentionPattern::attend(const Op& op, const Scores& scores) {
   };
   const std::string q = by_head(unscaled(scores.product->inputs[0]));
   const std::string turned = unscaled(scores.product->inputs[1]);
-  Shape swap(r_.shape(turned).size());
-  std::iota(swap.begin(), swap.end(), 0);
+  Shape swap = all_axes(r_.shape(turned).size());
   std::swap(swap.back(), swap.end()[-2]);
   std::string k = by_head(unscaled(r_.transpose(turned, swap)));
   std::string v = r_.reshape(unscaled(op.inputs[1]), r_.shape(k));

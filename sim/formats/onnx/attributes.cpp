@@ -10,12 +10,6 @@
 namespace packsim::onnx_import {
 namespace {
 
-Shape all_axes(std::size_t rank) {
-  Shape axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
 template <class Enum, class Names>
 Enum chosen(const std::string& word, const Names& names) {
   return static_cast<Enum>(std::ranges::find(names, word) - names.begin());
@@ -131,6 +125,12 @@ Shape inverse_of(const Shape& permutation) {
   Shape inverse(permutation.size());
   for (Index i = 0; i < std::ssize(permutation); ++i) inverse[permutation[i]] = i;
   return inverse;
+}
+
+Shape all_axes(std::size_t rank) {
+  Shape axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
 }
 
 Shape with_last(const std::vector<bool>& chosen) {

@@ -23,6 +23,8 @@ std::optional<Quantization> quantization_of(const Graph& graph, const Op& op);
 std::vector<AxisCut> cuts_of(const Graph& graph, const Op& op);
 Shape permutation_of(const Op& op, std::size_t rank);
 Shape inverse_of(const Shape& permutation);
+// From 0 on: the permutation that moves nothing.
+Shape all_axes(std::size_t rank);
 // The permutation that puts the chosen axes last, and otherwise keeps their order.
 Shape with_last(const std::vector<bool>& chosen);
 std::vector<bool> reduced_axes(const Graph& graph, const Op& op);

@@ -46,7 +46,7 @@ class Binding {
   std::map<std::string, Index> symbols_;  // in lower case
   std::set<std::string> missing_;         // symbols that have no size
   std::map<std::string, Shape> shaped_;   // inputs whose whole shape is given
-  bool overridden_ = false;               // a fixed size, so that the hints no longer hold
+  bool overridden_ = false;               // a fixed size, which voids the model's hints
   std::optional<Shape> lengths_;
 };
 

@@ -1,7 +1,6 @@
 #include "sim/formats/onnx/patterns.h"
 
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -102,8 +101,7 @@ bool decomposed_softmax(Rewriter& r, const Op& op) {
       reduced_by(graph, lowering.inputs.at(1), "ReduceMax") == lowering.inputs[0] &&
       reduced_axes(graph, graph.maker(lowering.inputs[1])) == along;
   // Older opsets mean other rows by any axis but the last.
-  Shape order(along.size());
-  std::iota(order.begin(), order.end(), 0);
+  Shape order = all_axes(along.size());
   Index axis = std::ranges::find(along, true) - along.begin();
   if (graph.opset < 13) std::swap(order[std::exchange(axis, -1)], order.back());
   const std::string x = r.transpose((lowered ? lowering : exponential).inputs[0], order);

@@ -204,6 +204,12 @@ std::string Rewriter::filled(const Shape& shape, double number) {
   return op("Expand", {scalar(number)}, {{"shape", Attribute::of(shape)}});
 }
 
+std::string Rewriter::filled_in_8_bits(Index count, double number) {
+  const std::string steps =
+      op("Expand", {scalar(127, Element::int8)}, {{"shape", Attribute::of(count)}});
+  return op("DequantizeLinear", {steps, scalar(number / 127)});
+}
+
 std::string Rewriter::reshape(const std::string& value, const Shape& shape) {
   return op("Reshape", {value},
             {{"shape", Attribute::of(shape)}, {"allowzero", Attribute::of(1.0)}});

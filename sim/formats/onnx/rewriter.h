@@ -42,6 +42,8 @@ class Rewriter {
     return constant({}, {number}, element);
   }
   std::string filled(const Shape& shape, double number);
+  // As weights of 127 steps, so that 8 bits hold the number exactly.
+  std::string filled_in_8_bits(Index count, double number);
   std::string reshape(const std::string& value, const Shape& shape);
   std::string transpose(const std::string& value, const Shape& order);
   std::string slice(const std::string& value, Index axis, Range part);
