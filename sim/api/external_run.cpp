@@ -1,5 +1,6 @@
 #include "sim/api/external_run.h"
 
+#include "sim/arch/clock_limit.h"
 #include "sim/run/result_of.h"
 
 namespace packsim {
@@ -14,6 +15,7 @@ ExternalRun::ExternalRun(Simulation simulation, Platform platform)
 
 Result ExternalRun::result(const std::vector<Counters>& stages) {
   Result result = result_of(plan_, stages);
+  if (clock_is_out_of_reach(config())) result.add_note(note_on_the_clock(config()));
   result.checked = true;
   result.mismatch = host_.mismatch();
   saturation_.add_to(result);

@@ -24,6 +24,9 @@ class Device : public sc_core::sc_module {
     std::vector<std::string> settings;
     std::vector<std::string> parameters;
     std::string data_folder;  // share/packsim, which the CMake package defines as PACKSIM_DATA_DIR
+    // If not 0, every transaction has this many bytes, at a multiple of it, as DRAMSys needs. It is
+    // a power of two up to 2,048. A write of part of a burst has byte enables.
+    std::size_t burst_bytes = 0;
   };
   struct Report {
     std::int64_t cycles = 0;
@@ -45,8 +48,8 @@ class Device : public sc_core::sc_module {
   std::uint64_t memory_bytes() const;
 
   const sc_core::sc_event& finished() const;
-  // Throws unless it has finished. An error during the run pauses the simulation, and is thrown
-  // here.
+  // Throws unless it has finished. An error during the run, such as the memory's error response,
+  // pauses the simulation, and is thrown here.
   Report report() const;
 
  private:

@@ -12,6 +12,7 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
          const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
          Observer& observer, Buffers* buffers, DramContents* contents)
     : sc_module(name),
+      dram("dram", failure),
       failure_(failure),
       clock_(config.clock_mhz),
       engine_(engine),

@@ -20,7 +20,7 @@ namespace packsim {
 
 class Dma final : public sc_core::sc_module, public Unit {
  public:
-  DramPort dram{"dram"};
+  DramPort dram;
   tlm_utils::simple_initiator_socket_optional<Dma> shared_buffer{"shared_buffer"};
 
   SC_HAS_PROCESS(Dma);
@@ -40,7 +40,7 @@ class Dma final : public sc_core::sc_module, public Unit {
     PieceCursor pieces;
     Index underway = 0;
   };
-  struct Shipment final : Parcel, DramPort::Requester {
+  struct Shipment final : Parcel, DramRequester {
     Dma* dma = nullptr;
     Flight* flight = nullptr;
     int awaited = 0;  // responses, or transposers

@@ -1,18 +1,28 @@
 #include "sim/hardware/dram_port.h"
 
+#include <fmt/format.h>
+
 #include <stdexcept>
-#include <string>
 
 namespace packsim {
 
-DramPort::DramPort(const sc_core::sc_module_name& name) : sc_module(name) {
+DramPort::DramPort(const sc_core::sc_module_name& name, Failure& failure)
+    : sc_module(name), failure_(failure) {
   socket.register_nb_transport_bw(this, &DramPort::backward);
-  SC_METHOD(send);
+  SC_METHOD(resume);
   sensitive << accepted_;
   dont_initialize();
 }
 
-void DramPort::request(bool write, Address address, std::span<Byte> bytes, Requester& requester) {
+void DramPort::request(bool write, Address address, std::span<Byte> bytes,
+                       DramRequester& requester) {
+  if (burst_bytes_ == 0) return queue(write, {address, bytes}, requester);
+  BurstGroup& group = groups_.take();
+  group.begin(burst_bytes_, write, address, bytes, requester, groups_);
+  for (Index i = 0; i < group.count(); ++i) queue(write, group.burst(i), group);
+}
+
+void DramPort::queue(bool write, const Burst& burst, DramRequester& requester) {
   Transaction& t = transactions_.take();
   if (t.service == nullptr) {
     t.set_mm(this);
@@ -20,13 +30,16 @@ void DramPort::request(bool write, Address address, std::span<Byte> bytes, Reque
   }
   t.acquire();
   t.requester = &requester;
-  t.service->bytes = std::ssize(bytes);
+  t.address = burst.address;
+  t.service->bytes = std::ssize(burst.bytes);
   t.service->bursts = t.service->row_hits = 0;
   t.set_command(write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-  t.set_address(address);
-  t.set_data_ptr(bytes.data());
-  t.set_data_length(bytes.size());
-  t.set_streaming_width(bytes.size());
+  t.set_address(burst.address);
+  t.set_data_ptr(burst.bytes.data());
+  t.set_data_length(burst.bytes.size());
+  t.set_streaming_width(burst.bytes.size());
+  t.set_byte_enable_ptr(burst.enables.data());
+  t.set_byte_enable_length(burst.enables.size());
   t.set_dmi_allowed(false);
   t.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   unsent_.push_back(&t);
@@ -34,38 +47,61 @@ void DramPort::request(bool write, Address address, std::span<Byte> bytes, Reque
 
 void DramPort::send() {
   while (unaccepted_ == nullptr && !unsent_.empty()) {
-    Transaction& t = *unsent_.front();
+    if (const Picoseconds wait = accepted_at_ - time_now(); wait > 0)
+      return accepted_.notify(as_time(wait));
+    Transaction& next = *unsent_.front();
     unsent_.pop_front();
-    tlm::tlm_phase phase = tlm::BEGIN_REQ;
-    sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
-    const tlm::tlm_sync_enum status = socket->nb_transport_fw(t, phase, delay);
-    if (status == tlm::TLM_ACCEPTED) {
-      unaccepted_ = &t;
-    } else if (status == tlm::TLM_COMPLETED) {
-      responded(t, delay);
-    } else if (phase == tlm::BEGIN_RESP) {
-      phase = tlm::END_RESP;
-      socket->nb_transport_fw(t, phase, delay);
-      responded(t, delay);
-    }
+    begin_request(next);
   }
+}
+
+void DramPort::resume() {
+  failure_.guard([this] { send(); });
+}
+
+void DramPort::begin_request(Transaction& transaction) {
+  unaccepted_ = &transaction;
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
+  const tlm::tlm_sync_enum status = socket->nb_transport_fw(transaction, phase, delay);
+  if (status == tlm::TLM_COMPLETED) {
+    end_request(delay);
+    responded(transaction, delay);
+  } else if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) {
+    end_request(delay);
+  } else if (status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP) {
+    end_request(delay);
+    phase = tlm::END_RESP;
+    sc_core::sc_time ended = delay;  // which the target may change
+    socket->nb_transport_fw(transaction, phase, ended);
+    responded(transaction, delay);
+  }
+}
+
+void DramPort::end_request(const sc_core::sc_time& delay) {
+  unaccepted_ = nullptr;
+  accepted_at_ = time_now() + picoseconds(delay);
 }
 
 tlm::tlm_sync_enum DramPort::backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                       sc_core::sc_time& delay) {
+  if (phase != tlm::END_REQ && phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;  // ignorable
   if (&payload == unaccepted_) {
-    unaccepted_ = nullptr;
+    end_request(delay);
     accepted_.notify(delay);
   }
-  if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
-  responded(static_cast<Transaction&>(payload), delay);
+  if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
+  // This is the target's process, into which no exception of ours may pass.
+  failure_.guard([&] { responded(static_cast<Transaction&>(payload), delay); });
   return tlm::TLM_COMPLETED;
 }
 
 void DramPort::responded(Transaction& transaction, const sc_core::sc_time& delay) {
   if (!transaction.is_response_ok()) {
-    throw std::logic_error("DRAM refused address " + std::to_string(transaction.get_address()) +
-                           ": " + transaction.get_response_string());
+    throw std::runtime_error(
+        fmt::format("the memory answered a {} of {} bytes at address {:#x} with {}",
+                    transaction.is_write() ? "write" : "read", transaction.get_data_length(),
+                    transaction.address, transaction.get_response_string()));
   }
   transaction.requester->served(time_now() + picoseconds(delay), transaction.is_write(),
                                 *transaction.service);
@@ -73,6 +109,7 @@ void DramPort::responded(Transaction& transaction, const sc_core::sc_time& delay
 }
 
 void DramPort::free(tlm::tlm_generic_payload* payload) {
+  payload->reset();  // frees the auto extensions that others gave it
   transactions_.give_back(*static_cast<Transaction*>(payload));
 }
 

@@ -1,50 +1,57 @@
 // One unit's way to DRAM. The socket speaks the TLM-2.0 base protocol, non-blocking, with one
-// transaction for each run of consecutive bytes.
+// transaction for each run of consecutive bytes, or for each burst.
+//
+// A phase takes effect at its annotated time, whichever path it comes by. So the next request
+// waits for the time of END_REQ, or of the BEGIN_RESP or TLM_COMPLETED that stands for it.
+// A response is taken at once.
 #pragma once
 
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <deque>
-#include <span>
 
-#include "sim/hardware/dram_service.h"
+#include "sim/hardware/bursts.h"
 #include "sim/hardware/kernel.h"
-#include "sim/hardware/recycler.h"
 
 namespace packsim {
 
 class DramPort final : public sc_core::sc_module, private tlm::tlm_mm_interface {
  public:
-  class Requester {
-   public:
-    virtual ~Requester() = default;
-    // As soon as it is known when a request will be done, which is now or later.
-    virtual void served(Picoseconds done, bool write, const DramService& service) = 0;
-  };
-
   tlm_utils::simple_initiator_socket<DramPort> socket{"socket"};
 
   SC_HAS_PROCESS(DramPort);
-  explicit DramPort(const sc_core::sc_module_name& name);
+  DramPort(const sc_core::sc_module_name& name, Failure& failure);
+
+  // From now on every transaction has this size, and an address that is a multiple of it.
+  void cut_into_bursts(Bytes burst_bytes) { burst_bytes_ = burst_bytes; }
 
   // It goes out with the next `send`. The bytes must stay where they are until it is served.
-  void request(bool write, Address address, std::span<Byte> bytes, Requester& requester);
+  void request(bool write, Address address, std::span<Byte> bytes, DramRequester& requester);
   void send();
 
  private:
   struct Transaction final : tlm::tlm_generic_payload {
-    Requester* requester = nullptr;
+    DramRequester* requester = nullptr;
     DramService* service = nullptr;  // the payload owns it
+    Address address = 0;             // an interconnect may change the payload's
   };
 
+  void queue(bool write, const Burst& burst, DramRequester& requester);
+  void begin_request(Transaction& transaction);
+  void end_request(const sc_core::sc_time& delay);
+  void resume();
   tlm::tlm_sync_enum backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                               sc_core::sc_time& delay);
   static void responded(Transaction& transaction, const sc_core::sc_time& delay);
   void free(tlm::tlm_generic_payload* payload) override;
 
+  Failure& failure_;
+  Bytes burst_bytes_ = 0;  // 0: requests stay whole
+  Recycler<BurstGroup> groups_;
   Recycler<Transaction> transactions_;
   std::deque<Transaction*> unsent_;
-  Transaction* unaccepted_ = nullptr;  // no request may follow until its END_REQ
+  Transaction* unaccepted_ = nullptr;  // no request may follow until its END_REQ,
+  Picoseconds accepted_at_ = 0;        // nor before the time of that
   sc_core::sc_event accepted_;
 };
 

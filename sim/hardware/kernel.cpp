@@ -6,15 +6,17 @@ extern "C" __attribute__((weak)) int sc_main(int /*argc*/, char** /*argv*/) { re
 
 namespace packsim {
 
-Kernel::Kernel() {
-  setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
-  context_ = new sc_core::sc_simcontext();
+Kernel::Kernel()
+    : outer_(sc_core::sc_curr_simcontext),
+      outer_default_(sc_core::sc_default_global_context),
+      context_(new sc_core::sc_simcontext()) {
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_;
 }
 
 Kernel::~Kernel() {
   delete context_;
-  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
+  sc_core::sc_curr_simcontext = outer_;
+  sc_core::sc_default_global_context = outer_default_;
 }
 
 void Kernel::run() const {

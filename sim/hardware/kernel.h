@@ -33,6 +33,7 @@ class Failure {
 };
 
 // A fresh simulation, for as long as this lives. Modules must be made after it, and die before it.
+// A simulation that is still being built, such as a user's platform, is set aside meanwhile.
 class Kernel {
  public:
   Kernel();
@@ -48,6 +49,8 @@ class Kernel {
   void run_by_cycles(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
 
  private:
+  sc_core::sc_simcontext* outer_;
+  sc_core::sc_simcontext* outer_default_;
   sc_core::sc_simcontext* context_;
   Failure failure_;
 };

@@ -24,6 +24,7 @@ Bytes bytes_in_flight(const Config& config) {
 SharedBuffer::SharedBuffer(const sc_core::sc_module_name& name, Failure& failure,
                            const Config& config, PerformanceMonitor& monitor, bool values)
     : sc_module(name),
+      dram("dram", failure),
       failure_(failure),
       size_(config.shared_buffer),
       clock_(config.clock_mhz),

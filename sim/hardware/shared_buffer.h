@@ -27,7 +27,7 @@ class SharedBuffer final : public sc_core::sc_module, public Unit {
   // Blocking transport, which never waits: it adds the time until the run is done to the delay.
   // A payload has a SharedRun.
   tlm_utils::multi_passthrough_target_socket<SharedBuffer> socket{"socket"};
-  DramPort dram{"dram"};
+  DramPort dram;
 
   SC_HAS_PROCESS(SharedBuffer);
   // Without `values` it only keeps time.
@@ -45,7 +45,7 @@ class SharedBuffer final : public sc_core::sc_module, public Unit {
     Bytes unwritten = 0;
   };
 
-  struct Arrival final : DramPort::Requester {
+  struct Arrival final : DramRequester {
     SharedBuffer* buffer = nullptr;
     Prefetch* prefetch = nullptr;
     Range place;  // in this buffer
