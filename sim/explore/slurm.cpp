@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <sstream>
 
 #include "models/tensor/errors.h"
+#include "sim/document/spelling.h"
 #include "sim/explore/point_store.h"
 #include "sim/system/files.h"
 #include "sim/system/process.h"
@@ -13,8 +15,33 @@ namespace packsim {
 
 namespace fs = std::filesystem;
 
-void run_job_array(const SlurmOptions& options, const fs::path& folder,
-                   const std::vector<Index>& points, const OptionNames& names) {
+namespace {
+
+// sbatch fails alike if it refuses the job and if a task fails. Only a job that it took has a
+// number: "Submitted batch job 7", or "7;cluster" with --parsable. With --quiet it says nothing.
+bool was_submitted(const std::string& output) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("Submitted batch job") || parse_integer(line.substr(0, line.find(';'))))
+      return true;
+  }
+  return output.empty();
+}
+
+// A task that goes well writes nothing.
+std::string first_complaint(const fs::path& job, Index tasks) {
+  for (Index task = 0; task < tasks; ++task) {
+    std::string line;
+    if (std::getline(std::ifstream(job / fmt::format("{}.log", task)), line))
+      return fmt::format("task {} says: {:.500}", task, line);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string run_job_array(const SlurmOptions& options, const fs::path& folder,
+                          const std::vector<Index>& points, const OptionNames& names) {
   // Each array has its own folder, as tasks of an earlier one may still be running.
   fs::path job;
   for (int number = 1; job.empty() || fs::exists(job); ++number)
@@ -29,7 +56,7 @@ void run_job_array(const SlurmOptions& options, const fs::path& folder,
   write_whole_file(
       job / "job.sh",
       fmt::format("#!/bin/sh\ncd {} || exit 3\nexec {} sweep {} -o {} -j "
-                  "\"${{SLURM_CPUS_PER_TASK:-1}}\" --task {}/\"$SLURM_ARRAY_TASK_ID\".points\n",
+                  "\"${{SLURM_CPUS_ON_NODE:-1}}\" --task {}/\"$SLURM_ARRAY_TASK_ID\".points\n",
                   shell_word(fs::current_path()), shell_word(options.program),
                   shell_word(fs::absolute(options.sweep_file)), shell_word(fs::absolute(folder)),
                   shell_word(job)),
@@ -49,8 +76,9 @@ void run_job_array(const SlurmOptions& options, const fs::path& folder,
         names.slurm +
         " needs sbatch, which is not on the PATH; run it on a login node, or install the "
         "package 'slurm-client'");
-  if (!outcome->succeeded && outcome->output.find("Submitted batch job") == std::string::npos)
+  if (!outcome->succeeded && !was_submitted(outcome->output))
     throw EnvironmentError(fmt::format("sbatch did not take the job:\n{:.2000}", outcome->output));
+  return first_complaint(job, tasks);
 }
 
 std::vector<Index> read_task(const fs::path& file) {

@@ -18,9 +18,10 @@ struct SlurmOptions {
   Index most_tasks = 16;
 };
 
-// Returns when all its tasks have ended, however they did.
-void run_job_array(const SlurmOptions& options, const std::filesystem::path& folder,
-                   const std::vector<Index>& points, const OptionNames& names);
+// Returns when all its tasks have ended, however they did: with the first complaint in their logs,
+// if there is one.
+std::string run_job_array(const SlurmOptions& options, const std::filesystem::path& folder,
+                          const std::vector<Index>& points, const OptionNames& names);
 // The points in the file that a task is given.
 std::vector<Index> read_task(const std::filesystem::path& file);
 

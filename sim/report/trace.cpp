@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "sim/report/escapes.h"
 
 namespace packsim {
@@ -25,14 +27,17 @@ TraceWriter::TraceWriter(std::ostream& out, const Workload& workload, const Conf
 }
 
 void TraceWriter::add(const Span& span) {
-  const auto microseconds = [&](Cycles cycles) { return static_cast<double>(cycles) / clock_mhz_; };
+  // Perfetto rounds a slice's start and its length to nanoseconds, each on its own, and drops a
+  // slice that then overlaps the one before. So the length is that between the rounded ends.
+  const auto nanoseconds = [&](Cycles at) { return std::round(1000 * to_real(at) / clock_mhz_); };
+  const double begin = nanoseconds(span.cycles.first);
+  const double end = nanoseconds(span.cycles.end());
   out_
       << ",\n"
       << fmt::format(
              R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"layer":{},"cycles":{}}}}})",
              kActivityNames[static_cast<int>(span.activity)], span.engine + 1, span.track + 1,
-             microseconds(span.cycles.first), microseconds(span.cycles.count), stages_[span.stage],
-             span.cycles.count);
+             begin / 1000, (end - begin) / 1000, stages_[span.stage], span.cycles.count);
 }
 
 }  // namespace packsim

@@ -26,11 +26,24 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
+// Of any script, in a word in lower case. Beyond ASCII that is all but the signs and the full-width
+// digits.
+bool begins_with_letter(std::string_view word) {
+  if (word.empty()) return false;
+  const auto first = static_cast<unsigned char>(word[0]);
+  if (first < 0x80) return (first >= 'a' && first <= 'z') || first == '_';
+  return first != 0xc2 && first != 0xe2 && !word.starts_with("\xef\xbc");
+}
+
 // Words, and neither a number nor what a program writes for a missing one.
 bool is_header(const std::vector<std::string>& words) {
-  constexpr std::array kMissing{"nan", "na", "n/a", "inf", "infinity", "none", "null"};
-  const std::string first = lower_case(words[0]);
-  return first[0] >= 'a' && first[0] <= 'z' &&
+  constexpr std::array kMissing{"nan", "na", "n/a", "nv", "inf", "infinity", "none", "null"};
+  std::string first = lower_case(words[0]);
+  if (first.starts_with('#')) {
+    if (first.find_first_of("/!?") != std::string::npos) return false;  // as "#DIV/0!"
+    first.erase(0, 1);
+  }
+  return begins_with_letter(first) &&
          std::find(kMissing.begin(), kMissing.end(), first) == kMissing.end() &&
          std::none_of(words.begin(), words.end(),
                       [](const std::string& word) { return parse_number(word).has_value(); });
