@@ -91,14 +91,16 @@ class Exploration {
     if (missing.empty()) return;
     progress(fmt::format("{} points on Slurm", missing.size()),
              static_cast<double>(started_) / static_cast<double>(total_));
-    run_job_array(options_.slurm.value(), store_.folder(), missing, names_);
+    const std::string complaint =
+        run_job_array(options_.slurm.value(), store_.folder(), missing, names_);
     runner_.accept_crashes();
     std::erase_if(missing, [&](Index point) { return has(point); });
     if (missing.empty()) return;
     throw EnvironmentError(
         fmt::format("the job array ended without {} of its points; its logs are in {}. The "
-                    "finished points are kept, and the same command submits the rest",
-                    missing.size(), (store_.folder() / "slurm").string()));
+                    "finished points are kept, and the same command submits the rest{}",
+                    missing.size(), (store_.folder() / "slurm").string(),
+                    complaint.empty() ? "" : "\n" + complaint));
   }
 
   void check_fronts() {

@@ -85,7 +85,7 @@ void give_tensors(const WorkloadRequest& request, Workload& workload) {
     const Type type = operand.quantization.type;
     const auto* tensor = std::get_if<Tensor>(&given);
     if (tensor == nullptr || tensor->type() != type || tensor->shape() != operand.shape) {
-      const std::string found = tensor == nullptr ? "real"
+      const std::string found = tensor == nullptr ? "neither int8, uint8 nor int32"
                                                   : fmt::format("{} {}", name_of(tensor->type()),
                                                                 to_text(tensor->shape()));
       throw refusal(fmt::format("it is {}, but the workload has {} {}; make them agree", found,
@@ -105,8 +105,9 @@ LoadedWorkload load_requested(ReadContext& context, const WorkloadRequest& reque
     keep_only(chosen_layers(workload, request.layers, context.names.layers), workload, document);
   // The importer has bound a model's inputs already.
   const auto* name = std::get_if<std::string>(&request.source);
-  if (!request.tensors.empty() && (name == nullptr || format_of(*name) != Format::onnx))
-    give_tensors(request, workload);
+  const bool onnx =
+      request.is_model_in_memory() || (name != nullptr && format_of(*name) == Format::onnx);
+  if (!request.tensors.empty() && !onnx) give_tensors(request, workload);
   return {std::make_shared<const Workload>(std::move(workload)), std::move(document)};
 }
 

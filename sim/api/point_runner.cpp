@@ -47,7 +47,7 @@ std::string all_values(Config config) {
 
 PointRunner::PointRunner(Session& session, const Sweep& sweep, const PointStore& store, int jobs)
     : session_(session), sweep_(sweep), store_(store), workers_(jobs) {
-  program_.add(read_bytes("/proc/self/exe"));
+  program_.add(read_bytes(session.program()));
 }
 
 const PointRunner::Loaded& PointRunner::load(Index point, std::size_t workload) {

@@ -12,7 +12,8 @@
 namespace packsim {
 
 Session::Session(const Options& options)
-    : reader_{.shipped = ShippedFiles(options.data_folder), .names = options.names} {}
+    : reader_{.shipped = ShippedFiles(options.data_folder), .names = options.names},
+      program_(options.program.empty() ? "/proc/self/exe" : options.program) {}
 
 LoadedWorkload Session::load_workload(const WorkloadRequest& request) {
   return load_requested(reader_, request);
@@ -20,7 +21,7 @@ LoadedWorkload Session::load_workload(const WorkloadRequest& request) {
 
 Config Session::load_config(const ConfigRequest& request) { return read_config(reader_, request); }
 
-Sweep Session::load_sweep(const std::filesystem::path& path) { return read_sweep(reader_, path); }
+Sweep Session::load_sweep(const NameOrDocument& source) { return read_sweep(reader_, source); }
 
 PointStore Session::open_sweep_folder(const std::filesystem::path& folder) {
   return {reader_, folder};
@@ -76,6 +77,8 @@ std::filesystem::path Session::build_rtl(const Config& config,
 void Session::check_fits_rtl(const Workload& workload) const {
   packsim::check_fits_rtl(workload, reader_.names);
 }
+
+void Session::check_can_write_html() const { check_html_files(reader_.shipped); }
 
 void Session::report(std::ostream& out, ReportFormat format, const Result& result) const {
   switch (format) {

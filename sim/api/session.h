@@ -1,5 +1,5 @@
 // The one door into the library: load, compile, run, compare, sweep and report. The command line,
-// the RTL regression and the embedded device all come in here.
+// the Python package, the RTL regression and the embedded device all come in here.
 //
 //   Session session;
 //   const LoadedWorkload net = session.load_workload({.source = "resnet18"});
@@ -7,7 +7,7 @@
 //   session.report(std::cout, ReportFormat::json, result);
 //
 // Sessions share no state. SystemC does, so only one thread may compile or run at a time. Errors
-// are the exceptions of models/tensor/errors.h.
+// are the exceptions of models/tensor/errors.h, and interruption.h beside it stops long work.
 #pragma once
 
 #include <ostream>
@@ -44,16 +44,20 @@ class Session {
   struct Options {
     std::filesystem::path data_folder;  // share/packsim; by default that of the running program
     OptionNames names;
+    // The packsim command of this build, by default the running program. A sweep's folder keeps
+    // the points of different builds apart by it.
+    std::filesystem::path program;
   };
   explicit Session(const Options& options = {});
 
   LoadedWorkload load_workload(const WorkloadRequest& request);
   Config load_config(const ConfigRequest& request);
-  Sweep load_sweep(const std::filesystem::path& path);
+  Sweep load_sweep(const NameOrDocument& source);
   // Makes the folder if there is none.
   PointStore open_sweep_folder(const std::filesystem::path& folder);
   // For a caller that works on the documents themselves, or asks which files were read.
   ReadContext& reader() { return reader_; }
+  const std::filesystem::path& program() const { return program_; }
 
   Simulation compile(const LoadedWorkload& workload, const Config& config,
                      MapperSearch search = MapperSearch::rehearsed) const;
@@ -78,6 +82,8 @@ class Session {
   // Throws an InputError if the workload needs what the RTL does not have.
   void check_fits_rtl(const Workload& workload) const;
 
+  // Throws an EnvironmentError if no page could be made, so that a caller can ask before it works.
+  void check_can_write_html() const;
   // A workload's report is its count of MACs and bytes, and has no HTML; a sweep's has no JSON.
   void report(std::ostream& out, ReportFormat format, const Result& result) const;
   void report(std::ostream& out, ReportFormat format, const Comparison& comparison) const;
@@ -86,6 +92,7 @@ class Session {
 
  private:
   ReadContext reader_;
+  std::filesystem::path program_;
 };
 
 }  // namespace packsim

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/api/flag_names.h"
 #include "sim/api/session.h"
 #include "sim/cli/failures.h"
 
@@ -64,10 +65,6 @@ struct Arguments {
   }
 };
 
-// For the library's messages.
-OptionNames flag_names();
-// The same for `sweep`, which takes keys of its file in the place of most flags.
-OptionNames sweep_names();
 // On standard error.
 void tell_notes(const std::vector<std::string>& notes);
 

@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
-#include <fstream>
-#include <iostream>
 
 #include "models/tensor/errors.h"
 #include "sim/cli/signal_cleanup.h"
@@ -45,10 +44,6 @@ fs::path target_of(const fs::path& path) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   return error ? fs::absolute(path) : target;
-}
-
-[[noreturn]] void fail_to_write(const fs::path& path, const std::string& cause) {
-  throw EnvironmentError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
 }  // namespace
@@ -108,16 +103,30 @@ fs::path Outputs::stage(const std::string& path) {
   return staged_.back().temporary;
 }
 
-void Outputs::write(const std::string& path, const std::function<void(std::ostream&)>& writer) {
-  std::ofstream file;
-  const bool standard = is_standard_output(path);
-  if (!standard)
-    file.open(stage(path), is_stream(path) ? std::ios::binary | std::ios::app : std::ios::binary);
-  std::ostream& out = standard ? std::cout : file;
-  if (out) writer(out);
-  out.flush();
-  if (out && file.is_open()) file.close();
-  if (!out) fail_to_write(standard ? "standard output" : path, std::strerror(errno));
+std::unique_ptr<OutputStream> Outputs::open(const std::string& path) {
+  if (is_standard_output(path)) return std::make_unique<OutputStream>();
+  return std::make_unique<OutputStream>(stage(path), path, is_stream(path));
+}
+
+void Outputs::write(const std::string& path, const Writer& writer) {
+  const std::unique_ptr<OutputStream> out = open(path);
+  writer(*out);
+  out->finish();
+}
+
+void Outputs::commit_with_table(const Writer& table) {
+  if (claimed_.contains("-")) return commit();
+  // A reader such as `head` that has seen enough is no failure, and must not cost the files.
+  const auto on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
+  bool reader_left = false;
+  try {
+    write("-", table);
+  } catch (const BrokenPipe&) {
+    reader_left = true;
+  }
+  std::signal(SIGPIPE, on_broken_pipe);
+  commit();
+  if (reader_left) std::raise(SIGPIPE);
 }
 
 void Outputs::commit_only(const fs::path& temporary) {
@@ -133,14 +142,16 @@ void Outputs::commit() {
     if (const fs::file_status old = fs::status(file.target, error); fs::exists(old)) {
       fs::permissions(file.temporary, old.permissions(), error);
     }
-    if (fs::rename(file.temporary, file.target, error); error)
-      fail_to_write(file.target, error.message());
+    if (fs::rename(file.temporary, file.target, error); error) {
+      throw EnvironmentError(
+          fmt::format("cannot write {}: {}", file.target.string(), error.message()));
+    }
   }
   staged_.clear();
   new_folders_.clear();
 }
 
-void print(const std::function<void(std::ostream&)>& writer) {
+void print(const Writer& writer) {
   const InputFiles none;
   Outputs(none).write("-", writer);
 }

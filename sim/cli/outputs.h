@@ -4,13 +4,16 @@
 
 #include <filesystem>
 #include <functional>
-#include <ostream>
+#include <memory>
 #include <set>
 #include <vector>
 
+#include "sim/cli/output_stream.h"
 #include "sim/system/files.h"
 
 namespace packsim {
+
+using Writer = std::function<void(std::ostream&)>;
 
 class Outputs {
  public:
@@ -26,11 +29,14 @@ class Outputs {
   void claim(const std::string& path);
   // Creates the folder if it must, and removes it again unless the command succeeds.
   void claim_folder(const std::filesystem::path& folder);
-  bool has_standard_output() const { return claimed_.contains("-"); }
 
-  // Both throw an EnvironmentError if the host fails.
-  void write(const std::string& path, const std::function<void(std::ostream&)>& writer);
+  // These throw an EnvironmentError if the host fails.
+  void write(const std::string& path, const Writer& writer);
+  // For a file that is written bit by bit. The caller must finish it.
+  std::unique_ptr<OutputStream> open(const std::string& path);
   void commit();
+  // First prints the table, unless a report has taken standard output.
+  void commit_with_table(const Writer& table);
   // Where someone else may write a claimed file, so that `commit` moves it into place.
   std::filesystem::path stage(const std::string& path);
   // Moves one such file into place, from a command that fails.
@@ -49,7 +55,7 @@ class Outputs {
 };
 
 // For a command that writes nothing else. Throws an EnvironmentError if that fails.
-void print(const std::function<void(std::ostream&)>& writer);
+void print(const Writer& writer);
 
 // A layer's name as one file name: bytes outside A-Za-z0-9_.- and a leading dot become %XX.
 std::string file_name_of(const std::string& name);

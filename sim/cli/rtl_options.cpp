@@ -1,7 +1,5 @@
 #include "sim/cli/rtl_options.h"
 
-#include <cstring>
-
 #include "models/tensor/errors.h"
 #include "sim/cosim/ideal/needs.h"
 
@@ -23,23 +21,21 @@ void claim_waves(const std::string& path, Outputs& outputs) {
 }
 
 VectorFolder::VectorFolder(const std::filesystem::path& folder, const Config& config,
-                           Outputs& outputs)
-    : folder_(folder), writer_(config, stimulus_, expected_) {
+                           Outputs& outputs) {
   outputs.claim_folder(folder);
   for (const char* name : {"parameters.svh", "stimulus.hex", "expected.hex"})
     outputs.claim(folder / name);
   outputs.write(folder / "parameters.svh",
                 [&](std::ostream& out) { write_rtl_macros(out, config); });
-  stimulus_.open(outputs.stage(folder / "stimulus.hex"));
-  expected_.open(outputs.stage(folder / "expected.hex"));
+  stimulus_ = outputs.open(folder / "stimulus.hex");
+  expected_ = outputs.open(folder / "expected.hex");
+  writer_ = std::make_unique<VectorWriter>(config, *stimulus_, *expected_);
 }
 
 void VectorFolder::finish() {
-  writer_.finish();
-  stimulus_.close();
-  expected_.close();
-  if (!stimulus_ || !expected_)
-    throw EnvironmentError("cannot write in " + folder_.string() + ": " + std::strerror(errno));
+  writer_->finish();
+  stimulus_->finish();
+  expected_->finish();
 }
 
 }  // namespace packsim

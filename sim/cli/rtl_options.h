@@ -1,8 +1,6 @@
 // What the options about the RTL ask for, in `run` and `verify`.
 #pragma once
 
-#include <fstream>
-
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cosim/ideal/vectors.h"
@@ -20,14 +18,13 @@ class VectorFolder {
  public:
   VectorFolder(const std::filesystem::path& folder, const Config& config, Outputs& outputs);
 
-  Witness& witness() { return writer_; }
+  Witness& witness() { return *writer_; }
   void finish();
 
  private:
-  std::filesystem::path folder_;
-  std::ofstream stimulus_;
-  std::ofstream expected_;
-  VectorWriter writer_;
+  std::unique_ptr<OutputStream> stimulus_;
+  std::unique_ptr<OutputStream> expected_;
+  std::unique_ptr<VectorWriter> writer_;
 };
 
 }  // namespace packsim

@@ -12,7 +12,6 @@
 #include "sim/cli/tensor_files.h"
 #include "sim/formats/workload/snapshot.h"
 #include "sim/report/dram_trace.h"
-#include "sim/report/html.h"
 #include "sim/report/text_table.h"
 #include "sim/system/host_memory.h"
 
@@ -34,8 +33,8 @@ Config config_of(Session& session, const std::string& name, const Arguments& arg
   return config;
 }
 
-void claim_reports(const Arguments& arguments, Outputs& outputs) {
-  if (!arguments.html.empty()) check_html_files();
+void claim_reports(const Session& session, const Arguments& arguments, Outputs& outputs) {
+  if (!arguments.html.empty()) session.check_can_write_html();
   for (const std::string& path : {arguments.json, arguments.csv, arguments.html, arguments.trace,
                                   arguments.dram_trace, arguments.program}) {
     if (!path.empty()) outputs.claim(path);
@@ -52,8 +51,8 @@ void write_reports(const Session& session, const Arguments& arguments, const Fou
   write(arguments.html, ReportFormat::html);
   write(arguments.json, ReportFormat::json);
   write(arguments.csv, ReportFormat::csv);
-  outputs.commit();
-  if (!outputs.has_standard_output()) write("-", ReportFormat::table);
+  outputs.commit_with_table(
+      [&](std::ostream& out) { session.report(out, ReportFormat::table, found); });
 }
 
 void tell_unsaved(const Workload& workload) {
@@ -136,10 +135,7 @@ void check_config_can_be_reread(const std::string& name) {
 ExitStatus conclude(const Result& result) {
   if (result.extrapolated()) tell_notes({"on " + result.config.name + ", " + result.notes.back()});
   if (!result.failed()) return kDone;
-  std::cerr << printable(fmt::format("packsim: {} differs from the {}: {}", result.config.name,
-                                     result.mismatch ? "golden model" : "model",
-                                     describe_mismatch(result)))
-            << '\n';
+  std::cerr << "packsim: " << printable(describe_failure(result)) << '\n';
   return kCheckFailed;
 }
 
@@ -160,7 +156,7 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();
   claim_waves(arguments.waves, outputs);
   options.on_output = saver_of(arguments, *workload, outputs);
-  claim_reports(arguments, outputs);
+  claim_reports(session, arguments, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);
   options.on_progress = bar->sink();
@@ -201,7 +197,7 @@ ExitStatus compare_command(Session& session, const Arguments& arguments) {
   for (const std::string& name : arguments.configs)
     configs.push_back(config_of(session, name, arguments));
   Outputs outputs(session.reader().files);
-  claim_reports(arguments, outputs);
+  claim_reports(session, arguments, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);
   RunOptions options = options_of(arguments);
@@ -218,7 +214,7 @@ ExitStatus compare_command(Session& session, const Arguments& arguments) {
 ExitStatus count_command(Session& session, const Arguments& arguments) {
   const LoadedWorkload workload = workload_of(session, arguments);
   Outputs outputs(session.reader().files);
-  claim_reports(arguments, outputs);
+  claim_reports(session, arguments, outputs);
   write_reports(session, arguments, *workload, outputs);
   return kDone;
 }

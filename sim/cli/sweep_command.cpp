@@ -6,7 +6,6 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/outputs.h"
 #include "sim/cli/progress_bar.h"
-#include "sim/report/html.h"
 #include "sim/report/text_table.h"
 #include "sim/system/process.h"
 
@@ -21,7 +20,7 @@ ExitStatus sweep_command(Session& session, const Arguments& a) {
     return kDone;
   }
   if (a.slurm) options.slurm = {running_program(), a.name, a.sbatch, a.slurm_tasks};
-  check_html_files();
+  session.check_can_write_html();
   const std::string csv = store.folder() / "results.csv";
   const std::string page = store.folder() / "report.html";
   Outputs outputs(session.reader().files);
@@ -40,23 +39,18 @@ ExitStatus sweep_command(Session& session, const Arguments& a) {
   write(csv, ReportFormat::csv);
   write(page, ReportFormat::html);
   if (!a.html.empty()) write(a.html, ReportFormat::html);
-  outputs.commit();
-  if (!outputs.has_standard_output()) write("-", ReportFormat::table);
+  outputs.commit_with_table(
+      [&](std::ostream& out) { session.report(out, ReportFormat::table, results); });
   std::cerr << printable(fmt::format("{} simulations ran here; the results are in {} and {}",
                                      results.simulations(), csv, page))
             << '\n';
-  tell_notes(results.notes());
-  if (results.extrapolated()) {
-    tell_notes(
-        {"some points are very large, and were timed from a sample; see the column "
-         "'extrapolated', or set 'exact: true'"});
-  }
+  tell_notes(results.warnings());
   if (results.a_check_had_an_internal_error()) {
     std::cerr << "packsim: internal error in a point of the front; see the column 'check'\n";
     return kInternalError;
   }
   if (!results.a_check_failed()) return kDone;
-  std::cerr << "packsim: a point of the front failed its check; see the column 'check'\n";
+  std::cerr << "packsim: " << kFrontFailed << '\n';
   return kCheckFailed;
 }
 

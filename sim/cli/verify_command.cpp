@@ -111,9 +111,7 @@ ExitStatus verify_command(Session& session, const Arguments& a) {
     outputs.write(a.json, [&](std::ostream& out) { write_json(out, regression); });
   if (!a.junit.empty())
     outputs.write(a.junit, [&](std::ostream& out) { write_junit(out, regression); });
-  outputs.commit();
-  if (!outputs.has_standard_output())
-    outputs.write("-", [&](std::ostream& out) { write_table(out, regression); });
+  outputs.commit_with_table([&](std::ostream& out) { write_table(out, regression); });
   if (std::ranges::any_of(regression.verdicts(), &Verdict::internal_error)) return kInternalError;
   return failed == 0 ? kDone : kCheckFailed;
 }

@@ -66,6 +66,6 @@ struct Sweep {
 
 // Refuses what no point could mend, such as an unknown key. A bad value only makes its points
 // illegal.
-Sweep read_sweep(ReadContext& context, const std::filesystem::path& path);
+Sweep read_sweep(ReadContext& context, const NameOrDocument& source);
 
 }  // namespace packsim

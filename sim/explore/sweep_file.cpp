@@ -3,6 +3,7 @@
 #include "models/tensor/errors.h"
 #include "models/tensor/limits.h"
 #include "sim/arch/keys.h"
+#include "sim/document/compose.h"
 #include "sim/document/spelling.h"
 #include "sim/document/yaml.h"
 #include "sim/explore/sweep.h"
@@ -160,16 +161,19 @@ void read_goals(const Node& document, Sweep& sweep) {
 
 }  // namespace
 
-Sweep read_sweep(ReadContext& context, const fs::path& path) {
-  const Node document = context.yaml(path);
+Sweep read_sweep(ReadContext& context, const NameOrDocument& source) {
+  const auto* path = std::get_if<std::string>(&source);
+  const Node document =
+      path != nullptr ? context.yaml(*path) : placed(std::get<Node>(source), "sweep");
   document.check_version();
   if (document.find("layers") != nullptr)
     document.fail("this is a workload; give a sweep, which names it under 'workloads'");
   document.allow({"version", "name", "workloads", "config", "vary", "objectives", "limits",
                   "search", "exact", "skip_unsupported", "shapes"});
   const Node* name = document.find("name");
-  Sweep sweep{.name = name != nullptr ? name->text() : path.stem().string(),
-              .config = kDefaultConfig};
+  Sweep sweep{
+      .name = name != nullptr ? name->text() : fs::path(*document.where.source).stem().string(),
+      .config = kDefaultConfig};
   read_workloads(context, document.require("workloads"), sweep);
   read_import_options(document, sweep);
   if (const Node* config = document.find("config")) {

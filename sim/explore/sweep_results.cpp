@@ -31,6 +31,13 @@ void count_towards(ParetoFront& front, const Sweep& sweep, const SweepRow& row) 
   front.add(row.point, costs);
 }
 
+// Straight after the write, while errno is still its own.
+void expect_written(const std::ostream& list) {
+  if (list) return;
+  throw EnvironmentError(
+      fmt::format("cannot write a temporary file: {}; {}", std::strerror(errno), kPointsAreKept));
+}
+
 }  // namespace
 
 SweepResults::SweepResults(Sweep sweep, PointStore store)
@@ -76,13 +83,11 @@ void SweepResults::rank(Index point, const Keys& keys, std::size_t group,
 void SweepResults::list(Index point, const Keys& keys) {
   list_ << point;
   for (const PointKey key : keys) list_ << ' ' << key;
-  list_ << '\n';
+  expect_written(list_ << '\n');
 }
 
 void SweepResults::close() {
-  if (!list_.flush())
-    throw EnvironmentError(std::string("cannot write a temporary file: ") + std::strerror(errno) +
-                           "; the finished points are kept");
+  expect_written(list_.flush());
   fronts_.resize(groups_.size());
   for_each_point([&](Index point, const Keys& keys) {
     for (std::size_t group = 0; group < groups_.size(); ++group) {
@@ -153,6 +158,16 @@ void SweepResults::for_each_row(const std::function<void(const SweepRow&)>& visi
       visit(row);
     });
   }
+}
+
+std::vector<std::string> SweepResults::warnings() const {
+  std::vector<std::string> all = notes_;
+  if (extrapolated_) {
+    all.emplace_back(
+        "some points are very large, and were timed from a sample; see the column "
+        "'extrapolated', or set 'exact: true'");
+  }
+  return all;
 }
 
 }  // namespace packsim

@@ -27,6 +27,9 @@ struct SweepRow {
   bool extrapolated() const { return measures && measures->extrapolated; }
 };
 
+inline constexpr const char* kFrontFailed =
+    "a point of the front failed its check; see the column 'check'";
+
 class SweepResults {
  public:
   // Of each workload.
@@ -56,6 +59,8 @@ class SweepResults {
   // workload's worst fidelity, explained.
   const std::vector<std::string>& notes() const { return notes_; }
   std::vector<std::string> fidelities() const;
+  // What a user who reads only the figures must not miss: the notes, and any extrapolation.
+  std::vector<std::string> warnings() const;
 
   // That this process ran; the other points were in the folder, or ran on Slurm.
   Index simulations() const { return simulations_; }

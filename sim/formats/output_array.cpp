@@ -68,11 +68,17 @@ class OutputConversion {
 
 }  // namespace
 
+OutputArray stored_array(const Tensor& tensor) {
+  return {npy_description(tensor.type()),
+          tensor.shape(),
+          {tensor.data(), tensor.data() + tensor.byte_count()}};
+}
+
 OutputArray output_array(const Workload& workload, const Output& output, const Tensor& result) {
   if (output.type) return OutputConversion(workload, output, result).to(*output.type);
-  return {npy_description(result.type()),
-          output.shape,
-          {result.data(), result.data() + result.byte_count()}};
+  OutputArray array = stored_array(result);
+  array.shape = output.shape;
+  return array;
 }
 
 }  // namespace packsim

@@ -11,6 +11,8 @@ struct OutputArray {
   std::vector<Byte> bytes;
 };
 
+// The stored values, as they are.
+OutputArray stored_array(const Tensor& tensor);
 // From the result of the output's layer. Throws an InputError for an integer that the output's type
 // cannot hold.
 OutputArray output_array(const Workload& workload, const Output& output, const Tensor& result);

@@ -16,6 +16,13 @@ std::string embedded(const Json& value) {
   return safe;
 }
 
+// A wheel brings its own copy. Any other installation uses the system's.
+std::filesystem::path chart_library(const ShippedFiles& shipped) {
+  const std::filesystem::path own = shipped.folder() / "web/chart.min.js";
+  std::error_code error;
+  return std::filesystem::exists(own, error) ? own : PACKSIM_CHART_JS;
+}
+
 // `script` names one of the pages, and `write_data` writes its JSON.
 void write_page(std::ostream& out, const ShippedFiles& shipped, const std::string& title,
                 const std::string& script, const std::function<void()>& write_data) {
@@ -29,7 +36,7 @@ void write_page(std::ostream& out, const ShippedFiles& shipped, const std::strin
          "<script id=\"data\" type=\"application/json\">";
   write_data();
   out << "</script>\n<script>\n"
-      << read_bytes(PACKSIM_CHART_JS) << "\n</script>\n<script>\n"
+      << read_bytes(chart_library(shipped)) << "\n</script>\n<script>\n"
       << read_bytes(web / "page.js") << read_bytes(web / (script + ".js"))
       << "</script>\n</body>\n</html>\n";
 }
@@ -58,8 +65,8 @@ Json spans_of(const Result& result) {
 
 }  // namespace
 
-void check_html_files() {
-  if (std::error_code error; !std::filesystem::exists(PACKSIM_CHART_JS, error))
+void check_html_files(const ShippedFiles& shipped) {
+  if (std::error_code error; !std::filesystem::exists(chart_library(shipped), error))
     throw EnvironmentError("an HTML report needs " PACKSIM_CHART_JS
                            "; install the package 'libjs-chart.js'");
 }

@@ -11,7 +11,7 @@
 namespace packsim {
 
 // Throws an EnvironmentError if a page cannot be made, so that a command can ask before it works.
-void check_html_files();
+void check_html_files(const ShippedFiles& shipped);
 void write_html(std::ostream& out, const ShippedFiles& shipped, const Result& result);
 void write_html(std::ostream& out, const ShippedFiles& shipped, const Comparison& comparison);
 void write_html(std::ostream& out, const ShippedFiles& shipped, const SweepResults& results);

@@ -91,4 +91,9 @@ std::string describe_mismatch(const Result& result) {
   return text;
 }
 
+std::string describe_failure(const Result& result) {
+  return fmt::format("{} differs from the {}: {}", result.config.name,
+                     result.mismatch ? "golden model" : "model", describe_mismatch(result));
+}
+
 }  // namespace packsim

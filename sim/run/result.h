@@ -123,5 +123,7 @@ struct Result {
 // As "seed 417, layer conv2, [0,5,3,3]: expected -7, got 0". Of a result that has failed, against
 // the golden model, the scoreboard or both.
 std::string describe_mismatch(const Result& result);
+// The same after the config's name, and what it differs from.
+std::string describe_failure(const Result& result);
 
 }  // namespace packsim

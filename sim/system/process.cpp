@@ -1,6 +1,7 @@
 #include "sim/system/process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -8,10 +9,34 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim {
+namespace {
+
+std::string read_to_the_end(int pipe) {
+  std::string text;
+  std::array<char, 4096> chunk{};
+  while (true) {
+    interruption_point();
+    if (pollfd ready{pipe, POLLIN, 0}; poll(&ready, 1, kBetweenInterruptions.count()) <= 0)
+      continue;
+    const ssize_t size = read(pipe, chunk.data(), chunk.size());
+    if (size <= 0) return text;
+    text.append(chunk.data(), size);
+  }
+}
+
+bool ends_well(pid_t child) {
+  int status = 0;
+  return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && WIFEXITED(status) &&
+         WEXITSTATUS(status) == 0;
+}
+
+}  // namespace
 
 std::optional<Outcome> run_process(const std::vector<std::string>& arguments,
                                    const std::filesystem::path& folder) {
@@ -34,16 +59,20 @@ std::optional<Outcome> run_process(const std::vector<std::string>& arguments,
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 
-  Outcome outcome;
-  std::array<char, 4096> chunk{};
-  for (ssize_t size = 0; (size = read(ends[0], chunk.data(), chunk.size())) > 0;)
-    outcome.output.append(chunk.data(), size);
-  close(ends[0]);
-  if (error != 0) return std::nullopt;
-  int status = 0;
-  outcome.succeeded =
-      waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-  return outcome;
+  if (error != 0) {
+    close(ends[0]);
+    return std::nullopt;
+  }
+  try {
+    std::string output = read_to_the_end(ends[0]);
+    close(ends[0]);
+    return Outcome{ends_well(child), std::move(output)};
+  } catch (...) {
+    close(ends[0]);
+    kill(child, SIGTERM);
+    ends_well(child);
+    throw;
+  }
 }
 
 std::filesystem::path running_program() {

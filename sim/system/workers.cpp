@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim {
 namespace {
@@ -24,6 +25,7 @@ constexpr int kTaskHadInternalError = 2;
 [[noreturn]] void work(const Workers::Task& task, int pipe, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
+  const Interruptible only_by_the_parent([] {});
   std::string text;
   int status = 0;
   try {
@@ -33,7 +35,7 @@ constexpr int kTaskHadInternalError = 2;
     status = is_internal(error) ? kTaskHadInternalError : kTaskThrew;
   }
   for (std::size_t sent = 0; sent < text.size();) {
-    const ssize_t size = write(pipe, text.data() + sent, text.size() - sent);
+    const ssize_t size = TEMP_FAILURE_RETRY(write(pipe, text.data() + sent, text.size() - sent));
     if (size <= 0) _exit(1);
     sent += size;
   }
@@ -43,7 +45,7 @@ constexpr int kTaskHadInternalError = 2;
 Answer answer_of(int pid, std::string text) {
   int status = 0;
   rusage usage{};
-  wait4(pid, &status, 0, &usage);
+  TEMP_FAILURE_RETRY(wait4(pid, &status, 0, &usage));
   Answer answer{.seconds = static_cast<double>(usage.ru_utime.tv_sec) +
                            static_cast<double>(usage.ru_utime.tv_usec) / 1e6};
   if (WIFSIGNALED(status)) {
@@ -62,7 +64,7 @@ Answer answer_of(int pid, std::string text) {
 Workers::~Workers() {
   for (const Child& child : children_) {
     kill(child.pid, SIGKILL);
-    waitpid(child.pid, nullptr, 0);
+    TEMP_FAILURE_RETRY(waitpid(child.pid, nullptr, 0));
     close(child.pipe);
   }
 }
@@ -84,7 +86,8 @@ void Workers::wait_until(std::size_t running) {
     std::vector<pollfd> pipes;
     pipes.reserve(children_.size());
     for (const Child& child : children_) pipes.push_back({child.pipe, POLLIN, 0});
-    if (poll(pipes.data(), pipes.size(), -1) <= 0) continue;
+    interruption_point();
+    if (poll(pipes.data(), pipes.size(), kBetweenInterruptions.count()) <= 0) continue;
     const auto child =
         children_.begin() + (std::ranges::find_if(pipes, &pollfd::revents) - pipes.begin());
     std::array<char, 4096> chunk{};

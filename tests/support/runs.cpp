@@ -1,7 +1,7 @@
 #include "tests/support/runs.h"
 
 #include "models/tensor/errors.h"
-#include "sim/cli/commands.h"
+#include "sim/api/flag_names.h"
 #include "sim/document/yaml.h"
 #include "sim/run/limit.h"
 

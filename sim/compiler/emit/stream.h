@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "models/tensor/interruption.h"
 #include "sim/compiler/emit/emitter.h"
 #include "sim/compiler/emit/lowering.h"
 
@@ -19,6 +20,7 @@ class Stream final : public Program {
   std::optional<Command> next() override {
     while (true) {
       if (auto command = emitter_.take()) return command;
+      interruption_point();
       if (lowering_.resume()) continue;
       if (next_stage_ == stages_) return std::nullopt;
       emitter_.begin_stage(next_stage_);

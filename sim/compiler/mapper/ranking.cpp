@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "models/tensor/interruption.h"
 #include "sim/compiler/mapper/candidates.h"
 #include "sim/compiler/window/block_layout.h"
 
@@ -60,6 +61,7 @@ class Ranking {
     for (Mapping m : candidates.filter_blocks) {
       m.batch = m.y = m.x = 1;
       if (!BlockBytes(shape_, m).fits(config_)) continue;
+      interruption_point();
       const Pitches pitches = pitches_with(padding, config_, shape_, m);
       const Pitches more = pitches_with(
           padding == Padding::none ? Padding::of_operands : Padding::all, config_, shape_, m);

@@ -24,9 +24,7 @@ Value value_in_memory(const Tensor& tensor) {
   return {tensor.shape(), elements.at(tensor.type()), [numbers] { return numbers; }};
 }
 
-Value value_in_memory(const RealTensor& tensor) {
-  return {tensor.shape, Element::float64, [numbers = tensor.values] { return numbers; }};
-}
+Value value_in_memory(const NpyNumbers& array) { return value_of(array); }
 
 }  // namespace
 
@@ -48,10 +46,10 @@ Binding::Binding(ReadContext& context, Graph& graph, const WorkloadRequest& requ
   for (const std::string& assignment : request.inputs) bind_file(assignment);
   for (const auto& [name, tensor] : request.tensors) {
     const Where where{std::make_shared<std::string>(fmt::format("the tensor '{}'", name))};
-    if (const auto* real = std::get_if<RealTensor>(&tensor);
-        real != nullptr && std::ssize(real->values) != element_count(real->shape)) {
+    if (const auto* array = std::get_if<NpyNumbers>(&tensor);
+        array != nullptr && std::ssize(array->numbers) != element_count(array->shape)) {
       where.fail(fmt::format("it has {} values, but its shape is {}; make them agree",
-                             real->values.size(), to_text(real->shape)));
+                             array->numbers.size(), to_text(array->shape)));
     }
     bind(input_named(name, where),
          std::visit([](const auto& given) { return value_in_memory(given); }, tensor), where,
@@ -189,8 +187,8 @@ void Binding::bind(const Declared& input, Value value, const Where& where,
   if (value.element != input.element && !(is_real(value.element) && is_real(input.element))) {
     where.fail(
         fmt::format("the {0}'s element type is not the input's, which is {1}; {0}s are never cast, "
-                    "so save it again",
-                    kind, name_of(input.element)));
+                    "so {2} it again",
+                    kind, name_of(input.element), kind == "file" ? "save" : "make"));
   }
   const Shape& shape = value.shape.value();
   if (const auto stated = shaped_.find(input.name);

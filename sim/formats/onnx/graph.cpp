@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim::onnx_import {
 namespace {
@@ -83,6 +84,7 @@ Where Graph::where(const Op& op) const {
 }
 
 void Graph::guard(const Op& op, const std::function<void()>& body) const {
+  interruption_point();
   try {
     body();
   } catch (const KeyError& error) {

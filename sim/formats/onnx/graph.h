@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "models/tensor/shape.h"
+#include "sim/formats/npy.h"
 #include "sim/formats/onnx/element.h"
 #include "sim/formats/read_context.h"
 
@@ -166,8 +167,11 @@ Index checked_count(const Shape& shape);
 Index count_between(const Shape& shape, std::size_t first, std::size_t end);
 
 // The values read their numbers through the context, which must outlive them.
-Graph read_model(ReadContext& context, const std::filesystem::path& path);
+// From `bytes` if there are any, and else from the file.
+Graph read_model(ReadContext& context, const std::filesystem::path& path,
+                 std::string_view bytes = {});
 // From a .pb or a .npy file.
 Value read_value(InputFiles& files, const std::filesystem::path& path);
+Value value_of(NpyNumbers numbers);
 
 }  // namespace packsim::onnx_import

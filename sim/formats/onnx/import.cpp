@@ -120,7 +120,7 @@ std::vector<std::string> parameters_of(ReadContext& context, const std::filesyst
 
 Node import_model(ReadContext& context, const std::filesystem::path& path,
                   const WorkloadRequest& request) {
-  Graph graph = read_model(context, path);
+  Graph graph = read_model(context, path, request.model_bytes);
   const Binding binding(context, graph, request);
   graph.mode = mode_of(graph);
   place_inputs(graph);

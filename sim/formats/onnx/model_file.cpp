@@ -216,22 +216,25 @@ class ModelReader {
 };
 
 template <class Message>
-std::shared_ptr<Message> parsed(const Origin& file, const char* kind) {
+std::shared_ptr<Message> parsed(std::string_view bytes, const fs::path& path, const char* kind) {
 #if GOOGLE_PROTOBUF_VERSION < 4022000  // later ones have no such class
   const google::protobuf::LogSilencer quiet;
 #endif
   auto message = std::make_shared<Message>();
-  if (!message->ParseFromString(file.files.bytes(file.path)))
+  if (std::ssize(bytes) >= kLargestFile ||
+      !message->ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
     throw InputError(fmt::format("{} is no ONNX {}, or is cut short; export or download it again",
-                                 file.path.string(), kind));
+                                 path.string(), kind));
   return message;
 }
 
 }  // namespace
 
-Graph read_model(ReadContext& context, const fs::path& path) {
+Graph read_model(ReadContext& context, const fs::path& path, std::string_view bytes) {
   const Origin file{context.files, path};
-  const auto model = parsed<onnx::ModelProto>(file, "model");
+  const auto model = bytes.empty()
+                         ? parsed<onnx::ModelProto>(context.files.bytes(path), path, "model")
+                         : parsed<onnx::ModelProto>(bytes, path, "model");
   const onnx::GraphProto& proto = model->graph();
   if (proto.node().empty())
     throw InputError(path.string() + " has no graph; export or download it again");
@@ -258,10 +261,14 @@ Graph read_model(ReadContext& context, const fs::path& path) {
 
 Value read_value(InputFiles& files, const fs::path& path) {
   if (lower_case(path.extension().string()) == ".pb") {
-    const auto tensor = parsed<Proto>({files, path}, "tensor");
+    const auto tensor = parsed<Proto>(files.bytes(path), path, "tensor");
     return value_of(*tensor, tensor, {files, path});
   }
-  const auto array = std::make_shared<NpyNumbers>(read_npy_numbers(files, path));
+  return value_of(read_npy_numbers(files, path));
+}
+
+Value value_of(NpyNumbers numbers) {
+  const auto array = std::make_shared<NpyNumbers>(std::move(numbers));
   const std::map<std::string, Element> kinds{{"f2", Element::float16}, {"f4", Element::float32},
                                              {"f8", Element::float64}, {"i1", Element::int8},
                                              {"u1", Element::uint8},   {"i2", Element::int16},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/interruption.h"
 #include "sim/document/compose.h"
 #include "sim/document/spelling.h"
 #include "sim/formats/format.h"
@@ -78,7 +79,10 @@ Workload build_workload(ReadContext& context, const Node& document) {
   if (layers.items.size() > kMostLayers)
     layers.key_where.fail(fmt::format("there are over {} layers; split the workload", kMostLayers));
   LayerReader reader(context, builder);
-  for (const Node& layer : layers.items) reader.read(layer);
+  for (const Node& layer : layers.items) {
+    interruption_point();
+    reader.read(layer);
+  }
   Workload workload = std::move(builder).finish();
   if (const Node* notes = document.find("notes")) workload.notes = notes->texts();
   if (const Node* skipped = document.find("skipped")) {
@@ -98,6 +102,7 @@ Workload build_workload(ReadContext& context, const Node& document) {
 Node read_workload_document(ReadContext& context, const WorkloadRequest& request) {
   const OptionNames& names = context.names;
   const auto* name = std::get_if<std::string>(&request.source);
+  if (request.is_model_in_memory()) return onnx_import::import_model(context, *name, request);
   const std::filesystem::path path =
       name != nullptr ? context.shipped.locate(*name, "workloads", "workload") : "";
   const Format format = format_of(path);

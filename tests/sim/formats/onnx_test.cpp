@@ -298,10 +298,11 @@ TEST_F(Onnx, AnInputFromMemoryGivesWhatItsFileGives) {
                          outputs({.source = model, .tensors = {{"y", x}}});
                        }),
                        "the tensor 'y': the model has no input 'y'"));
-  EXPECT_TRUE(contains(refusal([&] {
-                         outputs({.source = model, .tensors = {{"x", RealTensor{{5, 5}, {1}}}}});
-                       }),
-                       "it has 1 values, but its shape is [5,5]"));
+  EXPECT_TRUE(
+      contains(refusal([&] {
+                 outputs({.source = model, .tensors = {{"x", NpyNumbers{"f8", {5, 5}, {1}}}}});
+               }),
+               "it has 1 values, but its shape is [5,5]"));
 }
 
 TEST_F(Onnx, ItsOwnOperatorTestsGiveTheirIntegersAndTheirShapes) {
