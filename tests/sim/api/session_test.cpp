@@ -1,7 +1,9 @@
 // The library through its one door, as a program that links it would use it.
 #include <sstream>
+#include <thread>
 
 #include "models/operand/values.h"
+#include "models/tensor/interruption.h"
 #include "sim/document/compose.h"
 #include "tests/support/folder.h"
 #include "tests/support/runs.h"
@@ -62,6 +64,21 @@ TEST(Api, ATensorThatFitsNothingIsRefused) {
   EXPECT_TRUE(contains(refused("fc", Tensor({1, 3}, Type::uint8)), "it is uint8 [1,3]"));
   EXPECT_TRUE(contains(refused("fc/weight", Tensor()), "did you mean 'fc/weights'?"));
   EXPECT_TRUE(contains(refused("twice", Tensor()), "has no such input"));
+}
+
+TEST(Api, AnInterruptedRunThrowsWhatItsCallerThrewAndTheNextIsAsEver) {
+  struct Stop {};
+  Session api;
+  const LoadedWorkload net = api.load_workload({.source = two_layers()});
+  const Simulation simulation = api.compile(net, api.load_config({"tiny"}));
+  const Result before = simulation.run();
+  {
+    const Interruptible interruptible([] { throw Stop(); });
+    std::this_thread::sleep_for(kBetweenInterruptions);
+    EXPECT_THROW(simulation.run(), Stop);
+    EXPECT_THROW(api.compile(net, api.load_config({})).run(), Stop);
+  }
+  EXPECT_TRUE(simulation.run().total == before.total);
 }
 
 TEST(Api, ItsReportsAreThoseOfTheCommands) {

@@ -277,10 +277,34 @@ TEST_F(Cli, BadInputIsExit2AndLeavesEveryFileAsItWas) {
 }
 
 TEST_F(Cli, AFullDiskIsExit3AndLeavesNoPartialFile) {
-  const Exit exit = packsim({"run", "net.yaml", "--json", "r.json"}, "ulimit -f 1");
-  EXPECT_EQ(exit.status, 3);
-  EXPECT_TRUE(contains(exit.err, "cannot write r.json"));
-  EXPECT_EQ(names(), Words{"net.yaml"});
+  for (const char* flag : {"--json", "--html", "--trace", "--program", "--dram-trace"}) {
+    const Exit exit = packsim({"run", "net.yaml", flag, "r"}, "ulimit -f 1");
+    EXPECT_EQ(exit.status, 3);
+    EXPECT_TRUE(contains(exit.err, "cannot write r: File too large"));
+    EXPECT_EQ(names(), Words{"net.yaml"});
+    EXPECT_TRUE(contains(packsim({"run", "net.yaml", flag, "/dev/full"}).err,
+                         "cannot write /dev/full: No space left on device"));
+  }
+}
+
+TEST_F(Cli, ATableThatCannotBeWrittenLeavesTheOldFiles) {
+  for (Words command : {Words{"run", "net.yaml"}, Words{"count", "net.yaml"},
+                        Words{"compare", "net.yaml", "-c", "tiny", "-c", "pack2304"}}) {
+    write("old.json", "old");
+    command.insert(command.end(), {"--json", "old.json"});
+    const Exit exit = packsim(command, "exec >/dev/full");
+    EXPECT_EQ(exit.status, 3);
+    EXPECT_TRUE(contains(exit.err, "cannot write standard output: No space left on device"));
+    EXPECT_EQ(read("old.json"), "old");
+    EXPECT_EQ(names(), (Words{"net.yaml", "old.json"}));
+  }
+}
+
+TEST_F(Cli, AReaderOfTheTableThatLeavesEarlyCostsNoFile) {
+  const Exit exit = packsim({"run", "net.yaml", "--json", "r.json"}, "exec > >(true); wait $!");
+  EXPECT_EQ(exit.status, 128 + SIGPIPE);
+  EXPECT_EQ(exit.err, "");
+  EXPECT_EQ(Json::parse(read("r.json"))["check"], "passed");
 }
 
 TEST_F(Cli, AReportToARedirectedStreamIsAppended) {

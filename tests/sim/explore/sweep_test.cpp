@@ -168,6 +168,22 @@ TEST_F(Sweeps, AFolderOfTheFirstReleaseStillOpens) {
   EXPECT_EQ(sweep("old").status, 2);
 }
 
+TEST_F(Sweeps, ABlankFormatFileIsWrittenAgainAndADamagedOneNamesItsMend) {
+  const std::string text = results("out");
+  for (const std::string& blank : {std::string(), std::string(11, '\0')}) {
+    write("out/points/format.yaml", blank);
+    EXPECT_TRUE(sweep("out").err.starts_with("0 simulations"));
+    EXPECT_EQ(read("out/points/format.yaml"), "version: 1\n");
+    EXPECT_EQ(read("out/results.csv"), text);
+  }
+  write("out/points/format.yaml", "vers");
+  const Exit exit = sweep("out");
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_TRUE(contains(exit.err, "format.yaml is damaged; delete it"));
+  std::filesystem::remove(path("out/points/format.yaml"));
+  EXPECT_TRUE(sweep("out").err.starts_with("0 simulations"));
+}
+
 TEST_F(Sweeps, AFullDiskIsExit3AndKeepsTheFinishedPoints) {
   const Exit exit = sweep("out", {}, "ulimit -f 1");
   EXPECT_EQ(exit.status, 3);
@@ -254,6 +270,30 @@ TEST_F(Sweeps, OnSlurmGivesTheLocalResultsAlsoAfterACancelledTask) {
        {"ended without 3 of its points", "first: 3", "0 simulations ran here", "second: 0"})
     ASSERT_TRUE(contains(outcome.output, part));
   EXPECT_EQ(read(odd + "/results.csv"), results("local"));
+}
+
+// The node has two CPUs.
+TEST_F(Sweeps, OnSlurmATaskUsesAllItsCpusAndAFailedOneGivesItsCause) {
+  write("tracing/sbatch",
+        "#!/bin/sh\nsed -i '1a set -x' job.sh\nPATH=${PATH#*:} exec sbatch \"$@\"");
+  const std::string with_slurm = PACKSIM_SOURCE "/tests/support/with_slurm.sh";
+  const Outcome outcome = run_process({with_slurm, "bash", "-c", R"sh(
+      submit() { "$0" sweep s.yaml -o "$1" --slurm --slurm-tasks 1 -- "${@:2}" 2>"$1.txt"; }
+      chmod +x tracing/sbatch
+      PATH=$PWD/tracing:$PATH submit whole --exclusive
+      submit refused --parsable --partition=none
+      submit failed --parsable --hold &
+      until job=$(squeue --noheader --format=%F --states=PD) && [ -n "$job" ]; do sleep 0.1; done
+      rm s.yaml && scontrol release "$job"
+      wait)sh",
+                                       PACKSIM_PROGRAM},
+                                      path())
+                              .value();
+  if (outcome.output.starts_with("skipped")) GTEST_SKIP() << outcome.output;
+  EXPECT_TRUE(contains(read("whole/slurm/1/0.log"), " -j 2 "));
+  EXPECT_TRUE(contains(read("refused.txt"), "sbatch did not take the job"));
+  EXPECT_TRUE(contains(read("failed.txt"), "the job array ended without"));
+  EXPECT_TRUE(contains(read("failed.txt"), "task 0 says: packsim: cannot read"));
 }
 
 }  // namespace

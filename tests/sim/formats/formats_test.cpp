@@ -167,7 +167,8 @@ TEST(Lengths, AFileMayHaveAHeaderBlankLinesAndCommas) {
         .sequences->tokens();
   };
   for (const char* text : {"1\n20\n300\n4000\n", "\xef\xbb\xbflength\r\n1\r\n\r\n20,\r\n\"300\"",
-                           "1, 20, 300", "# tokens\n1\n2e1\n300.0 # last"}) {
+                           "1, 20, 300", "# tokens\n1\n2e1\n300.0 # last", "#length\n1\n20\n300",
+                           "长度\n1\n20\n300", "Länge\n1\n20\n300", "Длина\n1\n20\n300"}) {
     EXPECT_EQ(tokens(text), 320) << text;
   }
   EXPECT_TRUE(
@@ -177,7 +178,8 @@ TEST(Lengths, AFileMayHaveAHeaderBlankLinesAndCommas) {
   EXPECT_TRUE(contains(refusal([&] { tokens("id,length\n0,5\n1,7\n"); }),
                        "l.txt:2:1: this line has several values"));
   for (const char* text :
-       {"length\nNaN\n1\n2\n3", "1\n#N/A\n2\n3", "id,length\n1,2,3", "1,200", "about 5\n1\n2\n3"}) {
+       {"length\nNaN\n1\n2\n3", "1\n#N/A\n2\n3", "id,length\n1,2,3", "1,200", "about 5\n1\n2\n3",
+        "#N/A\n1\n2\n3", "#DIV/0!\n1\n2\n3", "#5\n1\n2\n3", "５\n1\n2\n3", "−5\n1\n2\n3"}) {
     EXPECT_TRUE(contains(refusal([&] { tokens(text); }), "l.txt:")) << text;
   }
   EXPECT_TRUE(contains(refusal([] { load_workload("encoder", {"lengths=sqad"}); }),

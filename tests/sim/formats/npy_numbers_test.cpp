@@ -26,6 +26,20 @@ TEST(NpyNumbers, MayBeHalvesBooleansShortsAndScalars) {
   }
 }
 
+TEST(NpyNumbers, ScalesInFloat16AreThoseOfTheSameList) {
+  using namespace std::string_literals;
+  const Folder folder;
+  const auto outputs_with = [](const std::string& scale) {
+    const Workload workload = layers(
+        "{op: linear, features: 2, input: {shape: [9, 5]}, weights: {scale: " + scale + "}}");
+    return checked(workload, tiny()).outputs;
+  };
+  folder.write("s.npy", npy_header("<f2", {2}) + "\x00\x30\x00\x24"s);
+  const auto from_file = outputs_with("{file: \"" + folder.path("s.npy") + "\"}");
+  EXPECT_TRUE(from_file == outputs_with("[0.125, 0.015625]"));
+  EXPECT_FALSE(from_file == outputs_with("[0.125, 0.125]"));
+}
+
 TEST(Float16, EveryNumberReadsBackAndEveryTieGoesToEven) {
   for (std::uint16_t bits = 0; bits < 0x7c00; ++bits) {
     const double value = from_float16(bits);

@@ -102,28 +102,32 @@ TEST(Trace, ItsBusyTimesAreTheReportsAndNoTrackOverlapsItself) {
                         .out);
     const Json trace = Json::parse(folder.read("t.json"));
     std::map<Json, std::string> names;
-    std::map<Json, double> ends;
-    std::map<std::string, double> busy;
+    std::map<Json, std::int64_t> ends;
+    std::map<std::string, Cycles> busy;
     for (const Json& event : trace["traceEvents"]) {
       const Json track{event["pid"], event.value("tid", 0)};
       if (event["name"] == "thread_name") names[track] = event["args"]["name"];
       if (event["ph"] != "X") continue;
-      ASSERT_GE(event["ts"].get<double>(), ends[track] - 1e-9);
-      ends[track] = event["ts"].get<double>() + event["dur"].get<double>();
-      busy[names.at(track)] += 700 * event["dur"].get<double>();
+      // Perfetto rounds each of the two to nanoseconds.
+      const std::int64_t begin = std::llround(1000 * event["ts"].get<double>());
+      const std::int64_t length = std::llround(1000 * event["dur"].get<double>());
+      const Cycles cycles = event["args"]["cycles"];
+      ASSERT_GE(begin, ends[track]);
+      ASSERT_NEAR(length, cycles / 0.7, 1);
+      ends[track] = begin + length;
+      busy[names.at(track)] += cycles;
     }
     EXPECT_EQ(busy.size(), kTrackNames.size());
     EXPECT_EQ(names.size(), engines * (kTrackNames.size() - 1) + 1);  // one engine prefetches
     const Json& total = report["total"];
-    for (const char* unit : kBusyNames)
-      EXPECT_EQ(std::llround(busy[unit]), total["busy_cycles"][unit]) << unit;
+    for (const char* unit : kBusyNames) EXPECT_EQ(busy[unit], total["busy_cycles"][unit]) << unit;
     if (engines > 1) continue;
     const Json& spent = total["breakdown"];
     // Beyond its work, it is busy only while another unit holds it up.
     const Cycles work = spent["compute"].get<Cycles>() + spent["weight_load"].get<Cycles>() +
                         spent["fill_drain"].get<Cycles>();
-    EXPECT_GE(std::llround(busy["engine"]), work);
-    EXPECT_LE(std::llround(busy["engine"]), work + total["conflict_cycles"].get<Cycles>());
+    EXPECT_GE(busy["engine"], work);
+    EXPECT_LE(busy["engine"], work + total["conflict_cycles"].get<Cycles>());
   }
 }
 
