@@ -5,7 +5,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 install_packages libgtest-dev clang-format clang-tidy shellcheck yosys
-configure -DPACKSIM_TESTS=ON
+# shellcheck disable=SC2119
+configure_tests
 cd "$root"
 
 echo "clang-format"
@@ -17,9 +18,9 @@ shellcheck --external-sources scripts/*.sh tests/support/*.sh .ci/run
 
 echo "ruff and mypy"
 python_tools ruff==0.6.9 mypy==1.11.2
-ruff format --quiet --no-cache --check scripts tests
-ruff check --quiet --no-cache scripts tests
-mypy --strict --ignore-missing-imports --cache-dir "$build/mypy" --no-error-summary scripts
+ruff format --quiet --no-cache --check scripts sim tests
+ruff check --quiet --no-cache scripts sim tests
+mypy --cache-dir "$build/mypy" --no-error-summary scripts sim/python
 
 echo "verilator and yosys"
 engine=(rtl/engine/engine_pkg.sv rtl/engine/engine_top.sv rtl/{common,array,memory,product,requantiser,transposer}/*.sv)

@@ -27,3 +27,13 @@ if(EXISTS ${PACKSIM_CHART_JS})
   file(REAL_PATH ${PACKSIM_CHART_JS} chart_js)
   install(FILES ${chart_js} DESTINATION packsim/share/packsim/web RENAME chart.min.js ${component})
 endif()
+# A folder with the notices of other people's code in a wheel; scripts/wheel.sh gathers them.
+if(PACKSIM_NOTICES)
+  install(DIRECTORY ${PACKSIM_NOTICES}/ DESTINATION packsim/share/notices ${component})
+endif()
+
+# For tests and for work on the package: put the build's folder `python` on PYTHONPATH.
+add_custom_target(python_package
+  COMMAND ${CMAKE_COMMAND} -E rm -rf python
+  COMMAND ${CMAKE_COMMAND} --install . --component python --prefix python
+  DEPENDS packsim packsim_python)

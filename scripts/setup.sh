@@ -71,3 +71,16 @@ python_tools() {
 
 # What tests/onnx needs. A seed gives the same graph only with the same versions.
 onnx_tools() { python_tools onnx==1.24.0 onnxruntime==1.32.0 numpy==2.4.6; }
+
+# configure_tests [CMAKE_OPTION...]: with the Python package, and what its quick tests need.
+configure_tests() {
+  install_packages python3-dev
+  onnx_tools
+  python_tools nanobind==3.1.0 pandas==3.1.2 pytest==9.2.0
+  configure -DPACKSIM_TESTS=ON -DPACKSIM_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python" "$@"
+}
+
+# What the tests of PyTorch modules and of the tutorial need: about 6 GB.
+torch_tools() {
+  python_tools torch==2.16.0 onnxscript==0.7.2 timm==1.0.32 matplotlib==3.11.2 scikit-learn==1.9.1
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs the tests. Arguments go to ctest: try -R Mapper.
-# With --quick first, only the quick tier, which needs neither Chromium nor Slurm.
+# With --quick first, only the quick tier, which needs no Chromium, Slurm or PyTorch.
 # With CI set, compiler warnings are errors.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -11,8 +11,9 @@ if [[ ${1-} == --quick ]]; then
   install_packages "${quick_test_packages[@]}"
 else
   install_packages "${test_packages[@]}"
+  torch_tools
 fi
-configure -DPACKSIM_TESTS=ON ${CI:+-DPACKSIM_WERROR=ON}
+configure_tests ${CI:+-DPACKSIM_WERROR=ON}
 build_target packsim_tests
 export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
 ctest --test-dir "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure \

@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(fuzz|bench)/[a-z_]+\\.cpp$")
 add_executable(packsim_tests ${sources})
-target_link_libraries(packsim_tests PRIVATE packsim_cli GTest::gtest fmt::fmt PkgConfig::SystemC
+target_link_libraries(packsim_tests PRIVATE packsim_cli packsim_embed GTest::gtest fmt::fmt PkgConfig::SystemC
                                             nlohmann_json::nlohmann_json ONNX::onnx_proto
                                             protobuf::libprotobuf)
 target_compile_definitions(packsim_tests PRIVATE PACKSIM_PROGRAM="$<TARGET_FILE:packsim>"
@@ -15,7 +15,7 @@ target_compile_options(packsim_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(packsim_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
   set(group others)
-  if(source MATCHES "/tests/(models|support|sim/run|sim/formats)/[a-z_/]+\\.cpp$")
+  if(source MATCHES "/tests/(models|support|sim/run|sim/formats|sim/embed)/[a-z_/]+\\.cpp$")
     string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} group)
   endif()
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
@@ -76,8 +76,23 @@ endforeach()
 add_test(NAME Model.GivesTheCommittedTable
          COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/scripts/model_table.py --check --program $<TARGET_FILE:packsim>)
 
+if(PACKSIM_PYTHON)
+  add_dependencies(packsim_tests python_package)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
+  foreach(file ${python_tests})
+    string(REGEX REPLACE ".*/(.*)_test.py" "Python.\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 1200)
+  endforeach()
+endif()
+
 # Those that were added by name.
 get_directory_property(named TESTS)
 set_tests_properties(${named} PROPERTIES LABELS quick)
 set_tests_properties(Release.rtl PROPERTIES LABELS rtl)
 set_tests_properties(Model.GivesTheCommittedTable PROPERTIES LABELS slow)
+if(PACKSIM_PYTHON)
+  set_tests_properties(Python.rtl PROPERTIES LABELS rtl)
+  set_tests_properties(Python.notebook PROPERTIES LABELS chromium)
+  set_tests_properties(Python.pytorch Python.tutorial PROPERTIES LABELS pytorch)
+endif()

@@ -84,10 +84,15 @@ Node document_of(nb::handle value, const std::string& place) {
 }  // namespace
 
 std::string text_of(nb::handle text) {
-  const auto bytes = nb::cast<nb::bytes>(text.attr("encode")("utf-8", kOddBytes));
-  std::string plain(bytes.c_str(), bytes.size());
-  if (plain.find('\0') == std::string::npos) return plain;
-  throw InputError(fmt::format("{} has a null character; remove it", nb::repr(text).c_str()));
+  try {
+    const auto bytes = nb::cast<nb::bytes>(text.attr("encode")("utf-8", kOddBytes));
+    std::string plain(bytes.c_str(), bytes.size());
+    if (plain.find('\0') == std::string::npos) return plain;
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_UnicodeEncodeError)) throw;
+  }
+  throw InputError(fmt::format("{} has a null character or a lone surrogate; remove it",
+                               nb::repr(text).c_str()));
 }
 
 nb::str python_text(std::string_view text) {

@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
@@ -75,19 +75,24 @@ def _request(
     request.tensors = {name: packed(array, name) for name, array in inputs.items()}
     request.skip_unsupported = bool(keywords.get("skip_unsupported"))
     if (layers := keywords.get("layers")) is not None:
+        if not isinstance(layers, Iterable):
+            raise InputError(f"`layers` must be a name or a list of names, but is {layers!r}")
         request.layers = [layers] if isinstance(layers, str) else [*map(str, layers)]
         if not request.layers:
             raise InputError("`layers` names no layer; name one, or leave it out")
     return request, network, inputs
 
 
-def _concluded(report: AnyReport, findings: _core.Findings) -> AnyReport:
+def _concluded(
+    report: AnyReport, findings: _core.Findings, notes_to_omit: tuple[str, ...] = ()
+) -> AnyReport:
     if findings.failure:
         error = CheckError(findings.failure)
         error.result = report
         raise error
     for note in dict.fromkeys(findings.notes):
-        warn(note)
+        if not note.startswith(notes_to_omit):
+            warn(note)
     return report
 
 
@@ -237,4 +242,7 @@ def sweep(
     if scratch is None:
         results.save(place / "results.csv")
         results.save(place / "report.html")
-    return _concluded(results, findings)
+    if not results.front:
+        warn(f"no point is legal and within the limits; the first is {results.rows[0]['status']}")
+    # A sweep only times, and takes no inputs: that a Network's are generated is nothing to mend.
+    return _concluded(results, findings, tuple(f"{n}: the input '" for n in files.names.values()))

@@ -44,6 +44,11 @@ class PacksimWarning(UserWarning):
     """What a reader of the figures must not miss, such as a skipped node or a guessed scale."""
 
 
+# So that a traceback gives the name by which to catch them.
+for _class in (InputError, CheckError, HostError, InternalError, PacksimWarning):
+    _class.__module__ = "packsim"
+
+
 def keywords_for(message: str) -> str:
     """A line that gives the keyword for each of the command's flags in a message, or nothing."""
     flags = [flag for flag in dict.fromkeys(re.findall(r"--[a-z-]+", message)) if flag in _KEYWORDS]

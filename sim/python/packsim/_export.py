@@ -137,4 +137,5 @@ def exported(
             raise InputError(f"PyTorch cannot export {name} to ONNX: {cause}") from error
     assert program is not None
     _name_layers(program.model.graph, module)
-    return program.model_proto
+    model: onnx.ModelProto = program.model_proto
+    return model

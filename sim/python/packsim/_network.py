@@ -78,17 +78,32 @@ def _from_module(
     return _export.exported(module, example, by_keyword=isinstance(given, Mapping)), example
 
 
+def _check_fits(shape: list[int], declared: list[int], place: str) -> None:
+    """A declared size that is not positive is free, as the batch always is."""
+    sizes = zip(shape[1:], declared[1:], strict=False)
+    if declared and (
+        len(shape) != len(declared) or any(0 < fixed != size for size, fixed in sizes)
+    ):
+        wanted = ", ".join(str(size) if size > 0 else "any" for size in declared)
+        raise InputError(f"{place} is {shape}, but the model's is [{wanted}]")
+
+
 def _example_for(model: onnx.ModelProto, example_inputs: object, first_batch: object) -> Sample:
     declared = _quantiser.input_declarations(model)
     names = [value.name for value in declared]
+    shapes = {v.name: [d.dim_value for d in v.type.tensor_type.shape.dim] for v in declared}
     if example_inputs is not None:
-        return _quantiser.as_declared(model, by_name(example_inputs, names, "the given inputs"))
-    if first_batch is None:
+        place = "the given inputs"
+        sample = by_name(example_inputs, names, place)
+    elif first_batch is not None:
+        place = "batch 0 of `calibration`"
+        rows = {name: max(shape[0], 1) for name, shape in shapes.items() if shape}
+        sample = _first_rows(by_name(first_batch, names, place), rows)
+    else:
         return {}
-    shapes = {value.name: value.type.tensor_type.shape.dim for value in declared}
-    rows = {name: shape[0].dim_value or 1 for name, shape in shapes.items() if shape}
-    sample = by_name(first_batch, names, "batch 0 of `calibration`")
-    return _quantiser.as_declared(model, _first_rows(sample, rows))
+    for name, shape in shapes.items():
+        _check_fits(list(sample[name].shape), shape, f"{place}: the input '{name}'")
+    return _quantiser.as_declared(model, sample)
 
 
 def convert(

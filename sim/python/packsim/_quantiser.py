@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING
@@ -69,6 +71,23 @@ def _with_input_shapes(model: onnx.ModelProto, example: Sample) -> onnx.ModelPro
     return copy
 
 
+@contextmanager
+def _quiet_quantiser() -> Iterator[None]:
+    """It chatters through the root logger, and sets that up if the program has not yet done so."""
+
+    def is_not_chatter(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.ERROR or "onnxruntime" not in Path(record.pathname).parts
+
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    logging.root.addFilter(is_not_chatter)
+    try:
+        yield
+    finally:
+        logging.root.removeFilter(is_not_chatter)
+        logging.root.removeHandler(placeholder)
+
+
 def quantised(
     model: onnx.ModelProto, name: str, example: Sample, samples: Iterator[Sample]
 ) -> bytes:
@@ -77,7 +96,7 @@ def quantised(
     if any(node.op_type.startswith(_QUANTISED_OPERATORS) for node in model.graph.node):
         raise InputError(f"{name} is quantised already; leave out `calibration`")
     opset = max((s.version for s in model.opset_import if s.domain in ("", "ai.onnx")), default=0)
-    with tempfile.TemporaryDirectory(prefix="packsim-") as folder:
+    with tempfile.TemporaryDirectory(prefix="packsim-") as folder, _quiet_quantiser():
         given, folded, result = (Path(folder, f"{n}.onnx") for n in ("given", "folded", "result"))
         try:
             model = _with_input_shapes(model, example)

@@ -61,7 +61,7 @@ class SweepRequest:
 
 
 def plain(value: object, place: str, depth: int = 0) -> Plain:
-    """An array under `file` is a tensor, and any other a list."""
+    """An array under a tensor's `file` is its values, and any other is a list."""
     if depth > _DEEPEST:
         raise InputError(f"{place:.60}...: it nests over {_DEEPEST} deep, or contains itself")
     if value is None:
@@ -73,6 +73,8 @@ def plain(value: object, place: str, depth: int = 0) -> Plain:
     if isinstance(value, numbers.Real):
         return str(int(value) if isinstance(value, numbers.Integral) else float(value))
     if isinstance(value, Mapping):
+        if place.endswith("['scale']") and len(value) == 1 and is_array(value.get("file")):
+            return plain(value["file"], place, depth + 1)
         return {
             str(key): (
                 packed(item, f"{place}['file']")
