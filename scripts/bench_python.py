@@ -5,6 +5,7 @@ It measures the packsim that this Python imports.
 
 import argparse
 import contextlib
+import ctypes
 import gc
 import resource
 import statistics
@@ -30,9 +31,21 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return so_far() - before
 
 
-def resident_megabytes() -> float:
+class HeapFigures(ctypes.Structure):
+    """glibc's mallinfo2."""
+
+    _names = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
+    _fields_ = [(name, ctypes.c_size_t) for name in _names.split()]
+
+
+def megabytes() -> tuple[float, float]:
+    """That are allocated, and that are resident. The second has the allocator's reserves too."""
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = HeapFigures
+    heap = mallinfo()
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return (heap.uordblks + heap.hblkhd) / 1e6, pages * resource.getpagesize() / 1e6
 
 
 def call(workload: str, mode: Mode) -> None:
@@ -58,12 +71,16 @@ def compare_costs(workload: str, mode: Mode, rounds: int) -> None:
 
 
 def measure_growth(name: str, work: Callable[[], object], calls: int) -> None:
-    """From the end of the first call, which brings in the code and the allocator's reserves."""
-    work()
-    before = resident_megabytes()
-    for _ in range(calls):
+    seen = {}
+    for number in range(1, calls + 1):
         work()
-    print(f"{calls:,} of {name}: {resident_megabytes() - before:+.1f} MB resident", flush=True)
+        if number in (1, 10, 100, calls):
+            seen[number] = megabytes()
+    resident = ", ".join(f"{both[1]:.1f} after {number:,}" for number, both in seen.items())
+    leaked = seen[calls][0] - seen[1][0]
+    print(
+        f"{name}: {leaked:+.3f} MB allocated since the first call; resident {resident}", flush=True
+    )
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 
 #include "models/golden/dot.h"
 #include "models/tensor/exponential.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim::golden {
 
@@ -23,6 +24,7 @@ void compute(const Attention& op, const Call& call, Tensor& output) {
   std::vector<std::int32_t> scores(keys.longest());
   Centred weights(keys.longest());
   for (Index row = 0; row < queries.rows(); ++row) {
+    interruption_point();
     const Index sequence = queries.sequence_at(row);
     const Index first = keys.slot(sequence).first;
     const Index later_queries = queries.slot(sequence).first + queries.length(sequence) - 1 - row;

@@ -1,5 +1,6 @@
 // Convolutions and matrix products.
 #include "models/golden/dot.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim::golden {
 namespace {
@@ -50,6 +51,7 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
   Centred window(kernel * channels);  // [R,S,C/groups]
   for (Index n = 0; n < in[0]; ++n) {
     for (Index position = 0; position < positions; ++position) {
+      if (position % columns.output == 0) interruption_point();
       const Index top = position / columns.output * rows.stride - rows.pad_before;
       const Index left = position % columns.output * columns.stride - columns.pad_before;
       for (Index group = 0; group < op.groups; ++group) {
@@ -79,6 +81,7 @@ void compute(const Linear& op, const Call& call, Tensor& output) {
   const Centred w = by_filter(centred(call.weights.value()), call.weights.value().operand);
   const Finish finish(call, call.weights.value(), op.features);
   for (Index row = 0; row < output.size() / op.features; ++row) {
+    interruption_point();
     for (Index f = 0; f < op.features; ++f) {
       output.set(row * op.features + f, finish(dot(&x[row * k], &w[f * k], k), f));
     }
@@ -95,6 +98,7 @@ void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
     const Index a_row = broadcast_index(size.batch, i, size.a_batch) * size.m;
     const Index b_row = broadcast_index(size.batch, i, size.b_batch) * size.n;
     for (Index m = 0; m < size.m; ++m) {
+      interruption_point();
       for (Index n = 0; n < size.n; ++n) {
         output.set(next++,
                    finish(dot(&a[(a_row + m) * size.k], &b[(b_row + n) * size.k], size.k), 0));
@@ -128,6 +132,7 @@ void compute(const Vgemm& op, const Call& call, Tensor& output) {
       b[i % columns * depth + i / columns] = static_cast<std::int16_t>(call.inputs[1][b_first + i]);
     }
     for (Index m = 0; m < rows; ++m) {
+      interruption_point();
       for (Index n = 0; n < columns; ++n) {
         output.set(next++, finish(dot(&a[a_first + m * depth], &b[n * depth], depth), 0));
       }

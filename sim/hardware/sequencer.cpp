@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/tensor/errors.h"
+#include "models/tensor/interruption.h"
 #include "sim/program/listing.h"
 
 namespace packsim {
@@ -39,6 +40,8 @@ void Sequencer::react() {
       throw InputError(
           "the run takes over 53 days of simulated time; raise clock_mhz, or make the workload "
           "smaller");
+    // With very many engines, seconds may pass between two reads of the program.
+    if (++reactions_ % 64 == 0) interruption_point();
     const Cycles now = clock_.now();
     retire(now);
     dispatch(now);

@@ -60,6 +60,7 @@ class Sequencer : public sc_core::sc_module {
 
   std::vector<Line> lines_;
   std::optional<Command> next_;  // read, but not yet dispatched
+  Index reactions_ = 0;
   Index dispatched_ = 0;
   Index queued_ = 0;  // of the engines' commands
   Cycles dispatch_cycle_ = -1;

@@ -1,6 +1,7 @@
 #include "sim/run/checker.h"
 
 #include "models/golden/golden.h"
+#include "models/tensor/interruption.h"
 
 namespace packsim {
 namespace {
@@ -9,7 +10,10 @@ namespace {
 constexpr Bytes kWorthAThread = 32 * kKiB;
 
 std::optional<Mismatch> compare(const Workload& workload, const Step& step,
-                                const Checker::Values& values) {
+                                const Checker::Values& values, const std::atomic<bool>& abandoned) {
+  const Interruptible interruptible([&] {
+    if (abandoned) throw std::runtime_error("nobody waits for this check");
+  });
   const Tensor& output = *values.at(step.output);
   const Tensor expected = golden::evaluate(
       workload, step, [&](OperandId id) -> const Tensor& { return *values.at(id); });
@@ -42,8 +46,9 @@ void Checker::check(const Step& step, const Values& values) {
   // a second time, so they are not moved.
   const std::launch where =
       bytes < kWorthAThread ? std::launch::deferred : std::launch::async | std::launch::deferred;
-  pending_.push_back(
-      {std::async(where, compare, std::cref(workload_), std::cref(step), own), bytes});
+  pending_.push_back({std::async(where, compare, std::cref(workload_), std::cref(step), own,
+                                 std::cref(abandoned_)),
+                      bytes});
   pending_bytes_ += bytes;
   if (bytes > kMostBytes) finish_oldest();
 }
@@ -54,6 +59,8 @@ const std::optional<Mismatch>& Checker::mismatch() {
 }
 
 void Checker::finish_oldest() {
+  while (pending_.front().mismatch.wait_for(kBetweenInterruptions) == std::future_status::timeout)
+    interruption_point();
   std::optional<Mismatch> found = pending_.front().mismatch.get();
   if (!mismatch_) mismatch_ = std::move(found);
   pending_bytes_ -= pending_.front().bytes;

@@ -1,6 +1,7 @@
 // Holds steps against the golden model, on the host's other cores while the simulation goes on.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <future>
 #include <map>
@@ -18,6 +19,10 @@ class Checker {
   static constexpr Bytes kMostBytes = Bytes{64} << 20;
 
   explicit Checker(const Workload& workload) : workload_(workload) {}
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  // Checks that are still under way, as after an interruption, are given up.
+  ~Checker() { abandoned_ = true; }
 
   // `values` has all that the step touches, as the hardware had it. It may wait for earlier steps.
   void check(const Step& step, const Values& values);
@@ -33,6 +38,7 @@ class Checker {
   void finish_oldest();
 
   const Workload& workload_;
+  std::atomic<bool> abandoned_ = false;
   std::deque<Pending> pending_;
   Bytes pending_bytes_ = 0;
   std::optional<Mismatch> mismatch_;

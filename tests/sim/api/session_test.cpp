@@ -2,6 +2,7 @@
 #include <sstream>
 #include <thread>
 
+#include "models/golden/golden.h"
 #include "models/operand/values.h"
 #include "models/tensor/interruption.h"
 #include "sim/document/compose.h"
@@ -79,6 +80,24 @@ TEST(Api, AnInterruptedRunThrowsWhatItsCallerThrewAndTheNextIsAsEver) {
     EXPECT_THROW(api.compile(net, api.load_config({})).run(), Stop);
   }
   EXPECT_TRUE(simulation.run().total == before.total);
+}
+
+TEST(Api, TheGoldenModelsLongLoopsCanBeInterrupted) {
+  struct Stop {};
+  for (const char* layer :
+       {"{op: conv, input: {shape: [1, 2, 3, 3]}, filters: 2, kernel: 1}",
+        "{op: linear, input: {shape: [2, 3]}, features: 2}",
+        "{op: matmul, input: [{shape: [2, 3]}, {shape: [3, 2]}]}",
+        "{op: vgemm, sizes: [[2, 3, 2]]}", "{op: attention, lengths: [2], heads: 1, hidden: 2}"}) {
+    const Workload workload = layers(layer);
+    std::map<OperandId, std::shared_ptr<const Tensor>> values;
+    const auto value = [&](OperandId id) -> const Tensor& {
+      return *(values[id] = values_of(workload.operands[id]));
+    };
+    const Interruptible interruptible([] { throw Stop(); });
+    std::this_thread::sleep_for(kBetweenInterruptions);
+    EXPECT_THROW(golden::evaluate(workload, workload.steps.at(0), value), Stop) << layer;
+  }
 }
 
 TEST(Api, ItsReportsAreThoseOfTheCommands) {
