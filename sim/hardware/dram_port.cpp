@@ -93,7 +93,9 @@ tlm::tlm_sync_enum DramPort::backward(tlm::tlm_generic_payload& payload, tlm::tl
   if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
   // This is the target's process, into which no exception of ours may pass.
   failure_.guard([&] { responded(static_cast<Transaction&>(payload), delay); });
-  return tlm::TLM_COMPLETED;
+  // TLM_COMPLETED would be as legal, but DRAMSys passes over it, and waits for END_RESP for ever.
+  phase = tlm::END_RESP;
+  return tlm::TLM_UPDATED;
 }
 
 void DramPort::responded(Transaction& transaction, const sc_core::sc_time& delay) {

@@ -44,6 +44,8 @@ tlm::tlm_sync_enum ProtocolChecker::pass_on(tlm::tlm_generic_payload& payload,
     begin(payload, now + delay);
   } else if (!is_ignorable(sent)) {
     advance(payload, sent, now + delay);
+  } else if (open_.contains(&payload)) {
+    require(now + delay >= open_.at(&payload).time, "a phase before the time of the last");
   }
 
   in_call_ = true;

@@ -58,12 +58,16 @@ void TestMemory::call_back(tlm::tlm_generic_payload& payload, const tlm::tlm_pha
   const Underway underway = underway_.at(&payload);
   tlm::tlm_phase sent = phase;
   sc_core::sc_time delay;
-  if (phase != kIgnorablePhase) delay = underway.done - sc_core::sc_time_stamp();
+  if (phase != kIgnorablePhase || manners_.end_req == Signal::updated)
+    delay = underway.done - sc_core::sc_time_stamp();
   if (phase == tlm::BEGIN_RESP) {
     underway_.erase(&payload);
     access(payload);
   }
   socket(underway.socket)->nb_transport_bw(payload, sent, delay);
+  if (manners_.burst_bytes > 0 && phase == tlm::BEGIN_RESP) {
+    EXPECT_EQ(sent, tlm::END_RESP) << "DRAMSys does not take TLM_COMPLETED for that";
+  }
 }
 
 void TestMemory::blocking(int /*socket*/, tlm::tlm_generic_payload& payload,
