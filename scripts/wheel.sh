@@ -6,8 +6,9 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 wheels=${1:-$build/wheel}
-install_packages python3-dev patchelf
-python_tools auditwheel==6.8.2 nanobind==3.1.0 scikit-build-core==1.2.1
+install_packages python3-dev
+# Debian 12's patchelf is too old for auditwheel.
+python_tools patchelf auditwheel==6.8.2 nanobind==3.1.0 scikit-build-core==1.2.1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
