@@ -90,6 +90,10 @@ nb::dict python_row(const Sweep& sweep, const SweepRow& row) {
   fields["values"] = python_text(row.fidelity ? name_of(*row.fidelity) : "");
   fields["notes"] = python_texts(row.notes);
   fields["set"] = python_texts(sweep.settings(row.point));
+  const auto own = std::ranges::find(sweep.workloads, row.workload, &SweepWorkload::name);
+  fields["params"] = own == sweep.workloads.end()
+                         ? nb::list()
+                         : python_texts(sweep.parameters(row.point, own - sweep.workloads.begin()));
   return fields;
 }
 

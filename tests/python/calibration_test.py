@@ -93,12 +93,35 @@ def test_a_network_runs_on_other_inputs_and_as_a_file_and_in_a_sweep(command):
 
     [row] = packsim.sweep(workloads=[network], vary={"engines": [1]}).rows
     assert (row["workload"], row["cycles"]) == ("net", result.total["cycles"])
+    assert row["values"] == "given"
 
 
 def test_calibration_that_is_unlike_the_inputs_warns():
     with pytest.warns(packsim.PacksimWarning) as caught:
         packsim.run(float_model(), inputs={"x": IMAGES[:1] * 30}, calibration=IMAGES)
-    assert any("'y' has a cosine of only" in str(warning.message) for warning in caught)
+    assert any("% off the float model's" in str(warning.message) for warning in caught)
+
+
+def test_example_inputs_fix_the_shapes_for_a_run_and_a_sweep_alike():
+    network = packsim.convert(float_model(), IMAGES[:4])
+    with pytest.warns(packsim.PacksimWarning, match="generated int8 weights"):
+        total = packsim.run(network).total
+        [row] = packsim.sweep(workloads=[network], vary={"engines": [1]}).rows
+    assert (row["macs"], row["cycles"]) == (4 * (8 * 27 * 100 + 10 * 200), total["cycles"])
+    for other_batch in ({"params": {"batch": 2}}, {"inputs": {"x": IMAGES[:2]}}):
+        with pytest.raises(packsim.InputError, match="`example_inputs`"):
+            packsim.run(network, **other_batch)
+
+
+def test_a_nan_is_refused_and_a_generators_own_error_stays_its_own():
+    def batches():
+        yield IMAGES
+        raise LookupError("mine")
+
+    with pytest.raises(LookupError, match="mine"):
+        packsim.convert(float_model(), calibration=batches())
+    with pytest.raises(packsim.InputError, match="has a NaN"):
+        packsim.run(float_model(), inputs={"x": IMAGES[:1] * np.nan}, calibration=IMAGES)
 
 
 def test_without_calibration_the_outputs_warn_that_they_are_made_up():

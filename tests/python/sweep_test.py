@@ -40,6 +40,13 @@ def test_each_row_equals_the_run_that_its_set_describes():
     assert pickle.loads(pickle.dumps(sweep)).to_dict() == sweep.to_dict() == {"rows": sweep.rows}
 
 
+def test_a_row_has_the_parameters_that_its_workload_takes():
+    plain = {"name": "plain", "layers": [{"op": "softmax", "input": {"shape": [4, 9]}}]}
+    rows = packsim.sweep(workloads=["article", plain], vary={"params.batch": [3]}).rows
+    assert [row["params"] for row in rows] == [{"batch": "3"}, {}, {}]
+    assert packsim.run("article", params=rows[0]["params"]).total["cycles"] == rows[0]["cycles"]
+
+
 @pytest.mark.filterwarnings("ignore:.*these scales were guessed")
 def test_workloads_and_the_config_may_be_dicts_with_arrays_and_paths():
     np.save("x.npy", np.ones((40, 8), np.int8))

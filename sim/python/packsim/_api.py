@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 from . import _core, _quantiser
 from ._arrays import packed, to_numpy
 from ._errors import CheckError, InputError, warn
+from ._export import is_module
 from ._files import AnyPath, ScratchFolder
-from ._network import Network, convert, is_model_in_memory, is_onnx_file
+from ._network import Network, convert, inputs_for, is_model_in_memory, is_onnx_file
 from ._progress import Progress
 from ._requests import (
     Config,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 Workload: TypeAlias = "AnyPath | Mapping[str, Any] | Network | torch.nn.Module | onnx.ModelProto"
 AnyReport = TypeVar("AnyReport", bound=Report)
 
-_CLOSE_TO_FLOAT = 0.99  # a cosine; below it a run warns
+_CLOSE_TO_FLOAT = 0.1  # a relative error; above it a run warns
 _MOST_JOBS = 4096
 
 
@@ -62,11 +63,18 @@ def _request(
         for name, value in entries(keywords.get("inputs"), "inputs")
     }
     example, calibration = keywords.get("example_inputs"), keywords.get("calibration")
+    if example is None and inputs and (is_module(workload) or calibration is not None):
+        example = inputs
     if is_model_in_memory(workload) or example is not None or calibration is not None:
-        workload = convert(workload, (inputs or None) if example is None else example, calibration)
+        workload = convert(workload, example, calibration)
     network = workload if isinstance(workload, Network) else None
     if network:
-        inputs = {**network.inputs, **inputs}
+        if network.inputs and (keywords.get("shapes") or keywords.get("params")):
+            raise InputError(
+                f"the shapes of {network.name} are those of its `example_inputs`; give other "
+                "ones, in the place of `params` and `shapes`"
+            )
+        inputs = inputs_for(network, inputs)
         request = WorkloadRequest(f"{network.name}.onnx", network.model)
     else:
         request = WorkloadRequest(source_of(workload, "workload"))
@@ -83,16 +91,13 @@ def _request(
     return request, network, inputs
 
 
-def _concluded(
-    report: AnyReport, findings: _core.Findings, notes_to_omit: tuple[str, ...] = ()
-) -> AnyReport:
+def _concluded(report: AnyReport, findings: _core.Findings) -> AnyReport:
     if findings.failure:
         error = CheckError(findings.failure)
         error.result = report
         raise error
     for note in dict.fromkeys(findings.notes):
-        if not note.startswith(notes_to_omit):
-            warn(note)
+        warn(note)
     return report
 
 
@@ -150,10 +155,10 @@ def run(
         in_float = _quantiser.float_outputs(network.float_model, network.name, inputs)
         result.accuracy = _quantiser.distances(result.outputs, in_float)
     for name, distance in result.accuracy.items():
-        if not distance["cosine"] >= _CLOSE_TO_FLOAT:
+        if not distance["relative_error"] <= _CLOSE_TO_FLOAT:
             warn(
-                f"in 8 bits, '{name}' has a cosine of only {distance['cosine']:.3f} with the float "
-                "model's; see that `calibration` is like the inputs, and each layer's `saturated`"
+                f"in 8 bits, '{name}' is {distance['relative_error']:.0%} off the float model's; "
+                "see that `calibration` is like the inputs, and each layer's `saturated`"
             )
     return result
 
@@ -233,7 +238,10 @@ def sweep(
     if space is None or isinstance(space, Mapping):
         space = files.space_with_files({**(space or {}), **keys})
     elif keys:
-        raise InputError(f"a sweep's file has all its keys; remove `{min(keys)}`, or give a dict")
+        raise InputError(
+            f"the first argument is a sweep's file, which has all its keys; remove `{min(keys)}`, "
+            "or give `workloads=[...]` in the file's place"
+        )
     request = SweepRequest(
         source_of(space, "sweep"), files.names, str(place.absolute()), int(jobs), bool(check_front)
     )
@@ -244,5 +252,4 @@ def sweep(
         results.save(place / "report.html")
     if not results.front:
         warn(f"no point is legal and within the limits; the first is {results.rows[0]['status']}")
-    # A sweep only times, and takes no inputs: that a Network's are generated is nothing to mend.
-    return _concluded(results, findings, tuple(f"{n}: the input '" for n in files.names.values()))
+    return _concluded(results, findings)

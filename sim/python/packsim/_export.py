@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ast
+import copy
 import inspect
 import logging
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeGuard
 
-from ._arrays import NumpyArray
+from ._arrays import is_array, to_numpy
 from ._errors import InputError, optional_module
 
 if TYPE_CHECKING:
@@ -43,15 +44,35 @@ def required_arguments(module: torch.nn.Module) -> int:
     )
 
 
+def in_forwards_order(module: torch.nn.Module, keys: list[str]) -> tuple[list[str], list[str]]:
+    """Those that `forward` takes, and the rest."""
+    parameters = inspect.signature(module.forward).parameters
+    named, rest = (
+        [name for name in parameters if name in keys],
+        [k for k in keys if k not in parameters],
+    )
+    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
+    return (named + rest, []) if takes_any else (named, rest)
+
+
 @contextmanager
 def _for_inference(module: torch.nn.Module) -> Iterator[None]:
+    """Afterwards the module is as it was, even if `forward` changes its buffers."""
+    import torch
+
     training = {part: part.training for part in module.modules()}
+    buffers = {name: buffer.clone() for name, buffer in module.named_buffers()}
     try:
-        module.eval()
+        with suppress(NotImplementedError):  # one from torch.export has no modes
+            module.eval()
         yield
     finally:
         for part, was_training in training.items():
             part.training = was_training
+        with torch.no_grad():
+            for name, buffer in module.named_buffers():
+                if name in buffers and not torch.equal(buffer, buffers[name]):
+                    buffer.resize_as_(buffers[name]).copy_(buffers[name])
 
 
 @contextmanager
@@ -106,35 +127,42 @@ def _output_names(result: object, name: str, tensor_type: type) -> list[str]:
 
 
 def exported(
-    module: torch.nn.Module, inputs: dict[str, NumpyArray], by_keyword: bool
+    module: torch.nn.Module, given: Mapping[str, object], by_keyword: bool
 ) -> onnx.ModelProto:
-    """The module in evaluation mode, for inputs of these shapes."""
+    """The module in evaluation mode. The arrays among `given` become its inputs."""
     import torch
 
     for package in ("onnx", "onnxscript"):
         optional_module(package, "a PyTorch module", "torch")
     device = next((parameter.device for parameter in module.parameters()), "cpu")
-    tensors = {name: torch.tensor(array.copy(), device=device) for name, array in inputs.items()}
-    arguments, keywords = ((), tensors) if by_keyword else (tuple(tensors.values()), {})
+    inputs = {key: to_numpy(value, key) for key, value in given.items() if is_array(value)}
+    values = {**given, **{key: torch.tensor(a.copy(), device=device) for key, a in inputs.items()}}
+    arguments, keywords = ((), values) if by_keyword else (tuple(values.values()), {})
     name = type(module).__name__
-    with _for_inference(module), _quiet_exporter():
-        try:
-            with torch.no_grad():
-                result = module(*arguments, **keywords)
-        except Exception as error:
-            raise InputError(f"{name} does not run on the example inputs: {error}") from error
-        try:
+    try:
+        with _for_inference(module), torch.no_grad():
+            result = module(*copy.deepcopy(arguments), **copy.deepcopy(keywords))
+    except Exception as error:
+        shapes = ", ".join(f"{key} of {list(array.shape)}" for key, array in inputs.items())
+        raise InputError(
+            f"{name} does not run on the example inputs ({shapes}): {error}"
+        ) from error
+    outputs = _output_names(result, "output", torch.Tensor)
+    if not outputs:
+        raise InputError(f"{name} returns no tensor, nor a tuple or a dict of them")
+    try:
+        with _for_inference(module), _quiet_exporter():
             program = torch.onnx.export(
                 module,
                 arguments,
                 kwargs=keywords,
                 input_names=list(inputs),
-                output_names=_output_names(result, "output", torch.Tensor),
+                output_names=[f"output_{key}" if key in inputs else key for key in outputs],
                 verbose=False,
             )
-        except torch.onnx.OnnxExporterError as error:
-            cause = str(error.__cause__ or error).partition("\n")[0]
-            raise InputError(f"PyTorch cannot export {name} to ONNX: {cause}") from error
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise InputError(f"PyTorch cannot export {name} to ONNX: {cause}") from error
     assert program is not None
     _name_layers(program.model.graph, module)
     model: onnx.ModelProto = program.model_proto

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
 from . import _export, _quantiser
+from ._arrays import is_array, to_numpy
 from ._errors import InputError
 from ._files import AnyPath, write_whole_file
 from ._samples import Sample, by_name, first_and_all, samples_of
@@ -38,6 +39,21 @@ class Network:
         write_whole_file(path, self.model)
 
 
+def inputs_for(network: Network, given: Sample) -> Sample:
+    """All that it runs on: these in the place of its own."""
+    for name, array in given.items():
+        if name in network.inputs and array.shape != network.inputs[name].shape:
+            raise InputError(
+                f"the input '{name}' is {list(array.shape)}, but {network.name} was converted for "
+                f"{list(network.inputs[name].shape)}; give `example_inputs` of the new shape"
+            )
+    inputs = {**network.inputs, **given}
+    for name, array in inputs.items():
+        if network.float_model and (array != array).any():
+            raise InputError(f"the input '{name}' has a NaN, which 8 bits cannot hold")
+    return inputs
+
+
 def is_onnx_file(value: object) -> TypeGuard[AnyPath]:
     return isinstance(value, str | os.PathLike) and Path(value).suffix.lower() == ".onnx"
 
@@ -59,23 +75,43 @@ def _first_rows(sample: Sample, rows: Mapping[str, int]) -> Sample:
     }
 
 
+def _arguments_in(module: torch.nn.Module, example_inputs: object) -> dict[str, object]:
+    """By name, in the order of `forward`."""
+    if isinstance(example_inputs, Mapping):
+        taken, rest = _export.in_forwards_order(module, list(example_inputs))
+        return {name: example_inputs[name] for name in taken + rest}
+    values = example_inputs if isinstance(example_inputs, tuple | list) else [example_inputs]
+    return dict(zip(_export.argument_names(module, len(values)), values, strict=True))
+
+
+def _first_sample(module: torch.nn.Module, batch: object) -> Sample:
+    """Without what `forward` does not ask for, such as labels."""
+    names = _export.argument_names(module, _export.required_arguments(module))
+    if isinstance(batch, Mapping):
+        names = _export.in_forwards_order(module, list(batch))[0] or names
+    return _first_rows(by_name(batch, names, "batch 0 of `calibration`"), {})
+
+
 def _from_module(
     module: torch.nn.Module, example_inputs: object, first_batch: object
 ) -> tuple[onnx.ModelProto, Sample]:
     given = first_batch if example_inputs is None else example_inputs
     if given is None:
         raise InputError("a PyTorch module has no shapes of its own; give `example_inputs`")
-    if isinstance(given, Mapping):
-        names = list(given)
-    elif example_inputs is not None and isinstance(given, tuple | list):
-        names = _export.argument_names(module, len(given))
-    else:
-        names = _export.argument_names(module, _export.required_arguments(module))
-    if example_inputs is None:
-        example = _first_rows(by_name(given, names, "batch 0 of `calibration`"), {})
-    else:
-        example = by_name(given, names, "`example_inputs`")
-    return _export.exported(module, example, by_keyword=isinstance(given, Mapping)), example
+    arguments: Mapping[str, object] = (
+        _first_sample(module, given) if example_inputs is None else _arguments_in(module, given)
+    )
+    example = {}
+    for name, value in arguments.items():
+        place = f"`example_inputs`, input '{name}'"
+        if is_array(value):
+            example[name] = to_numpy(value, place)
+        elif not isinstance(value, bool | int | float | str | None):
+            raise InputError(
+                f"{place}: a {type(value).__name__} is no array, number or text; wrap the module "
+                "in one whose `forward` takes each tensor as an argument of its own"
+            )
+    return _export.exported(module, arguments, by_keyword=isinstance(given, Mapping)), example
 
 
 def _check_fits(shape: list[int], declared: list[int], place: str) -> None:
@@ -150,6 +186,8 @@ def convert(
             raise InputError(f"{name} has no graph; export or download it again")
         example = {key: array.copy() for key, array in example.items()}
         if batches is None:
+            if example and not _export.is_module(network):
+                model = _quantiser.with_input_shapes(model, example)
             return Network(name, model.SerializeToString(), example)
         samples = samples_of(batches, example)
         return Network(name, _quantiser.quantised(model, name, example, samples), example, model)

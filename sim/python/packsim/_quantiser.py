@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ._arrays import NumpyArray
@@ -55,7 +55,7 @@ def as_declared(model: onnx.ModelProto, sample: Sample) -> Sample:
     }
 
 
-def _with_input_shapes(model: onnx.ModelProto, example: Sample) -> onnx.ModelProto:
+def with_input_shapes(model: onnx.ModelProto, example: Sample) -> onnx.ModelProto:
     """A copy, in which all other shapes are left to inference."""
     copy = type(model)()
     copy.CopyFrom(model)
@@ -88,42 +88,84 @@ def _quiet_quantiser() -> Iterator[None]:
         logging.root.removeHandler(placeholder)
 
 
+def _check_is_float32(model: onnx.ModelProto, name: str) -> None:
+    if any(node.op_type.startswith(_QUANTISED_OPERATORS) for node in model.graph.node):
+        raise InputError(f"{name} is quantised already; leave out `calibration`")
+    proto = _module("onnx").TensorProto
+    types = {tensor.data_type for tensor in model.graph.initializer if len(tensor.dims) > 1}
+    types |= {value.type.tensor_type.elem_type for value in input_declarations(model)}
+    if other := types & {proto.DOUBLE, proto.FLOAT16, proto.BFLOAT16}:
+        raise InputError(
+            f"{name} computes in {proto.DataType.Name(min(other)).lower()}, and calibration needs "
+            "float32; convert it and its inputs, as `.float()` does in PyTorch"
+        )
+
+
+def _folded(model: onnx.ModelProto, name: str, example: Sample, folder: Path) -> onnx.ModelProto:
+    """Batch norms go into the weights before those are rounded."""
+    onnx, quantization = _module("onnx"), _module("onnxruntime.quantization")
+    opset = max((s.version for s in model.opset_import if s.domain in ("", "ai.onnx")), default=0)
+    try:
+        model = with_input_shapes(model, example)
+        if opset < _FIRST_OPSET_WITH_SCALES_BY_CHANNEL:
+            model = onnx.version_converter.convert_version(
+                model, _FIRST_OPSET_WITH_SCALES_BY_CHANNEL
+            )
+        onnx.save(model, folder / "given.onnx")
+        quantization.quant_pre_process(
+            folder / "given.onnx", folder / "folded.onnx", skip_symbolic_shape=True
+        )
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"ONNX Runtime cannot load {name}: {error}") from error
+    return load_model(str(folder / "folded.onnx"))
+
+
+class _Reader:
+    """Hands out the samples. What the user's own iterator raises stays the user's."""
+
+    def __init__(self, samples: Iterator[Sample]) -> None:
+        self._samples = samples
+        self.raised: Exception | None = None
+
+    def get_next(self) -> Sample | None:
+        try:
+            return next(self._samples, None)
+        except Exception as error:
+            self.raised = error
+            raise
+
+
 def quantised(
     model: onnx.ModelProto, name: str, example: Sample, samples: Iterator[Sample]
 ) -> bytes:
     """In QDQ form: int8 weights by channel, and int8 tensors that span what the samples reach."""
-    onnx, quantization = _module("onnx"), _module("onnxruntime.quantization")
-    if any(node.op_type.startswith(_QUANTISED_OPERATORS) for node in model.graph.node):
-        raise InputError(f"{name} is quantised already; leave out `calibration`")
-    opset = max((s.version for s in model.opset_import if s.domain in ("", "ai.onnx")), default=0)
+    quantization = _module("onnxruntime.quantization")
+    _check_is_float32(model, name)
+    from . import _ranges  # which imports ONNX
+
+    reader = _Reader(samples)
     with tempfile.TemporaryDirectory(prefix="packsim-") as folder, _quiet_quantiser():
-        given, folded, result = (Path(folder, f"{n}.onnx") for n in ("given", "folded", "result"))
-        try:
-            model = _with_input_shapes(model, example)
-            if opset < _FIRST_OPSET_WITH_SCALES_BY_CHANNEL:
-                model = onnx.version_converter.convert_version(
-                    model, _FIRST_OPSET_WITH_SCALES_BY_CHANNEL
-                )
-            onnx.save(model, given)
-            # Batch norms go into the weights before those are rounded.
-            quantization.quant_pre_process(given, folded, skip_symbolic_shape=True)
-        except Exception as error:
-            raise InputError(f"ONNX Runtime cannot load {name}: {error}") from error
+        model = _folded(model, name, example, Path(folder))
+        _ranges.separate_outputs(model.graph)
+        _ranges.make_masks_finite(model.graph)
+        given, result = Path(folder, "prepared.onnx"), Path(folder, "quantised.onnx")
+        given.write_bytes(model.SerializeToString())
         # Left to itself it passes over many operators, whose scales would then be guesses.
-        operators = sorted({node.op_type for node in onnx.load(folded).graph.node})
+        operators = sorted({node.op_type for node in model.graph.node})
         try:
             quantization.quantize_static(
-                folded,
-                result,
-                SimpleNamespace(get_next=lambda: next(samples, None)),
-                per_channel=True,
-                op_types_to_quantize=operators,
+                given, result, reader, per_channel=True, op_types_to_quantize=operators
             )
-        except (InputError, OSError, MemoryError):
-            raise
         except Exception as error:
+            if error is reader.raised or isinstance(error, OSError | MemoryError):
+                raise
             raise InputError(f"ONNX Runtime cannot quantise {name}: {error}") from error
-        return result.read_bytes()
+        model = load_model(str(result))
+    _ranges.narrow_masked_scores(model.graph)
+    contents: bytes = model.SerializeToString()
+    return contents
 
 
 def float_outputs(model: onnx.ModelProto, name: str, inputs: Sample) -> dict[str, NumpyArray]:
@@ -134,7 +176,7 @@ def float_outputs(model: onnx.ModelProto, name: str, inputs: Sample) -> dict[str
     options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
     try:
         session = runtime.InferenceSession(
-            _with_input_shapes(model, inputs).SerializeToString(), options, ["CPUExecutionProvider"]
+            with_input_shapes(model, inputs).SerializeToString(), options, ["CPUExecutionProvider"]
         )
         arrays = session.run(None, as_declared(model, inputs))
     except Exception as error:

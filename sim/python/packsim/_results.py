@@ -208,7 +208,7 @@ class Sweep(Report):
     def __init__(self, findings: _core.Findings, scratch: object) -> None:
         super().__init__(findings)
         self._scratch = scratch  # a temporary folder, from which the reports read the points
-        #: The rows of results.csv, with every metric. A row's `set` is for `run`, to rerun it.
+        #: The rows of results.csv, with every metric. `set` and `params` are for `run`.
         self.rows: list[dict[str, Any]] = [self._row_of(row) for row in findings.rows]
         #: How many runs it took. The other points were in the folder already.
         self.simulations: int = findings.simulations
@@ -217,7 +217,8 @@ class Sweep(Report):
     def _row_of(row: dict[str, Any]) -> dict[str, Any]:
         keys = list(row)
         varied = {key: _varied_value(row[key]) for key in keys[1 : keys.index("status")]}
-        return {**row, **varied, "set": dict(setting.split("=", 1) for setting in row["set"])}
+        rerun = {key: dict(pair.split("=", 1) for pair in row[key]) for key in ("set", "params")}
+        return {**row, **varied, **rerun}
 
     @property
     def front(self) -> list[dict[str, Any]]:

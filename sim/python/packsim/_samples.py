@@ -39,7 +39,7 @@ def first_and_all(calibration: object) -> tuple[object, Iterator[object]]:
 def _like(array: NumpyArray, example: NumpyArray, place: str) -> NumpyArray:
     import numpy
 
-    if array.shape == example.shape[1:]:
+    if example.ndim and array.shape == example.shape[1:]:
         array = array[None]
     if array.ndim != example.ndim or array.shape[1:] != example.shape[1:] or array.size == 0:
         raise InputError(

@@ -8,16 +8,18 @@ import io
 import json
 import os
 import re
+import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ._arrays import Array
-from ._errors import HostError, InputError
+from ._arrays import Array, packed
+from ._errors import HostError, InputError, InternalError
 from ._files import write_whole_file
 from ._network import Network, is_model_in_memory
 from ._requests import Plain, plain
 
+_PROGRAM = Path(__file__).with_name("bin") / "packsim"
 _KEYS_OF_PATHS = ("file", "from", "base", "model", "technology", "params")
 
 
@@ -32,18 +34,19 @@ class SweepFiles:
         space = dict(space)
         if (workloads := space.get("workloads")) is not None:
             several = workloads if isinstance(workloads, list | tuple) else [workloads]
-            space["workloads"] = [self._workload(workload) for workload in several]
+            skips = bool(space.get("skip_unsupported"))
+            space["workloads"] = [self._workload(workload, skips) for workload in several]
         if isinstance(space.get("config"), Mapping):
             space["config"] = self._document(space["config"], "config")
         return space
 
-    def _workload(self, workload: object) -> object:
+    def _workload(self, workload: object, skip_unsupported: bool) -> object:
         if is_model_in_memory(workload):
             raise InputError(
                 "a sweep takes a module or a model once `packsim.convert` has made it a Network"
             )
         if isinstance(workload, Network):
-            name, path = workload.name, self._write(workload.name, ".onnx", workload.model)
+            name, path = workload.name, self._network(workload, skip_unsupported)
         elif isinstance(workload, Mapping):
             name, path = str(workload.get("name", "workload")), self._document(workload, "workload")
         else:
@@ -54,6 +57,24 @@ class SweepFiles:
             )
         self.names[path] = name
         return path
+
+    def _network(self, network: Network, skip_unsupported: bool) -> str:
+        """A sweep's file has no inputs, and one such as a mask can change the cycles. So the
+        command's `import` makes a workload that has them."""
+        model = self._write(network.name, ".onnx", network.model)
+        if not network.inputs:
+            return model
+        flags = ["--skip-unsupported"] if skip_unsupported else []
+        for name, array in network.inputs.items():
+            flags.append(f"--input={name}={self._array(packed(array, name))}")
+        workload = str(self._path(network.name, ".yaml", os.fsencode(f"{model}{flags}")))
+        ended = subprocess.run(
+            [_PROGRAM, "import", model, *flags, "-o", workload], capture_output=True, check=False
+        )
+        if ended.returncode != 0:
+            kind = {2: InputError, 3: HostError}.get(ended.returncode, InternalError)
+            raise kind(os.fsdecode(ended.stderr).strip().removeprefix("packsim: "))
+        return workload
 
     def _document(self, document: Mapping[str, Any], kind: str) -> str:
         text = json.dumps(self._anchored(plain(document, kind)), indent=1, ensure_ascii=False)
@@ -80,12 +101,15 @@ class SweepFiles:
         return self._write("tensor", ".npy", file.getvalue())
 
     def _write(self, name: str, ending: str, contents: bytes) -> str:
+        path = self._path(name, ending, contents)
+        write_whole_file(path, contents)
+        return str(path)
+
+    def _path(self, name: str, ending: str, identity: bytes) -> Path:
         """In a folder that is named for the contents, so that no sweep changes another's files."""
-        folder = self._folder / hashlib.sha256(contents).hexdigest()[:16]
+        folder = self._folder / hashlib.sha256(identity).hexdigest()[:16]
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise HostError(f"cannot create {folder}: {error.strerror}") from error
-        path = folder / (re.sub(r"[^\w-]", "_", name)[:60] + ending)
-        write_whole_file(path, contents)
-        return str(path)
+        return folder / (re.sub(r"[^\w-]", "_", name)[:60] + ending)
