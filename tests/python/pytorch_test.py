@@ -124,6 +124,7 @@ def test_a_mask_hides_its_scores_and_leaves_the_others_their_precision(fill):
     assert_close(packsim.run(model, calibration=tokens), model(tokens[:1]))
 
 
+@pytest.mark.filterwarnings("ignore:.*left to the host")
 def test_a_padding_mask_is_an_input_of_a_run_and_of_a_sweep():
     torch.manual_seed(0)
     layer = nn.TransformerEncoderLayer(32, 4, 64, batch_first=True).eval()
@@ -164,6 +165,7 @@ def test_a_buffer_that_forward_changes_is_put_back():
     assert_close(result, model(rows[:1]))
 
 
+@pytest.mark.filterwarnings("ignore:Exporting a model while it is in training mode")
 def test_a_module_from_torch_export_runs():
     model, images = small_cnn().eval(), torch.randn(8, 3, 8, 8)
     exported = torch.export.export(model, (images[:1],)).module()
@@ -187,6 +189,13 @@ def test_without_calibration_a_module_gives_its_shapes_also_from_several_threads
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(macs, (1, 2, 3))) == [n * 288 * (27 + 5) for n in (1, 2, 3)]
+
+
+@pytest.mark.filterwarnings("ignore:this is a float model")
+def test_lengths_make_a_float_transformers_batch_ragged():
+    layer, lengths = nn.TransformerEncoderLayer(32, 4, 64, batch_first=True), [3, 4, 9]
+    count = packsim.count(layer, example_inputs=torch.ones(3, 10, 32), params={"lengths": lengths})
+    assert count.total["macs"] == sum(n * 32 * (4 * 32 + 2 * 64 + 2 * n) for n in lengths)
 
 
 def test_a_module_that_cannot_run_is_refused_with_the_cause():

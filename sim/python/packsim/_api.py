@@ -69,12 +69,15 @@ def _request(
         workload = convert(workload, example, calibration)
     network = workload if isinstance(workload, Network) else None
     if network:
-        if network.inputs and (keywords.get("shapes") or keywords.get("params")):
+        parameters = dict(entries(keywords.get("params"), "params"))
+        is_ragged = "lengths" in parameters and not network.float_model
+        if network.inputs and not is_ragged and (parameters or keywords.get("shapes")):
             raise InputError(
                 f"the shapes of {network.name} are those of its `example_inputs`; give other "
                 "ones, in the place of `params` and `shapes`"
             )
-        inputs = inputs_for(network, inputs)
+        if not is_ragged:
+            inputs = inputs_for(network, inputs)
         request = WorkloadRequest(f"{network.name}.onnx", network.model)
     else:
         request = WorkloadRequest(source_of(workload, "workload"))

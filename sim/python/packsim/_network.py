@@ -98,9 +98,11 @@ def _from_module(
     given = first_batch if example_inputs is None else example_inputs
     if given is None:
         raise InputError("a PyTorch module has no shapes of its own; give `example_inputs`")
-    arguments: Mapping[str, object] = (
-        _first_sample(module, given) if example_inputs is None else _arguments_in(module, given)
-    )
+    arguments: Mapping[str, object]
+    if example_inputs is None:
+        arguments = _first_sample(module, first_batch)
+    else:
+        arguments = _arguments_in(module, example_inputs)
     example = {}
     for name, value in arguments.items():
         place = f"`example_inputs`, input '{name}'"
