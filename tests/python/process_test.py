@@ -86,7 +86,7 @@ def test_what_a_progress_function_raises_reaches_the_caller_from_any_point():
     for calls in range(1, 5):
         left = iter(range(calls))
         with pytest.raises(StopIteration):
-            packsim.run("resnet50", progress=lambda _what, _share, left=left: next(left))
+            packsim.run("resnet50", params={"batch": 16}, progress=lambda *_, left=left: next(left))
     assert packsim.run("resnet18").to_dict() == before
 
 

@@ -129,7 +129,7 @@ def test_the_commands_notes_are_warnings_at_the_callers_line(command):
 
 def test_progress_rises_to_the_end_and_the_bar_leaves_no_trace(capsys):
     shares = []
-    packsim.run("resnet50", progress=lambda _what, share: shares.append(share))
+    packsim.run("resnet50", params={"batch": 4}, progress=lambda _what, share: shares.append(share))
     assert shares == sorted(shares)
     assert shares[0] == 0 and shares[-1] == 1 and any(0 < share < 1 for share in shares)
     assert capsys.readouterr() == ("", "")
