@@ -90,13 +90,14 @@ TEST(Api, TheGoldenModelsLongLoopsCanBeInterrupted) {
         "{op: matmul, input: [{shape: [2, 3]}, {shape: [3, 2]}]}",
         "{op: vgemm, sizes: [[2, 3, 2]]}", "{op: attention, lengths: [2], heads: 1, hidden: 2}"}) {
     const Workload workload = layers(layer);
-    std::map<OperandId, std::shared_ptr<const Tensor>> values;
-    const auto value = [&](OperandId id) -> const Tensor& {
-      return *(values[id] = values_of(workload.operands[id]));
-    };
+    std::vector<Tensor> zeros;
+    zeros.reserve(workload.operands.size());
+    for (const Operand& operand : workload.operands)
+      zeros.emplace_back(operand.shape, operand.quantization.type);
+    const auto value = [&](OperandId id) -> const Tensor& { return zeros.at(id); };
     const Interruptible interruptible([] { throw Stop(); });
     std::this_thread::sleep_for(kBetweenInterruptions);
-    EXPECT_THROW(golden::evaluate(workload, workload.steps.at(0), value), Stop) << layer;
+    EXPECT_THROW(golden::evaluate(workload, workload.steps.back(), value), Stop) << layer;
   }
 }
 
