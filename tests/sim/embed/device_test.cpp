@@ -48,8 +48,8 @@ class Embedded : public testing::Test, protected Folder {
     EXPECT_NO_THROW(sc_core::sc_start());
     const Device::Report report = device.report();
     EXPECT_TRUE(report.passed);
-    for (const ProtocolChecker& checker : checkers)
-      EXPECT_EQ(checker.violations(), std::set<std::string>());
+    for (std::size_t i = 0; i < device.sockets(); ++i)
+      EXPECT_EQ(checkers[i].violations(), std::set<std::string>());
     return {report, memory.bytes_moved(), memory.masked_writes()};
   }
   std::string failure_on(const MemoryManners& manners) const {

@@ -38,23 +38,23 @@ tlm::tlm_sync_enum ProtocolChecker::pass_on(tlm::tlm_generic_payload& payload,
                                             Call call) {
   const sc_core::sc_time& now = sc_core::sc_time_stamp();
   const tlm::tlm_phase sent = phase;
-  const sc_core::sc_time sent_delay = delay;
+  const sc_core::sc_time sent_for = now + delay;
   require(!in_call_, "a call from within a call");
   if (sent == tlm::BEGIN_REQ) {
-    begin(payload, now + delay);
+    begin(payload, sent_for);
   } else if (!is_ignorable(sent)) {
-    advance(payload, sent, now + delay);
+    advance(payload, sent, sent_for);
   } else if (open_.contains(&payload)) {
-    require(now + delay >= open_.at(&payload).time, "a phase before the time of the last");
+    require(sent_for >= open_.at(&payload).time, "a phase before the time of the last");
   }
 
   in_call_ = true;
   const tlm::tlm_sync_enum status = call();
   in_call_ = false;
 
-  require(delay >= sent_delay, "a delay was shortened");
+  require(now + delay >= sent_for, "a delay was shortened");
   if (status == tlm::TLM_ACCEPTED) {
-    require(phase == sent && delay == sent_delay, "TLM_ACCEPTED with a change");
+    require(phase == sent && now + delay == sent_for, "TLM_ACCEPTED with a change");
   } else if (is_ignorable(sent)) {
     require(false, "an ignorable phase was not ignored");
   } else if (status == tlm::TLM_UPDATED) {
