@@ -51,20 +51,14 @@ OutputSink layer_saver(const std::filesystem::path& folder, const Workload& work
 OutputSink output_saver(const std::filesystem::path& folder, const Workload& workload,
                         Outputs& outputs) {
   outputs.claim_folder(folder);
-  std::map<std::string, std::vector<Output>> by_layer;
   for (const Output& output : outputs_of(workload)) {
-    if (!output.layer) continue;
-    outputs.claim(npy_path(folder, output.name));
-    by_layer[workload.layers[*output.layer].name].push_back(output);
+    if (output.layer) outputs.claim(npy_path(folder, output.name));
   }
-  return [folder, by_layer, &workload, &outputs](const Layer& layer, const Tensor& tensor) {
-    if (!by_layer.contains(layer.name)) return;
-    for (const Output& output : by_layer.at(layer.name)) {
-      const OutputArray array = output_array(workload, output, tensor);
-      write_npy(outputs, npy_path(folder, output.name), npy_header(array.description, array.shape),
-                array.bytes.data(), std::ssize(array.bytes));
-    }
-  };
+  return output_array_sink(workload, [folder, &outputs](const Output& output,
+                                                        const OutputArray& array) {
+    write_npy(outputs, npy_path(folder, output.name), npy_header(array.description, array.shape),
+              array.bytes.data(), std::ssize(array.bytes));
+  });
 }
 
 }  // namespace packsim

@@ -81,4 +81,16 @@ OutputArray output_array(const Workload& workload, const Output& output, const T
   return array;
 }
 
+std::function<void(const Layer&, const Tensor&)> output_array_sink(
+    const Workload& workload, std::function<void(const Output&, OutputArray)> take) {
+  std::multimap<std::string, Output> by_layer;
+  for (const Output& output : outputs_of(workload)) {
+    if (output.layer) by_layer.emplace(workload.layers[*output.layer].name, output);
+  }
+  return [by_layer, &workload, take = std::move(take)](const Layer& layer, const Tensor& result) {
+    for (auto [at, end] = by_layer.equal_range(layer.name); at != end; ++at)
+      take(at->second, output_array(workload, at->second, result));
+  };
+}
+
 }  // namespace packsim

@@ -43,19 +43,7 @@ RunOptions options_of(nb::handle options) {
       .most_effort = flag(options, "exact") ? RunOptions::kAnyEffort : RunOptions::kUsualEffort};
 }
 
-// As --save-outputs would write them.
-OutputSink output_keeper(const Workload& workload, Arrays& arrays) {
-  std::multimap<std::string, Output> by_layer;
-  for (const Output& output : outputs_of(workload)) {
-    if (output.layer) by_layer.emplace(workload.layers[*output.layer].name, output);
-  }
-  return [by_layer, &workload, &arrays](const Layer& layer, const Tensor& tensor) {
-    for (auto [at, end] = by_layer.equal_range(layer.name); at != end; ++at)
-      arrays[at->second.name] = output_array(workload, at->second, tensor);
-  };
-}
-
-// Likewise --save-tensors.
+// As --save-tensors would write them.
 Arrays take_layers_arrays(Result& result) {
   Arrays arrays;
   while (!result.outputs.empty()) {
@@ -128,7 +116,11 @@ Findings Simulator::run(nb::handle workload, nb::handle config, nb::handle optio
       how.rtl = {.library = api.build_rtl(machine)};
     }
     how.on_progress = progress;
-    if (how.mode != RunOptions::Mode::timing_only) how.on_output = output_keeper(*loaded, outputs);
+    if (how.mode != RunOptions::Mode::timing_only) {
+      how.on_output = output_array_sink(*loaded, [&](const Output& output, OutputArray array) {
+        outputs[output.name] = std::move(array);
+      });
+    }
     Result found = simulation.run(how);
     if (what_if) api.add_what_if(found, loaded, hardware, progress);
     return found;
