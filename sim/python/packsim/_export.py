@@ -10,9 +10,9 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
-from ._arrays import is_array, to_numpy
+from ._arrays import is_array
 from ._errors import InputError, optional_module
 
 if TYPE_CHECKING:
@@ -47,10 +47,8 @@ def required_arguments(module: torch.nn.Module) -> int:
 def in_forwards_order(module: torch.nn.Module, keys: list[str]) -> tuple[list[str], list[str]]:
     """Those that `forward` takes, and the rest."""
     parameters = inspect.signature(module.forward).parameters
-    named, rest = (
-        [name for name in parameters if name in keys],
-        [k for k in keys if k not in parameters],
-    )
+    named = [name for name in parameters if name in keys]
+    rest = [key for key in keys if key not in parameters]
     takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
     return (named + rest, []) if takes_any else (named, rest)
 
@@ -127,15 +125,15 @@ def _output_names(result: object, name: str, tensor_type: type) -> list[str]:
 
 
 def exported(
-    module: torch.nn.Module, given: Mapping[str, object], by_keyword: bool
+    module: torch.nn.Module, given: Mapping[str, Any], by_keyword: bool
 ) -> onnx.ModelProto:
-    """The module in evaluation mode. The arrays among `given` become its inputs."""
+    """The module in evaluation mode. The NumPy arrays among `given` become its inputs."""
     import torch
 
     for package in ("onnx", "onnxscript"):
         optional_module(package, "a PyTorch module", "torch")
     device = next((parameter.device for parameter in module.parameters()), "cpu")
-    inputs = {key: to_numpy(value, key) for key, value in given.items() if is_array(value)}
+    inputs = {key: value for key, value in given.items() if is_array(value)}
     values = {**given, **{key: torch.tensor(a.copy(), device=device) for key, a in inputs.items()}}
     arguments, keywords = ((), values) if by_keyword else (tuple(values.values()), {})
     name = type(module).__name__

@@ -88,7 +88,7 @@ def _quiet_quantiser() -> Iterator[None]:
         logging.root.removeHandler(placeholder)
 
 
-def _check_is_float32(model: onnx.ModelProto, name: str) -> None:
+def _check_can_be_calibrated(model: onnx.ModelProto, name: str) -> None:
     if any(node.op_type.startswith(_QUANTISED_OPERATORS) for node in model.graph.node):
         raise InputError(f"{name} is quantised already; leave out `calibration`")
     proto = _module("onnx").TensorProto
@@ -142,7 +142,7 @@ def quantised(
 ) -> bytes:
     """In QDQ form: int8 weights by channel, and int8 tensors that span what the samples reach."""
     quantization = _module("onnxruntime.quantization")
-    _check_is_float32(model, name)
+    _check_can_be_calibrated(model, name)
     from . import _ranges  # which imports ONNX
 
     reader = _Reader(samples)

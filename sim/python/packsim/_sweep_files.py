@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ._arrays import Array, packed
+from ._arrays import Array, NumpyArray
 from ._errors import HostError, InputError, InternalError
 from ._files import write_whole_file
 from ._network import Network, is_model_in_memory
@@ -66,7 +66,7 @@ class SweepFiles:
             return model
         flags = ["--skip-unsupported"] if skip_unsupported else []
         for name, array in network.inputs.items():
-            flags.append(f"--input={name}={self._array(packed(array, name))}")
+            flags.append(f"--input={name}={self._array(array)}")
         workload = str(self._path(network.name, ".yaml", os.fsencode(f"{model}{flags}")))
         ended = subprocess.run(
             [_PROGRAM, "import", model, *flags, "-o", workload], capture_output=True, check=False
@@ -83,7 +83,7 @@ class SweepFiles:
     def _anchored(self, value: Plain, may_be_path: bool = False) -> Plain:
         """So that a path still means the current folder's file."""
         if isinstance(value, Array):
-            return self._array(value)
+            return self._array(value.to_numpy())
         if isinstance(value, list):
             return [self._anchored(item, may_be_path) for item in value]
         if isinstance(value, dict):
@@ -93,11 +93,11 @@ class SweepFiles:
             }
         return os.path.abspath(value) if value and may_be_path and os.path.isfile(value) else value
 
-    def _array(self, array: Array) -> str:
+    def _array(self, array: NumpyArray) -> str:
         import numpy
 
         file = io.BytesIO()
-        numpy.save(file, array.to_numpy())
+        numpy.save(file, array)
         return self._write("tensor", ".npy", file.getvalue())
 
     def _write(self, name: str, ending: str, contents: bytes) -> str:
