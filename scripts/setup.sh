@@ -61,6 +61,8 @@ build_target() {
   fi
 }
 
+transformer_packages=(torch==2.16.0 transformers==5.27.1)
+
 # python_tools PACKAGE...: a virtual environment in the build folder, put first on the PATH.
 python_tools() {
   install_packages python3 python3-venv
@@ -72,15 +74,30 @@ python_tools() {
 # What tests/onnx needs. A seed gives the same graph only with the same versions.
 onnx_tools() { python_tools onnx==1.24.0 onnxruntime==1.32.0 numpy==2.4.6; }
 
-# configure_tests [CMAKE_OPTION...]: with the Python package, and what its quick tests need.
-configure_tests() {
+# configure_python [CMAKE_OPTION...]: with the Python package.
+configure_python() {
   install_packages python3-dev
+  python_tools nanobind==3.1.0 numpy==2.4.6
+  configure -DPACKSIM_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python" "$@"
+}
+
+# configure_tests [CMAKE_OPTION...]: that, and what the quick tests need.
+configure_tests() {
   onnx_tools
-  python_tools nanobind==3.1.0 pandas==3.1.2 pytest==9.2.0
-  configure -DPACKSIM_TESTS=ON -DPACKSIM_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python" "$@"
+  python_tools pandas==3.1.2 pytest==9.2.0
+  configure_python -DPACKSIM_TESTS=ON "$@"
+}
+
+# The Python package, built and on the PYTHONPATH, with what pretrained models need: about 6 GB.
+pretrained_tools() {
+  install_packages
+  python_tools "${transformer_packages[@]}"
+  configure_python
+  build_target python_package
+  export PYTHONPATH=$build/python
 }
 
 # What the tests of PyTorch modules and of the tutorial need: about 6 GB.
 torch_tools() {
-  python_tools torch==2.16.0 onnxscript==0.7.2 timm==1.0.32 matplotlib==3.11.2 scikit-learn==1.9.1
+  python_tools "${transformer_packages[@]}" onnxscript==0.7.2 timm==1.0.32 matplotlib==3.11.2 scikit-learn==1.9.1
 }

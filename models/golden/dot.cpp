@@ -4,27 +4,23 @@
 
 namespace packsim::golden {
 
-Centred swap_last_axes(const Argument& x, Index middle, Index inner) {
-  Centred copy(x.values.size());
-  for (Index base = 0; base < std::ssize(copy); base += middle * inner) {
-    for (Index i = 0; i < inner; ++i) {
-      for (Index m = 0; m < middle; ++m) {
-        copy[base + i * middle + m] = static_cast<std::int16_t>(x[base + m * inner + i]);
-      }
-    }
-  }
-  return copy;
-}
-
-Centred centred(const Argument& x) {
-  Centred copy(x.values.size());
-  for (Index i = 0; i < std::ssize(copy); ++i) copy[i] = static_cast<std::int16_t>(x[i]);
-  return copy;
-}
-
 PACKSIM_CLONED std::uint32_t dot(const std::int16_t* a, const std::int16_t* b, Index count) {
   std::int32_t sum = 0;  // this file is built with -fwrapv
   for (Index i = 0; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+// A product has at most 25 bits, so 64 of them add up in 32, which is much quicker than in 64.
+PACKSIM_CLONED std::int64_t dot(const std::int32_t* a, const std::int16_t* b, Index count) {
+  constexpr Index kRun = 64;
+  std::int64_t sum = 0;
+  Index at = 0;
+  for (; at + kRun <= count; at += kRun) {
+    std::int32_t part = 0;
+    for (Index i = 0; i < kRun; ++i) part += a[at + i] * b[at + i];
+    sum += part;
+  }
+  for (; at < count; ++at) sum += std::int64_t{a[at]} * b[at];
   return sum;
 }
 

@@ -48,8 +48,7 @@ Index broadcast_index(const Shape& result, Index index, const Shape& operand) {
 }
 
 void compute(const Add& /*op*/, const Call& call, Tensor& output) {
-  if (call.inputs[0].operand.wide() || call.inputs[1].operand.wide() ||
-      output.type() == Type::int32)
+  if (call.inputs[0].operand.wide() || call.inputs[1].operand.wide() || is_wide(output.type()))
     return combine_aligned(call, output, std::plus<>());
   const auto add = Addition::of(call.inputs[0].scale(), call.inputs[1].scale(), call.output_scale);
   combine(call, add.to_output, output,
@@ -99,13 +98,17 @@ void compute(const Rotate& op, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
   const Argument& turns = call.inputs[1];
   const Multiplier to_output = Multiplier::of(x.scale() * turns.scale() / call.output_scale);
-  const Index pairs = output.shape().back() / 2;
+  const Index pairs = turns.shape().back() / 2;
+  Shape one_head = output.shape();
+  one_head.back() = 2 * pairs;
   for (Index head = 0; head < output.size(); head += 2 * pairs) {
+    const Index row = head / output.shape().back();
+    const Index own_turns = broadcast_index(one_head, row * 2 * pairs, turns.shape());
     for (Index pair = 0; pair < pairs; ++pair) {
       const Index one = head + (op.interleaved ? 2 * pair : pair);
       const Index other = one + (op.interleaved ? 1 : pairs);
-      const std::int64_t cosine = turns[broadcast_index(output.shape(), one, turns.shape())];
-      const std::int64_t sine = turns[broadcast_index(output.shape(), other, turns.shape())];
+      const std::int64_t cosine = turns[own_turns + one - head];
+      const std::int64_t sine = turns[own_turns + other - head];
       output.set(one, call.finish(x[one] * cosine - x[other] * sine, to_output));
       output.set(other, call.finish(x[other] * cosine + x[one] * sine, to_output));
     }

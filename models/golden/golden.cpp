@@ -10,7 +10,8 @@ Tensor evaluate(const Workload& workload, const Step& step, const Values& values
   Call call{.sequences = step.sequences.get(),
             .output_scale = workload.result_scale(step),
             .finish = {OutputStage::of(result.quantization, step.activation, step.table.get()),
-                       step.table ? &step.table->entries : nullptr}};
+                       step.table ? &step.table->entries : nullptr},
+            .plain_sums = result.scale_is_implied};
   for (const OperandId id : step.inputs) call.inputs.push_back(argument(id));
   if (step.weights) call.weights.emplace(argument(*step.weights));
   if (step.bias) call.bias.emplace(argument(*step.bias));

@@ -58,4 +58,16 @@ void compute(const UnpadTokens& /*op*/, const Call& call, Tensor& output) {
   });
 }
 
+void compute(const AppendTokens& op, const Call& call, Tensor& output) {
+  const Ragged& fresh = *call.sequences;
+  const Index width = output.shape()[1];
+  output = call.inputs[0].values;
+  for (Index s = 0; s < fresh.sequences(); ++s) {
+    const Index end = (op.cache->slot(s).first + op.cache->length(s)) * width;
+    const Index count = fresh.length(s) * width;
+    for (Index i = 0; i < count; ++i)
+      output.set(end - count + i, call.inputs[1].values.at(fresh.slot(s).first * width + i));
+  }
+}
+
 }  // namespace packsim::golden

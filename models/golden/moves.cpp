@@ -131,6 +131,16 @@ void compute(const Interleave& op, const Call& call, Tensor& output) {
 }
 
 // The nearest is a blend whose neighbours are one.
+void compute(const Embedding& op, const Call& call, Tensor& output) {
+  const Argument& table = call.weights.value();
+  Index next = 0;
+  for (const Index row : op.indices) {
+    const Multiplier to_output = Multiplier::of(table.operand.scale(row) / call.output_scale);
+    for (Index i = 0; i < op.features; ++i)
+      output.set(next++, call.finish(table[row * op.features + i], to_output));
+  }
+}
+
 void compute(const Resize& op, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
   const Shape& in = x.shape();

@@ -31,6 +31,7 @@ struct Call {
   const Ragged* sequences = nullptr;
   double output_scale = 1;  // with a table, the unit of its axis
   Finishing finish;
+  bool plain_sums = false;  // a product's results are its sums, and not scaled
 };
 
 // An operator without a function of its own below does not compile, even if its base has one.
@@ -72,6 +73,7 @@ void compute(const DepthToSpace& op, const Call& call, Tensor& output);
 void compute(const SpaceToDepth& op, const Call& call, Tensor& output);
 void compute(const DepthWindows& op, const Call& call, Tensor& output);
 void compute(const Interleave& op, const Call& call, Tensor& output);
+void compute(const Embedding& op, const Call& call, Tensor& output);
 void compute(const Resize& op, const Call& call, Tensor& output);
 
 // elements.cpp
@@ -95,6 +97,7 @@ void compute(const TrilIndices& op, const Call& call, Tensor& output);
 void compute(const Offsets& op, const Call& call, Tensor& output);
 void compute(const PadTokens& op, const Call& call, Tensor& output);
 void compute(const UnpadTokens& op, const Call& call, Tensor& output);
+void compute(const AppendTokens& op, const Call& call, Tensor& output);
 
 // Its result is not modelled.
 inline void compute(const HostNode& /*op*/, const Call& /*call*/, Tensor& /*output*/) {}

@@ -1,5 +1,6 @@
 // Convolutions and matrix products.
 #include "models/golden/dot.h"
+#include "models/operand/groups.h"
 #include "models/tensor/interruption.h"
 
 namespace packsim::golden {
@@ -15,6 +16,23 @@ Centred by_filter(Centred w, const Operand& weights) {
   return w;
 }
 
+// From the nibbles of int4 weights to the weights. Any others stay as they are.
+Centred expanded(Centred w, const Operand& weights) {
+  if (!weights.groups) return w;
+  const WeightGroups groups = group_values(weights);
+  const Index channels = weights.shape[1];
+  Index group = 0;
+  for (Index row = 0; row < std::ssize(w); row += channels) {
+    for (Index first = 0; first < channels; first += groups.size, ++group) {
+      const std::int32_t zero_point = groups.zero_points->at(group);
+      const std::int32_t multiplier = groups.multipliers->at(group);
+      for (Index i = row + first; i < row + std::min(first + groups.size, channels); ++i)
+        w[i] = static_cast<std::int16_t>((w[i] - zero_point) * multiplier);
+    }
+  }
+  return w;
+}
+
 // From the sum of one filter to its stored element.
 class Finish {
  public:
@@ -26,7 +44,11 @@ class Finish {
   }
   std::int32_t operator()(std::uint32_t products, Index filter) const {
     const auto sum = static_cast<std::int32_t>(products + (call_.bias ? (*call_.bias)[filter] : 0));
-    return call_.finish.type == Type::int32 ? sum : call_.finish(sum, to_output_[filter]);
+    return call_.plain_sums ? sum : call_.finish(sum, to_output_[filter]);
+  }
+  // Of an int16 input.
+  std::int32_t operator()(std::int64_t products, Index filter) const {
+    return call_.finish(products + (call_.bias ? (*call_.bias)[filter] : 0), to_output_[filter]);
   }
 
  private:
@@ -34,21 +56,22 @@ class Finish {
   std::vector<Multiplier> to_output_;
 };
 
-}  // namespace
+// Each of these three takes its first input as `Inputs`.
 
-void compute(const Conv& op, const Call& call, Tensor& output) {
+template <class Inputs>
+void convolve(const Conv& op, const Call& call, Tensor& output) {
   const Shape& in = call.inputs[0].shape();
   const auto [rows, columns] = slides(op.window, in);
   const Index channels = in[1] / op.groups;
   const Index kernel = rows.kernel * columns.kernel;
-  const Centred x = swap_last_axes(call.inputs[0], in[1], in[2] * in[3]);  // [N,H,W,C]
+  const auto x = swap_last_axes<Inputs>(call.inputs[0], in[1], in[2] * in[3]);  // [N,H,W,C]
   const Centred w = by_filter(swap_last_axes(call.weights.value(), channels, kernel),
                               call.weights.value().operand);  // [F,R,S,C/groups]
   const Finish finish(call, call.weights.value(), op.filters);
 
   const Index positions = rows.output * columns.output;
   const Index group_filters = op.filters / op.groups;
-  Centred window(kernel * channels);  // [R,S,C/groups]
+  Inputs window(kernel * channels);  // [R,S,C/groups]
   for (Index n = 0; n < in[0]; ++n) {
     for (Index position = 0; position < positions; ++position) {
       if (position % columns.output == 0) interruption_point();
@@ -67,7 +90,7 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
           }
         }
         for (Index f = group * group_filters; f < (group + 1) * group_filters; ++f) {
-          const std::uint32_t sum = dot(window.data(), &w[f * window.size()], std::ssize(window));
+          const auto sum = dot(window.data(), &w[f * window.size()], std::ssize(window));
           output.set((n * op.filters + f) * positions + position, finish(sum, f));
         }
       }
@@ -75,10 +98,12 @@ void compute(const Conv& op, const Call& call, Tensor& output) {
   }
 }
 
-void compute(const Linear& op, const Call& call, Tensor& output) {
+template <class Inputs>
+void multiply_by_weights(const Linear& op, const Call& call, Tensor& output) {
   const Index k = call.inputs[0].shape().back();
-  const Centred x = centred(call.inputs[0]);
-  const Centred w = by_filter(centred(call.weights.value()), call.weights.value().operand);
+  const auto x = centred<Inputs>(call.inputs[0]);
+  const Operand& weights = call.weights.value().operand;
+  const Centred w = expanded(by_filter(centred(call.weights.value()), weights), weights);
   const Finish finish(call, call.weights.value(), op.features);
   for (Index row = 0; row < output.size() / op.features; ++row) {
     interruption_point();
@@ -88,9 +113,10 @@ void compute(const Linear& op, const Call& call, Tensor& output) {
   }
 }
 
-void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
+template <class Inputs>
+void multiply_inputs(const Call& call, Tensor& output) {
   const MatmulShape size = matmul_shape(call.inputs[0].shape(), call.inputs[1].shape());
-  const Centred a = centred(call.inputs[0]);
+  const auto a = centred<Inputs>(call.inputs[0]);
   const Centred b = swap_last_axes(call.inputs[1], size.k, size.n);
   const Finish finish(call, call.inputs[1], 1);
   Index next = 0;
@@ -107,6 +133,22 @@ void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
   }
 }
 
+}  // namespace
+
+void compute(const Conv& op, const Call& call, Tensor& output) {
+  (call.inputs[0].operand.wide() ? convolve<WideCentred> : convolve<Centred>)(op, call, output);
+}
+
+void compute(const Linear& op, const Call& call, Tensor& output) {
+  if (call.inputs[0].operand.wide()) return multiply_by_weights<WideCentred>(op, call, output);
+  multiply_by_weights<Centred>(op, call, output);
+}
+
+void compute(const Matmul& /*op*/, const Call& call, Tensor& output) {
+  if (call.inputs[0].operand.wide()) return multiply_inputs<WideCentred>(call, output);
+  multiply_inputs<Centred>(call, output);
+}
+
 void compute(const Trmm& op, const Call& call, Tensor& output) {
   const Argument& a = call.inputs[0];
   Tensor cleared = a.values;
@@ -116,7 +158,8 @@ void compute(const Trmm& op, const Call& call, Tensor& output) {
   compute(Matmul{},
           {.inputs = {{a.operand, cleared}, call.inputs[1]},
            .output_scale = call.output_scale,
-           .finish = call.finish},
+           .finish = call.finish,
+           .plain_sums = call.plain_sums},
           output);
 }
 

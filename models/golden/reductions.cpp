@@ -102,14 +102,14 @@ NormRows channel_groups(const Call& call, Index groups) {
 void norm(const NormRows& rows, double epsilon, bool centred, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
   const Index length = rows.length;
-  const Normalisation normalise(length, epsilon,
+  const Normalisation normalise(x.values.type(), length, epsilon,
                                 {.input = x.scale(),
                                  .weight = call.weights ? call.weights->scale() : 1,
                                  .bias = call.bias ? call.bias->scale() : 1,
                                  .output = call.output_scale});
   for (Index first = 0; first < output.size(); first += length) {
     std::int64_t sum = 0;
-    std::int64_t squares = 0;
+    Wide squares = 0;
     for (Index i = first; i < first + length; ++i) {
       sum += x[i];
       squares += std::int64_t{x[i]} * x[i];

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "models/operand/groups.h"
 #include "models/tensor/errors.h"
 #include "models/tensor/limits.h"
 
@@ -13,6 +14,9 @@ namespace {
 
 // Generated values then have a deviation near 1.
 constexpr double kGeneratedScale = 1.0 / 64;
+constexpr double kGeneratedInt16Scale = 0x1p-14;
+constexpr double kGeneratedInt32Scale = 0x1p-22;
+constexpr std::int32_t kGeneratedInt32Reach = 1 << 23;
 
 Shape settle_shape(const TensorSpec& spec, const OperandRole& role) {
   if (spec.file && spec.shape && spec.file->shape() != *spec.shape) {
@@ -34,6 +38,11 @@ Shape settle_shape(const TensorSpec& spec, const OperandRole& role) {
   return shape;
 }
 
+std::string_view types_up_to(Type widest) {
+  if (widest == Type::int32) return "int8, uint8, int16 or int32";
+  return widest == Type::int16 ? "int8, uint8 or int16" : "int8 or uint8";
+}
+
 Operand make_operand(const TensorSpec& spec, const OperandRole& role, Type usual) {
   Operand operand{.name = role.name, .shape = settle_shape(spec, role), .file = spec.file};
   const Type type = spec.file ? spec.file->type() : spec.type.value_or(usual);
@@ -42,11 +51,15 @@ Operand make_operand(const TensorSpec& spec, const OperandRole& role, Type usual
                                          "correct the type or save the file again",
                                          spec.file_name, name_of(type), name_of(*spec.type)));
   }
-  if (size_of(type) != size_of(usual)) {
-    throw KeyError(role.key,
-                   fmt::format("{} is {}; it must be {}", spec.file ? spec.file_name : role.key,
-                               name_of(type), usual == Type::int32 ? "int32" : "int8 or uint8"));
+  if (size_of(type) < size_of(usual) ||
+      size_of(type) > std::max(size_of(usual), size_of(role.widest))) {
+    throw KeyError(
+        role.key,
+        fmt::format("{} is {}; it must be {}", spec.file ? spec.file_name : role.key, name_of(type),
+                    usual == Type::int32 ? "int32" : types_up_to(role.widest)));
   }
+  if (spec.groups && !role.may_be_int4)
+    throw KeyError(role.key, "only the weights of a linear layer can be int4; use int8");
   operand.quantization = {.type = type, .zero_point = spec.zero_point.value_or(0)};
   check_zero_point(operand.quantization, role.key);
   if (spec.range && spec.file)
@@ -75,12 +88,33 @@ void set_zero_points(Operand& weights, const std::vector<std::int32_t>& all,
   if (std::ranges::count(all, all[0]) != std::ssize(all)) weights.filter_zero_points = all;
 }
 
+// A file of int32 is far from filling its type, so its values are looked at.
+void set_int32_range(Operand& operand, const TensorSpec& spec) {
+  auto [low, high] = spec.range.value_or(
+      spec.file ? std::array{0, 1} : std::array{-kGeneratedInt32Reach, kGeneratedInt32Reach});
+  for (Index i = 0; spec.file && i < spec.file->size(); ++i) {
+    low = std::min(low, spec.file->at(i));
+    high = std::max(high, spec.file->at(i));
+  }
+  set_range(operand, low, high);
+  operand.bound = operand.quantization.scale * std::max({1.0 * high, -1.0 * low, 1.0});
+}
+
+double generated_scale(Type type) {
+  if (type == Type::int32) return kGeneratedInt32Scale;
+  return type == Type::int16 ? kGeneratedInt16Scale : kGeneratedScale;
+}
+
 }  // namespace
 
-Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
+Operand make_tensor(const TensorSpec& spec, const OperandRole& role) {
   Operand operand = make_operand(spec, role, Type::int8);
   Quantization& q = operand.quantization;
-  q.scale = spec.scale.value_or(spec.file ? 1 : kGeneratedScale);
+  q.scale = spec.scale.value_or(spec.file ? 1 : generated_scale(q.type));
+  if (operand.is(Type::int32)) {
+    set_int32_range(operand, spec);
+    return operand;
+  }
   if (const std::vector<double>& scales = spec.filter_scales; !scales.empty()) {
     const Index filters = role.filters != 0 ? role.filters : operand.shape[0];
     if (std::ssize(scales) != filters) {
@@ -90,6 +124,10 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
     operand.filter_scales = scales;
     const double squares = std::inner_product(scales.begin(), scales.end(), scales.begin(), 0.0);
     q.scale = std::sqrt(squares / static_cast<double>(scales.size()));
+  }
+  if (spec.groups) {
+    set_groups(operand, spec, role.key);
+    return operand;
   }
   if (!spec.filter_zero_points.empty()) set_zero_points(operand, spec.filter_zero_points, role.key);
   // Around a zero point near the end of its type there is no room: take the whole type then.
@@ -105,21 +143,6 @@ Operand make_bytes(const TensorSpec& spec, const OperandRole& role) {
   } else {
     set_range(operand, lowest(q.type), highest(q.type));
   }
-  return operand;
-}
-
-Operand make_input(const TensorSpec& spec, const OperandRole& role) {
-  if (!spec.file || spec.file->type() != Type::int32) return make_bytes(spec, role);
-  Operand operand = make_operand(spec, role, Type::int32);
-  operand.quantization.scale = spec.scale.value_or(1);
-  std::int32_t low = 0;
-  std::int32_t high = 1;
-  for (Index i = 0; i < spec.file->size(); ++i) {
-    low = std::min(low, spec.file->at(i));
-    high = std::max(high, spec.file->at(i));
-  }
-  set_range(operand, low, high);
-  operand.bound = operand.quantization.scale * std::max<double>(high, -1.0 * low);
   return operand;
 }
 
@@ -153,6 +176,7 @@ TensorSpec spec_of(const Operand& operand, std::shared_ptr<const Tensor> values)
   TensorSpec spec{spec_of(operand.quantization)};
   spec.filter_scales = operand.filter_scales;
   spec.filter_zero_points = operand.filter_zero_points;
+  spec.groups = operand.groups;
   spec.file = std::move(values);
   spec.file_name = operand.name;
   return spec;

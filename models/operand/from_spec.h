@@ -12,13 +12,12 @@ struct OperandRole {
   std::uint64_t seed = 0;
   std::optional<Shape> shape;  // if the step fixes it
   Index filters = 0;           // of weights whose first axis is not theirs
+  Type widest = Type::int8;    // that its step takes
+  bool may_be_int4 = false;
 };
 
-// An 8-bit tensor. Generated values lie evenly around the zero point.
-Operand make_bytes(const TensorSpec& spec, const OperandRole& role);
-// A layer's input: as those, or int32 from a file.
-Operand make_input(const TensorSpec& spec, const OperandRole& role);
-
+// An input or weights; by default int8. Generated values lie evenly around the zero point.
+Operand make_tensor(const TensorSpec& spec, const OperandRole& role);
 // An int32 bias of this scale. Generated values have this real deviation.
 Operand make_bias(const TensorSpec& spec, const OperandRole& role, double scale, double deviation);
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "models/tensor/int4.h"
 #include "models/tensor/tensor.h"
 
 namespace packsim {
@@ -19,6 +20,14 @@ struct OutputSpec {
   bool given() const { return type || scale || zero_point; }
 };
 
+// Of int4 weights; see models/tensor/int4.h. Both tensors are [filters, groups]. Where one is null,
+// it is generated with generated weights, and otherwise all 1 or all 0.
+struct WeightGroups {
+  Index size = kSmallestGroup;
+  std::shared_ptr<const Tensor> multipliers;
+  std::shared_ptr<const Tensor> zero_points;
+};
+
 struct TensorSpec : OutputSpec {
   std::optional<Shape> shape;
   std::vector<double> filter_scales;
@@ -26,7 +35,8 @@ struct TensorSpec : OutputSpec {
   std::shared_ptr<const Tensor> file;
   std::string file_name;
   std::optional<std::array<std::int32_t, 2>> range;  // of generated values, as stored
-  bool convert = false;  // a product's bias: from its own scale to that of the sums
+  std::optional<WeightGroups> groups;  // set for int4 weights, whose `type` is then not
+  bool convert = false;                // a product's bias: from its own scale to that of the sums
 
   // Whether packsim may choose the scale.
   bool has_free_scale() const { return !file && !scale && filter_scales.empty(); }

@@ -95,8 +95,9 @@ double spanning_scale(double above, double below, Type type, std::int32_t zero_p
   const int lsbs_above = highest(type) - zero_point;
   const int lsbs_below = zero_point - lowest(type);
   constexpr int kFewLsbs = 32;
-  return tidy_scale(std::max(above / (lsbs_above < kFewLsbs ? 255 : lsbs_above),
-                             below / (lsbs_below < kFewLsbs ? 255 : lsbs_below)));
+  const int all = lsbs_above + lsbs_below;
+  return tidy_scale(std::max(above / (lsbs_above < kFewLsbs ? all : lsbs_above),
+                             below / (lsbs_below < kFewLsbs ? all : lsbs_below)));
 }
 
 double tidy_scale(double scale) {

@@ -17,6 +17,16 @@ PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, 
   }
 }
 
+void draw(const Generator& generator, RandomStream stream, Range elements, Tensor& tensor) {
+  if (!is_wide(tensor.type()))
+    return draw_bytes(generator, stream, tensor.data() + elements.first, elements.count);
+  const std::int64_t width = std::int64_t{generator.high} - generator.low + 1;
+  for (Index i = 0; i < elements.count; ++i) {
+    const auto drawn = static_cast<std::int64_t>(stream.word(i) % width);
+    tensor.set(elements.first + i, static_cast<std::int32_t>(generator.low + drawn));
+  }
+}
+
 // The range is about the mean zero point, and each filter's values move to its own.
 void follow_zero_points(const Operand& weights, Tensor& values) {
   const Quantization& q = weights.quantization;
@@ -33,20 +43,14 @@ std::shared_ptr<const Tensor> values_of(const Operand& operand) {
   if (!operand.generator) return operand.file;
   const Generator& generator = *operand.generator;
   auto tensor = std::make_shared<Tensor>(operand.shape, operand.quantization.type);
-  if (tensor->type() == Type::int32) {
-    const std::int64_t width = std::int64_t{generator.high} - generator.low + 1;
-    for (Index i = 0; i < tensor->size(); ++i) {
-      const auto drawn = static_cast<std::int64_t>(generator.stream.word(i) % width);
-      tensor->set(i, static_cast<std::int32_t>(generator.low + drawn));
-    }
-  } else if (const auto& batch = generator.sequences) {
+  if (const auto& batch = generator.sequences) {
     const Index row = operand.shape.back();
     for (Index s = 0; s < batch->sequences(); ++s) {
-      draw_bytes(generator, generator.stream.branch(s),
-                 tensor->data() + batch->tokens_before(s) * row, batch->length(s) * row);
+      draw(generator, generator.stream.branch(s),
+           {batch->slot(s).first * row, batch->length(s) * row}, *tensor);
     }
   } else {
-    draw_bytes(generator, generator.stream, tensor->data(), tensor->size());
+    draw(generator, generator.stream, {0, tensor->size()}, *tensor);
   }
   if (!operand.filter_zero_points.empty()) follow_zero_points(operand, *tensor);
   return tensor;

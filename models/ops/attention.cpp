@@ -60,7 +60,7 @@ Work Attention::work(const InputShapes& inputs, const Shape& output) const {
 ScaledOutput Attention::scales(ScaleRule& rule) {
   constexpr double kRowsAveraged = 4;
   const Operand& v = rule.input(2);
-  return rule.fit(expected_mean(v.expected, kRowsAveraged), v.quantization);
+  return rule.fit_any_width(expected_mean(v.expected, kRowsAveraged), v.largest(), v.quantization);
 }
 
 LayerKeys RaggedLayer::ragged_keys(StepSettings& s) {
@@ -97,7 +97,7 @@ Shape RaggedLayer::draw_batch(RandomChoices& random) {
 LayerKeys AttentionLayer::keys(StepSettings& s) {
   LayerKeys all = ragged_keys(s);
   all.insert(all.end(), {{"kv_heads", key::Whole{&attention.kv_heads}},
-                         {"key_lengths", key::Lengths{&key_sequences, true}},
+                         {"key_lengths", key::Lengths{&key_sequences}},
                          output_key(s)});
   return all;
 }

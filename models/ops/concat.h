@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Concat : TakesInt32 {
+struct Concat : TakesWide {
   static constexpr std::string_view kName = "concat";
   static constexpr int kInputs = kAnyNumber;
   static constexpr Storage kStorage = Storage::maps;

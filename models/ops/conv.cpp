@@ -70,8 +70,8 @@ OperandId Conv::add_steps(StepBuilder& builder, const std::vector<OperandId>& in
   Tensor weights({filters, channels * depth.kernel, rows.kernel, columns.kernel}, whole->type());
   std::copy_n(whole->data(), whole->byte_count(), weights.data());
   const OperandId windows = steps.add("windows", DepthWindows{depth}, inputs);
-  const OperandId planes = steps.add(
-      "conv", planar, {windows}, settings_of_part(rule, output.quantization, std::move(weights)));
+  const OperandId planes =
+      steps.add("conv", planar, {windows}, settings_of_part(rule, output, std::move(weights)));
   const OperandId volumes =
       steps.reshape("volumes", planes, {in[0], depth.output, filters, rows.output, columns.output});
   return steps.add("transpose", Transpose{.axes = {0, 2, 1, 3, 4}}, {volumes});

@@ -11,6 +11,7 @@ struct Conv {
   static constexpr std::string_view kName = "conv";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;
+  static constexpr bool kTakesInt16First = true;
 
   Index filters = 1;
   Index groups = 1;

@@ -151,8 +151,8 @@ OperandId ConvTranspose::add_steps(StepBuilder& builder, const std::vector<Opera
                                  .padding = {y.pad_before, x.pad_before, y.pad_after, x.pad_after}},
                       .counted_positions = y.taps.empty() || x.taps.empty() ? 0 : in[2] * in[3]};
       Tensor own = weights_of_phase(*values, weights.quantization.zero_point, groups, y, x);
-      parts.push_back(steps.add("phases", conv, inputs,
-                                settings_of_part(rule, output.quantization, std::move(own))));
+      parts.push_back(
+          steps.add("phases", conv, inputs, settings_of_part(rule, output, std::move(own))));
     }
   }
   if (parts.size() == 1 && steps.shape(parts[0]) == interleave.shape({{steps.shape(parts[0])}}))

@@ -28,7 +28,7 @@ struct ConvTranspose {
 
 // Its inputs are the phases, row by row. Output (y, x) is that of phase (y mod rows, x mod columns)
 // at (y / rows, x / columns), after the rows and columns that the phase skips.
-struct Interleave : TakesInt32 {
+struct Interleave : TakesWide {
   static constexpr std::string_view kName = "interleave";
   static constexpr Storage kStorage = Storage::maps;
 

@@ -57,31 +57,18 @@ class EncoderCopy {
     return part("ffn2", Linear{hidden_}, {wide}, {.deviation = kBranchDeviation});
   }
 
-  // What the user gave for this part of this copy.
-  template <class Spec>
-  std::optional<Spec> given(const ByPart<Spec>& copies, std::string_view name) const {
-    if (copies.empty()) return std::nullopt;
-    const auto& parts = copies[copies.size() == 1 ? 0 : number_];
-    const auto found = parts.find(name);
-    return found != parts.end() ? std::optional(found->second) : std::nullopt;
-  }
-
   OperandId part(std::string_view name, const Operation& op, std::vector<OperandId> inputs,
                  StepSettings settings = {}) {
-    settings.weights = given(encoder_.weights, name);
-    settings.bias = given(encoder_.bias, name);
+    settings.weights = given_for(encoder_.weights, number_, name);
+    settings.bias = given_for(encoder_.bias, number_, name);
     const bool last =
         number_ + 1 == encoder_.repeat && name == (encoder_.norm_first ? "add2" : "norm2");
     settings.output = last && last_output_.given()
                           ? last_output_
-                          : given(encoder_.outputs, name).value_or(OutputSpec{});
+                          : given_for(encoder_.outputs, number_, name).value_or(OutputSpec{});
     const std::string step =
         encoder_.repeat == 1 ? std::string(name) : fmt::format("{}/{}", number_, name);
-    try {
-      return steps_.add(step, op, std::move(inputs), std::move(settings));
-    } catch (const KeyError& error) {
-      throw KeyError(error.key(), fmt::format("part {}: {}", step, error.what()));
-    }
+    return steps_.add_part(step, op, std::move(inputs), std::move(settings));
   }
 
   const Encoder& encoder_;

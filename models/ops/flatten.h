@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-struct Flatten : TakesInt32 {
+struct Flatten : TakesWide {
   static constexpr std::string_view kName = "flatten";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::alias;

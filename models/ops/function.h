@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Function : TakesInt32 {
+struct Function : TakesWide {
   static constexpr std::string_view kName = "function";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;

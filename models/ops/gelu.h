@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Gelu : TakesInt32 {
+struct Gelu : TakesWide {
   static constexpr std::string_view kName = "gelu";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;
@@ -17,7 +17,7 @@ struct Gelu : TakesInt32 {
   }
   static Shape shape(const InputShapes& inputs) { return inputs[0]; }
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
-  static ScaledOutput scales(ScaleRule& rule) { return rule.fit(rule.input().expected); }
+  static ScaledOutput scales(ScaleRule& rule) { return rule.fit_function(); }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };
 

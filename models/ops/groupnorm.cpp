@@ -13,7 +13,6 @@ Shape ChannelNorm::grouped_shape(const Shape& input, Index groups) {
         fmt::format("the input is {}; it must be [N,C,...], with C a multiple of the {} groups",
                     to_text(input), groups));
   }
-  normalised_shape({element_count(input) / input[0] / groups});
   return input;
 }
 

@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-struct ChannelNorm {
+struct ChannelNorm : TakesWide {
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
 
@@ -14,9 +14,6 @@ struct ChannelNorm {
   bool affine = true;
 
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
-  ScaledOutput scales(ScaleRule& rule) const {
-    return normalised_scales(rule, kNormalised, affine, rule.input().shape[1]);
-  }
 
  protected:
   LayerKeys norm_keys(StepSettings& s) {
@@ -24,6 +21,10 @@ struct ChannelNorm {
             activation_key(s), output_key(s)};
   }
   static Shape grouped_shape(const Shape& input, Index groups);
+  ScaledOutput grouped_scales(ScaleRule& rule, Index groups) const {
+    const Shape& input = rule.input().shape;
+    return normalised_scales(rule, element_count(input) / input[0] / groups, affine, input[1]);
+  }
 };
 
 struct GroupNorm : ChannelNorm {
@@ -33,6 +34,7 @@ struct GroupNorm : ChannelNorm {
 
   LayerKeys keys(StepSettings& s);
   Shape shape(const InputShapes& inputs) const { return grouped_shape(inputs[0], groups); }
+  ScaledOutput scales(ScaleRule& rule) const { return grouped_scales(rule, groups); }
   bool draw(RandomLayer& layer);
 };
 
@@ -44,6 +46,7 @@ struct InstanceNorm : ChannelNorm {
   static Shape shape(const InputShapes& inputs) {
     return grouped_shape(inputs[0], inputs[0].size() > 1 ? inputs[0][1] : 1);
   }
+  ScaledOutput scales(ScaleRule& rule) const { return grouped_scales(rule, rule.input().shape[1]); }
   static bool draw(RandomLayer& layer) { return layer.previous.size() > 2; }
 };
 

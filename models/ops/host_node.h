@@ -7,7 +7,7 @@
 
 namespace packsim {
 
-struct HostNode : TakesInt32 {
+struct HostNode : TakesWide {
   static constexpr std::string_view kName = "host";
   static constexpr int kInputs = kAnyNumberOrNone;
   static constexpr Storage kStorage = Storage::row_major;

@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct LayerNorm {
+struct LayerNorm : TakesWide {
   static constexpr std::string_view kName = "layernorm";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
@@ -20,10 +20,10 @@ struct LayerNorm {
             {"affine", key::Flag{&affine}},
             output_key(s)};
   }
-  static Shape shape(const InputShapes& inputs) { return normalised_shape(inputs[0]); }
+  static Shape shape(const InputShapes& inputs) { return inputs[0]; }
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   ScaledOutput scales(ScaleRule& rule) const {
-    return normalised_scales(rule, kNormalised, affine, rule.input().shape.back());
+    return normalised_scales(rule, rule.input().shape.back(), affine, rule.input().shape.back());
   }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };

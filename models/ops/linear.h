@@ -9,6 +9,7 @@ struct Linear {
   static constexpr std::string_view kName = "linear";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
+  static constexpr bool kTakesInt16First = true;
 
   Index features = 1;
 

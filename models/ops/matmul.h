@@ -16,6 +16,7 @@ struct Matmul {
   static constexpr std::string_view kName = "matmul";
   static constexpr int kInputs = 2;
   static constexpr Storage kStorage = Storage::row_major;
+  static constexpr bool kTakesInt16First = true;
 
   static LayerKeys keys(StepSettings& s);
   static Shape shape(const InputShapes& inputs);

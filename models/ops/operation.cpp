@@ -27,8 +27,14 @@ Storage storage_of(const Operation& op) {
   return std::visit([](const auto& kind) { return kind.kStorage; }, op);
 }
 
-bool takes_int32(const Operation& op) {
-  return std::visit([]<class Op>(const Op&) { return std::is_base_of_v<TakesInt32, Op>; }, op);
+Type widest_input(const Operation& op, std::size_t input) {
+  return std::visit(
+      [&]<class Op>(const Op&) {
+        if constexpr (requires { Op::kTakesInt16First; })
+          return input == 0 ? Type::int16 : Type::int8;
+        return std::is_base_of_v<TakesWide, Op> ? Type::int32 : Type::int8;
+      },
+      op);
 }
 
 std::optional<Index> view_offset(const Operation& op, const Shape& input) {

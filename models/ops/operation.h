@@ -9,7 +9,9 @@
 #include "models/ops/concat.h"
 #include "models/ops/conv.h"
 #include "models/ops/conv_transpose.h"
+#include "models/ops/decoder.h"
 #include "models/ops/div.h"
+#include "models/ops/embedding.h"
 #include "models/ops/encoder.h"
 #include "models/ops/extremes.h"
 #include "models/ops/flatten.h"
@@ -55,7 +57,7 @@ template <class... Others>
 using OneStepOperatorsAnd = std::variant<
     Conv, Linear, Matmul, MaxPool, AvgPool,
     Add, Sub, Mul, Div, Max, Min, Prelu, Concat, Rescale, Gelu, Function,
-    Flatten, Reshape, Transpose, Slice, Gather, Pad, Expand, Tile, DepthToSpace, SpaceToDepth,
+    Flatten, Reshape, Transpose, Slice, Gather, Embedding, Pad, Expand, Tile, DepthToSpace, SpaceToDepth,
     Resize, Reduce, ArgMax, ArgMin, HostNode,
     Softmax, LayerNorm, RmsNorm, GroupNorm, InstanceNorm, Lrn,
     Vgemm, Trmm, Tradd, Trmul, TriuIndices, TrilIndices,
@@ -63,19 +65,20 @@ using OneStepOperatorsAnd = std::variant<
 // clang-format on
 
 // What a step does. Each is a StepOperator.
-using Operation = OneStepOperatorsAnd<Attention, Offsets, PadTokens, UnpadTokens, DepthWindows,
-                                      VolumePool, Interleave, Rotate>;
+using Operation = OneStepOperatorsAnd<Attention, Offsets, PadTokens, UnpadTokens, AppendTokens,
+                                      DepthWindows, VolumePool, Interleave, Rotate>;
 // What a layer's `op` names. Each is a LayerOperator, and one that is not always one step has
 // `add_steps`.
-using LayerKind = OneStepOperatorsAnd<AttentionLayer, Encoder, ConvTranspose, Rotary, Lstm, Gru,
-                                      Named<Activation::sigmoid>, Named<Activation::silu>,
+using LayerKind = OneStepOperatorsAnd<AttentionLayer, Encoder, Decoder, ConvTranspose, Rotary, Lstm,
+                                      Gru, Named<Activation::sigmoid>, Named<Activation::silu>,
                                       Named<Activation::hardswish>, Named<Activation::hardsigmoid>,
                                       Named<Activation::tanh>, Named<Activation::leaky_relu>,
                                       Named<Activation::elu>, Named<Activation::mish>>;
 
 std::string_view name_of(const Operation& op);
 Storage storage_of(const Operation& op);
-bool takes_int32(const Operation& op);
+// int8 if the operator takes only 8 bits as this input.
+Type widest_input(const Operation& op, std::size_t input);
 // If the output is a stretch of the input's very bytes, the element at which it begins.
 std::optional<Index> view_offset(const Operation& op, const Shape& input);
 // Throws a KeyError for inputs that do not fit the operator, or for an output that is too large.

@@ -10,6 +10,7 @@ namespace {
 
 // Keeps the sum of an average pool's window within int32.
 constexpr Index kLargestPool = Index{1} << 23;
+constexpr Index kLargestPoolOfInt16 = Index{1} << 15;
 
 void check_window(std::span<const Slide> all) {
   Wide elements = 1;
@@ -26,7 +27,12 @@ void check_window(std::span<const Slide> all) {
 
 ScaledOutput scales_of_mean(ScaleRule& rule, double window) {
   const Statistics mean = expected_mean(rule.input().expected, window);
-  if (rule.settings().output.given()) return rule.fit(mean);
+  const OutputSpec& given = rule.settings().output;
+  if (given.given() && given.type.value_or(Type::int8) != rule.input().quantization.type &&
+      (rule.input().wide() || is_wide(given.type.value_or(Type::int8))))
+    throw KeyError("output",
+                   "a mean is as wide as its input; give that type, and rescale it after");
+  if (given.given()) return rule.fit_any_width(mean, rule.input().largest());
   rule.set_guessed(true);
   return rule.keep(mean);
 }
@@ -60,6 +66,11 @@ ScaledOutput MaxPool::scales(ScaleRule& rule) const {
 }
 
 ScaledOutput AvgPool::scales(ScaleRule& rule) const {
+  const auto [rows, columns] = slides(window, rule.input().shape);
+  if (rule.input().wide() && rows.kernel * columns.kernel > kLargestPoolOfInt16) {
+    throw KeyError("kernel", fmt::format("a mean of int16 takes at most {} elements; use reduce",
+                                         kLargestPoolOfInt16));
+  }
   return scales_of_mean(rule, mean_window(rule.input().shape));
 }
 

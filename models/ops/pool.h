@@ -10,6 +10,7 @@ namespace packsim {
 struct Pool {
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;
+  static constexpr bool kTakesInt16First = true;
 
   Window window;
   bool count_padding = false;  // in a mean's divisor

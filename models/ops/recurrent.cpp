@@ -95,8 +95,7 @@ class Unrolling {
     return steps_.add("functions", Function{}, {x}, settings);
   }
   OperandId narrow(OperandId state) {
-    if (!builder_.operand(state).wide() && builder_.operand(state).quantization == kHiddenState)
-      return state;
+    if (builder_.operand(state).quantization == kHiddenState) return state;
     return steps_.add("narrowing", Rescale{}, {state}, {.output = spec_of(kHiddenState)});
   }
 
@@ -143,7 +142,7 @@ class Unrolling {
       throw KeyError(key,
                      "a recurrent layer's weights have one scale and one zero point; give numbers");
     Operand weights =
-        make_bytes(spec, rule.role(key, {layer_.directions(), gates_ * layer_.hidden, depth}));
+        make_tensor(spec, rule.role(key, {layer_.directions(), gates_ * layer_.hidden, depth}));
     const double found = to_real(depth) * input_energy * weights.expected.energy();
     if (spec.has_free_scale())
       set_scale(weights, tidy_scale(weights.quantization.scale / std::sqrt(found)));

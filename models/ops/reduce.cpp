@@ -57,7 +57,7 @@ ScaledOutput Reduce::scales(ScaleRule& rule) const {
   const double n = to_real(element_count(x.shape) / element_count(shape({{x.shape}})));
   if (x.wide() && (kind == Kind::l2 || kind == Kind::sum_square))
     throw KeyError("input",
-                   "the squares of int32 values would overflow; rescale them to 8 bits first");
+                   "the squares of wide values would overflow; rescale them to 8 bits first");
   // Magnitudes and squares scatter about as widely as they are large.
   const auto sum_of = [&](double each) {
     return times(n, expected_mean({each, each * each, each * each}, n));
@@ -77,7 +77,7 @@ ScaledOutput Reduce::scales(ScaleRule& rule) const {
     case Kind::min: break;
   }
   const StepSettings& given = rule.settings();
-  if (!given.output.given() && given.activation == Activation::none && !x.wide())
+  if (!given.output.given() && given.activation == Activation::none && !x.is(Type::int32))
     return rule.keep(x.expected);
   return rule.fit_any_width(x.expected, x.largest());
 }

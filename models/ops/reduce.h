@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Reduce : TakesInt32 {
+struct Reduce : TakesWide {
   enum class Kind { sum, mean, max, min, l1, l2, sum_square };
   static constexpr std::array<std::string_view, 7> kKinds{"sum", "mean", "max",       "min",
                                                           "l1",  "l2",   "sum_square"};
@@ -31,7 +31,7 @@ struct Reduce : TakesInt32 {
   double unit(double input_scale, Index row_length) const;
 };
 
-struct ArgExtreme : TakesInt32 {
+struct ArgExtreme : TakesWide {
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
 

@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Rescale : TakesInt32 {
+struct Rescale : TakesWide {
   static constexpr std::string_view kName = "rescale";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::maps;

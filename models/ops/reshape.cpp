@@ -31,9 +31,9 @@ ScaledOutput Reshape::scales(ScaleRule& rule) const {
   const Operand& x = rule.input();
   if (!reinterpreted.given()) return rule.keep(x.expected);
   const Quantization& before = x.quantization;
-  if (x.wide() || reinterpreted.type.value_or(before.type) != before.type)
+  if (x.is(Type::int32) || reinterpreted.type.value_or(before.type) != before.type)
     throw KeyError("reinterpret",
-                   "only the scale and zero point of 8-bit values can change; keep the type");
+                   "only the scale and zero point of 8 or 16 bits can change; keep the type");
   const Quantization q{before.type, reinterpreted.scale.value_or(before.scale),
                        reinterpreted.zero_point.value_or(before.zero_point)};
   check_zero_point(q, "reinterpret");

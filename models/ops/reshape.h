@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Reshape : TakesInt32 {
+struct Reshape : TakesWide {
   static constexpr std::string_view kName = "reshape";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::alias;

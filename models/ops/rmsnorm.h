@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct RmsNorm {
+struct RmsNorm : TakesWide {
   static constexpr std::string_view kName = "rmsnorm";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
@@ -16,11 +16,11 @@ struct RmsNorm {
   LayerKeys keys(StepSettings& s) {
     return {weights_key(s), epsilon_key(epsilon), {"affine", key::Flag{&affine}}, output_key(s)};
   }
-  static Shape shape(const InputShapes& inputs) { return normalised_shape(inputs[0]); }
+  static Shape shape(const InputShapes& inputs) { return inputs[0]; }
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
   // Its rows keep their mean, but their mean square is 1, and that is what sets the range.
   ScaledOutput scales(ScaleRule& rule) const {
-    return normalised_scales(rule, kNormalised, affine, rule.input().shape.back());
+    return normalised_scales(rule, rule.input().shape.back(), affine, rule.input().shape.back());
   }
   static bool draw(RandomLayer& /*layer*/) { return true; }
 };

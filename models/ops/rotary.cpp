@@ -10,9 +10,11 @@
 
 namespace packsim {
 
-Shape Rotate::shape(const InputShapes& inputs) {
-  const Shape& x = inputs[0];
-  if (x.back() % 2 == 0 && inputs[1].back() == x.back() && broadcast(x, inputs[1]) == x) return x;
+Shape Rotate::shape(const InputShapes& inputs) const {
+  Shape x = inputs[0];
+  x.back() /= heads;
+  if (x.back() % 2 == 0 && inputs[1].back() == x.back() && broadcast(x, inputs[1]) == x)
+    return inputs[0];
   throw KeyError("input", fmt::format("the inputs are {} and {}; their last axes must have one "
                                       "even size, and the second must broadcast to the first",
                                       to_text(x), to_text(inputs[1])));
@@ -21,12 +23,14 @@ Shape Rotate::shape(const InputShapes& inputs) {
 // A pair's two elements add their energies.
 ScaledOutput Rotate::scales(ScaleRule& rule) {
   const Operand& turns = rule.input(1);
-  if (rule.input(0).wide())
-    throw KeyError("input", "the turned input has 8 bits; rescale it first");
-  const double gain =
-      turns.wide() ? turns.largest() * turns.largest() : 2 * turns.expected.energy();
+  // Wide turns are taken for cosines and sines, which int16 has with a bit to spare.
+  const double radius = turns.largest() / (turns.is(Type::int16) ? 2 : 1);
+  const double gain = turns.wide() ? radius * radius : 2 * turns.expected.energy();
   const double variance = gain * rule.input(0).expected.energy();
-  return rule.fit({.variance = variance, .spatial = variance});
+  if (rule.input(0).is(Type::int32))
+    throw KeyError("input", "the turned input has 8 or 16 bits; rescale it first");
+  return rule.fit_any_width({.variance = variance, .spatial = variance},
+                            2 * rule.input(0).largest() * turns.largest());
 }
 
 LayerKeys Rotary::keys(StepSettings& s) {
@@ -37,18 +41,27 @@ LayerKeys Rotary::keys(StepSettings& s) {
           output_key(s)};
 }
 
-// [tokens, 1, head size], in Q14.
-TensorSpec Rotary::turns(Index tokens, Index head_size) const {
+std::vector<double> rotary_frequencies(double theta, Index head_size) {
+  std::vector<double> frequencies(head_size / 2);
+  for (Index pair = 0; pair < head_size / 2; ++pair)
+    frequencies[pair] = std::pow(theta, -to_real(pair) / to_real(head_size / 2));
+  return frequencies;
+}
+
+TensorSpec rotary_turns(const Shape& positions, const std::vector<double>& frequencies,
+                        bool interleaved, const std::string& key) {
   constexpr double kLsb = 0x1p-14;
-  auto table = std::make_shared<Tensor>(Shape{tokens, 1, head_size}, Type::int32);
-  const Index pairs = head_size / 2;
-  for (Index token = 0; token < tokens; ++token) {
+  constexpr Index kLargestTable = Index{1} << 24;
+  const Index pairs = std::ssize(frequencies);
+  if (std::ssize(positions) * 2 * pairs > kLargestTable)
+    throw KeyError(key, "tokens times head size is over 2^24; take fewer tokens at once");
+  auto table = std::make_shared<Tensor>(Shape{std::ssize(positions), 2 * pairs}, Type::int16);
+  for (Index token = 0; token < std::ssize(positions); ++token) {
     for (Index pair = 0; pair < pairs; ++pair) {
-      const double angle = to_real(positions.empty() ? token : positions[token]) *
-                           std::pow(theta, -to_real(pair) / to_real(pairs));
-      const Index first = token * head_size + (rotate.interleaved ? 2 * pair : pair);
+      const double angle = to_real(positions[token]) * frequencies[pair];
+      const Index first = token * 2 * pairs + (interleaved ? 2 * pair : pair);
       table->set(first, static_cast<std::int32_t>(std::lround(std::cos(angle) / kLsb)));
-      table->set(first + (rotate.interleaved ? 1 : pairs),
+      table->set(first + (interleaved ? 1 : pairs),
                  static_cast<std::int32_t>(std::lround(std::sin(angle) / kLsb)));
     }
   }
@@ -57,7 +70,6 @@ TensorSpec Rotary::turns(Index tokens, Index head_size) const {
 
 OperandId Rotary::add_steps(StepBuilder& builder, const std::vector<OperandId>& inputs,
                             const StepSettings& settings) const {
-  constexpr Index kLargestTable = Index{1} << 24;
   LayerSteps steps(builder);
   if (inputs.size() > 2)
     throw KeyError(
@@ -78,11 +90,14 @@ OperandId Rotary::add_steps(StepBuilder& builder, const std::vector<OperandId>& 
   if (!positions.empty() && std::ssize(positions) != tokens)
     throw KeyError("positions",
                    fmt::format("the input has {} tokens; give a position for each", tokens));
-  if (tokens * head_size > kLargestTable)
-    throw KeyError("input", "tokens times head size is over 2^24; split the layer");
-  const OperandId by_head = steps.reshape("heads", inputs[0], {-1, tokens, heads, head_size});
-  const OperandId table = builder.add_constant("turns", turns(tokens, head_size));
-  return steps.reshape("tokens", steps.add("rotate", rotate, {by_head, table}, settings), x);
+  Shape places = positions;
+  // Far fewer than 2^24 are refused already.
+  for (Index token = std::ssize(places); token < std::min<Index>(tokens, 1 << 24); ++token)
+    places.push_back(token);
+  const OperandId table = builder.add_constant(
+      "turns",
+      rotary_turns(places, rotary_frequencies(theta, head_size), rotate.interleaved, "input"));
+  return steps.add("", Rotate{{}, rotate.interleaved, heads}, {inputs[0], table}, settings);
 }
 
 bool Rotary::draw(RandomLayer& layer) {

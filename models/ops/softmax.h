@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Softmax : TakesInt32 {
+struct Softmax : TakesWide {
   static constexpr std::string_view kName = "softmax";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;
@@ -18,7 +18,7 @@ struct Softmax : TakesInt32 {
   }
   Shape shape(const InputShapes& inputs) const;
   static Work work(const InputShapes& /*inputs*/, const Shape& /*output*/) { return kNoMacs; }
-  // By default the shares' 256 values span [0, 1).
+  // By default the values of 8 or 16 bits span [0, 1).
   ScaledOutput scales(ScaleRule& rule) const;
   bool draw(RandomLayer& layer) {
     if (layer.random.chance(50)) axis = layer.random.between(0, std::ssize(layer.previous) - 1);

@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Transpose : TakesInt32 {
+struct Transpose : TakesWide {
   static constexpr std::string_view kName = "transpose";
   static constexpr int kInputs = 1;
   static constexpr Storage kStorage = Storage::row_major;

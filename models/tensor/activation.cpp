@@ -24,6 +24,10 @@ RealFunction function_of(Activation activation, double alpha, double beta) {
     case Activation::leaky_relu: return [=](double x) { return x < 0 ? alpha * x : x; };
     case Activation::elu: return [=](double x) { return x < 0 ? alpha * std::expm1(x) : x; };
     case Activation::mish: return [](double x) { return x * std::tanh(std::log1p(std::exp(x))); };
+    case Activation::gelu_tanh:
+      return [](double x) {
+        return x / (1 + std::exp(-std::sqrt(8 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+      };
     case Activation::table: break;
   }
   throw std::logic_error("a given table has no formula");

@@ -11,14 +11,19 @@ namespace packsim {
 // clang-format off
 enum class Activation {
   none, relu, relu6, gelu,
-  sigmoid, silu, hardswish, hardsigmoid, tanh, leaky_relu, elu, mish, table
+  sigmoid, silu, hardswish, hardsigmoid, tanh, leaky_relu, elu, mish, gelu_tanh, table
 };
-inline constexpr std::array<std::string_view, 12> kActivationNames{
+inline constexpr std::array<std::string_view, 13> kActivationNames{
     "none", "relu", "relu6", "gelu",
-    "sigmoid", "silu", "hardswish", "hardsigmoid", "tanh", "leaky_relu", "elu", "mish"};
+    "sigmoid", "silu", "hardswish", "hardsigmoid", "tanh", "leaky_relu", "elu", "mish", "gelu_tanh"};
 // clang-format on
 
 constexpr bool runs_as_table(Activation activation) { return activation >= Activation::sigmoid; }
+// Whether it is its input times a smooth gate from 0 to 1.
+constexpr bool is_gated(Activation a) {
+  return a == Activation::silu || a == Activation::hardswish || a == Activation::mish ||
+         a == Activation::gelu_tanh;
+}
 constexpr bool has_alpha(Activation a) {
   return a == Activation::hardsigmoid || a == Activation::leaky_relu || a == Activation::elu;
 }

@@ -69,8 +69,10 @@ OutputStage OutputStage::of(const Quantization& output, Activation activation,
                     .low = lowest(output.type),
                     .high = highest(output.type),
                     .gelu = activation == Activation::gelu,
-                    .to_real = Multiplier::of(output.scale * 256)};
+                    .to_gate = Multiplier::of(output.scale * 256)};
   if (table != nullptr) stage.table = table->axis;
+  if (table != nullptr && table->axis.gates)
+    stage.to_gate = Multiplier::of(output.scale / 256 / table->axis.unit());
   if (activation == Activation::relu || activation == Activation::relu6) {
     stage.low = output.zero_point;
   }
@@ -82,8 +84,14 @@ OutputStage OutputStage::of(const Quantization& output, Activation activation,
 }
 
 std::int64_t OutputStage::gelu_lsbs(std::int64_t fine) const {
-  const Wide product = Wide{fine} * normal_cdf(to_real(fine));
+  const Wide product = Wide{fine} * normal_cdf(to_gate(fine));
   return static_cast<std::int64_t>(shift_rounded(product, kCdfBits + 8));
+}
+
+std::int64_t OutputStage::gated_lsbs(std::int64_t fine, const TableEntries& entries) const {
+  const Wide product = Wide{fine} * blend(to_gate(fine), entries);
+  return static_cast<std::int64_t>(
+      shift_rounded(product, kGateBits + TableAxis::kFractionBits + 8));
 }
 
 Addition Addition::of(double scale_a, double scale_b, double output_scale) {

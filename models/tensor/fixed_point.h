@@ -45,21 +45,36 @@ struct OutputStage {
   std::int32_t low = 0;  // ReLU and ReLU6 are narrower bounds
   std::int32_t high = 0;
   bool gelu = false;
-  Multiplier to_real;  // for GELU: from 1/256 of an output LSB to 1/65536 of a real unit
+  // From 1/256 of an output LSB: for GELU to 1/65536 of a real unit, for a gate to its axis's
+  // units.
+  Multiplier to_gate;
   std::optional<TableAxis> table;  // of an activation that runs as one
 
   static OutputStage of(const Quantization& output, Activation activation,
                         const FunctionTable* table = nullptr);
   bool operator==(const OutputStage&) const = default;
 
-  // The stored element for `to_output(value)` output LSBs. With a table those are the units of its
-  // axis instead, and `entries` are its own.
+  // The stored element for `to_output(value)` output LSBs. With a table of results those are the
+  // units of its axis instead. `entries` are the table's.
   std::int32_t operator()(std::int64_t value, Multiplier to_output,
                           const TableEntries* entries = nullptr) const {
+    if (table && table->gates) return saturated(gated_lsbs(to_output(value * 256), *entries));
     if (table) return look_up(to_output(value), *entries);
     return saturated(gelu ? gelu_lsbs(to_output(value * 256)) : to_output(value));
   }
+
   std::int32_t look_up(std::int64_t units, const TableEntries& entries) const {
+    const std::int64_t entry =
+        shift_rounded(blend(units, entries), TableAxis::kFractionBits + entry_fraction_bits(type));
+    return saturated(entry - (is_wide(type) ? zero_point : 0));
+  }
+
+ private:
+  std::int32_t saturated(std::int64_t lsbs) const {
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(lsbs + zero_point, low, high));
+  }
+  // Of the two entries around a place on the table's axis, with the place's bits after the point.
+  std::int64_t blend(std::int64_t units, const TableEntries& entries) const {
     constexpr int kBits = TableAxis::kFractionBits;
     const TableAxis& axis = table.value();
     const std::int64_t position = std::clamp<std::int64_t>(
@@ -67,15 +82,11 @@ struct OutputStage {
         (kTableEntries - 1) << kBits);
     const std::int64_t below = std::min<std::int64_t>(position >> kBits, kTableEntries - 2);
     const std::int64_t rise = (entries[below + 1] - entries[below]) * (position - (below << kBits));
-    return saturated(shift_rounded((std::int64_t{entries[below]} << kBits) + rise,
-                                   kBits + entry_fraction_bits(type)));
+    return (std::int64_t{entries[below]} << kBits) + rise;
   }
-
- private:
-  std::int32_t saturated(std::int64_t lsbs) const {
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(lsbs + zero_point, low, high));
-  }
+  // Both take 1/256 of an output LSB.
   std::int64_t gelu_lsbs(std::int64_t fine) const;
+  std::int64_t gated_lsbs(std::int64_t fine, const TableEntries& entries) const;
 };
 
 // a + b on real values is to_output(a * weight_a + b * weight_b), with zero points removed. A
@@ -88,8 +99,8 @@ struct Addition {
   static Addition of(double scale_a, double scale_b, double output_scale);
 };
 
-// Brings two values of any width to one unit, in which they can be added or compared. For an 8-bit
-// output that is 1/256 of its LSB.
+// Brings two values of any width to one unit, in which they can be added or compared. That is 1/256
+// of the output's LSB, or for int32 a whole one.
 struct Alignment {
   Multiplier a;
   Multiplier b;

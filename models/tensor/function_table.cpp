@@ -62,9 +62,21 @@ FunctionTable FunctionTable::of(const SampledFunction& function, const Quantizat
   for (int i = 0; i < kTableEntries; ++i) {
     double lsbs = function.values[i] / output.scale;
     if (!function.axis.interpolated) lsbs = std::nearbyint(lsbs);  // so that it is rounded once
+    if (is_wide(output.type)) lsbs += output.zero_point;
     const double entry = std::nearbyint(std::ldexp(lsbs, entry_fraction_bits(output.type)));
     table.entries[i] = static_cast<std::int16_t>(std::clamp<double>(entry, INT16_MIN, INT16_MAX));
   }
+  return table;
+}
+
+FunctionTable FunctionTable::of_gate(const RealFunction& function) {
+  constexpr double kNearZero = 1e-12;
+  const RealFunction gate = [&](double x) {
+    return x == 0 ? function(kNearZero) / kNearZero : function(x) / x;
+  };
+  const Quantization factors{Type::int16, std::ldexp(1, -kGateBits)};
+  FunctionTable table = of(SampledFunction::of(gate, TableAxis::spanning(gate, factors)), factors);
+  table.axis.gates = true;
   return table;
 }
 

@@ -17,6 +17,7 @@ struct TableAxis {
   double scale = 1;
   std::int32_t zero_point = 0;
   bool interpolated = false;  // otherwise the nearest entry counts
+  bool gates = false;         // an entry is no result, but a factor for the input
 
   // With an entry for each value that an 8-bit tensor can have.
   static TableAxis of(const Quantization& input) {
@@ -41,15 +42,20 @@ struct SampledFunction {
 };
 
 // Results less their zero point. For an 8-bit output they have bits after the point, and so reach
-// beyond its range: a result saturates after the interpolation. For int32 they are whole LSBs.
+// beyond its range: a result saturates after the interpolation. For a wide one they are whole LSBs,
+// and keep the zero point, without which they would not fit.
 using TableEntries = std::array<std::int16_t, kTableEntries>;
-constexpr int entry_fraction_bits(Type output) { return output == Type::int32 ? 0 : 6; }
+constexpr int entry_fraction_bits(Type output) { return is_wide(output) ? 0 : 6; }
+inline constexpr int kGateBits = 14;  // after the point, of the entries of a table that gates
 
 struct FunctionTable {
   TableAxis axis;
   TableEntries entries{};
 
   static FunctionTable of(const SampledFunction& function, const Quantization& output);
+  // For a function that is its input times a gate. 256 of its own values would be too few for a
+  // wide output, but the gate changes only near 0.
+  static FunctionTable of_gate(const RealFunction& function);
 };
 
 }  // namespace packsim

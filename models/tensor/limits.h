@@ -8,6 +8,8 @@ namespace packsim {
 inline constexpr std::size_t kMostAxes = 8;
 inline constexpr Index kLongestAxis = INT32_MAX;
 inline constexpr Index kMostElements = Index{1} << 40;
+// Attention's sums of 255 * 255 a token stay within int32 up to this length.
+inline constexpr Index kLongestSequence = 32768;
 
 // Throws a KeyError that blames `key` if the shape is empty or beyond these limits.
 void check_size(const Shape& shape, const std::string& key);

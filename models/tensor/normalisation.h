@@ -6,7 +6,9 @@
 namespace packsim {
 
 // Rows up to this length keep every intermediate within its integer.
-inline constexpr Index kLongestNormalisedRow = Index{1} << 22;
+constexpr Index longest_normalised_row(Type input) {
+  return Index{1} << (input == Type::int32 ? 15 : 22);
+}
 
 class Normalisation {
  public:
@@ -25,9 +27,9 @@ class Normalisation {
   static constexpr Multiplier kToOutput{.mantissa = 1, .shift = 8};
 
   Normalisation() = default;
-  Normalisation(Index length, double epsilon, const Scales& scales);
+  Normalisation(Type input, Index length, double epsilon, const Scales& scales);
 
-  Row row(std::int64_t sum, std::int64_t sum_of_squares) const;
+  Row row(std::int64_t sum, Wide sum_of_squares) const;
   // In 1/256 of an output LSB. `weight` has its zero point removed.
   std::int64_t operator()(const Row& row, std::int32_t x, std::int32_t weight,
                           std::int32_t bias) const {
@@ -41,7 +43,8 @@ class Normalisation {
 
  private:
   Index length_ = 1;
-  std::int64_t epsilon_ = 0;  // in squared input LSBs, Q24
+  int epsilon_bits_ = 0;  // after the point
+  Wide epsilon_ = 0;      // in squared input LSBs
   Multiplier weight_to_output_;
   Multiplier bias_to_output_;
 };

@@ -25,6 +25,18 @@ Ragged Ragged::padded_to_multiples(Index grain) const {
   return padded;
 }
 
+Ragged Ragged::in_slots_of(const Ragged& room) const {
+  Ragged moved = *this;
+  moved.offsets_ = room.offsets_;
+  return moved;
+}
+
+std::vector<Index> Ragged::lengths() const {
+  std::vector<Index> all(sequences());
+  for (Index s = 0; s < sequences(); ++s) all[s] = length(s);
+  return all;
+}
+
 Index Ragged::sequence_at(Index row) const {
   return std::upper_bound(offsets_.begin(), offsets_.end(), row) - offsets_.begin() - 1;
 }

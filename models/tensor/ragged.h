@@ -16,6 +16,9 @@ class Ragged {
   // The same sequences, each in a slot as long as the longest, or of a multiple of `grain` rows.
   Ragged padded_to_longest() const;
   Ragged padded_to_multiples(Index grain) const;
+  // The same sequences in the slots of another batch, which must have room for them.
+  Ragged in_slots_of(const Ragged& room) const;
+  std::vector<Index> lengths() const;
 
   Index sequences() const { return std::ssize(tokens_before_) - 1; }
   Index length(Index sequence) const {

@@ -10,18 +10,22 @@
 namespace packsim {
 
 // Only indices are int64.
-enum class Type { int8, uint8, int32, int64 };
-inline constexpr std::array<std::string_view, 4> kTypeNames{"int8", "uint8", "int32", "int64"};
+enum class Type { int8, uint8, int16, int32, int64 };
+inline constexpr std::array<std::string_view, 5> kTypeNames{"int8", "uint8", "int16", "int32",
+                                                            "int64"};
 
 constexpr std::string_view name_of(Type type) { return kTypeNames[static_cast<int>(type)]; }
-constexpr Bytes size_of(Type type) { return std::array{1, 1, 4, 8}[static_cast<int>(type)]; }
+constexpr Bytes size_of(Type type) { return std::array{1, 1, 2, 4, 8}[static_cast<int>(type)]; }
+constexpr bool is_wide(Type type) { return size_of(type) > 1; }
 // Of a type that arithmetic is done on.
 constexpr std::int32_t lowest(Type type) {
   if (type == Type::int32) return INT32_MIN;
+  if (type == Type::int16) return INT16_MIN;
   return type == Type::int8 ? INT8_MIN : 0;
 }
 constexpr std::int32_t highest(Type type) {
   if (type == Type::int32) return INT32_MAX;
+  if (type == Type::int16) return INT16_MAX;
   return type == Type::int8 ? INT8_MAX : UINT8_MAX;
 }
 
@@ -48,11 +52,14 @@ void write_as(Byte* array, Index i, const T& value) {
 // Of a type that arithmetic is done on.
 inline std::int32_t read_element(Type type, const Byte* array, Index i) {
   if (type == Type::int32) return read_as<std::int32_t>(array, i);
+  if (type == Type::int16) return read_as<std::int16_t>(array, i);
   return type == Type::int8 ? static_cast<std::int8_t>(array[i]) : array[i];
 }
 inline void write_element(Type type, Byte* array, Index i, std::int32_t value) {
   if (type == Type::int32) {
     write_as(array, i, value);
+  } else if (type == Type::int16) {
+    write_as(array, i, static_cast<std::int16_t>(value));
   } else {
     array[i] = static_cast<Byte>(value);
   }

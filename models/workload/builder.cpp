@@ -23,31 +23,41 @@ void WorkloadBuilder::add_input(const TensorSpec& spec, const KnownInputs& known
   const Layer& layer = workload_.layers.back();
   OperandRole role{.key = "input",
                    .name = fmt::format("{}/input{}", layer.name, given_tensors_++),
-                   .seed = workload_.seed};
+                   .seed = workload_.seed,
+                   .widest = Type::int32};
   if (!known.shapes.empty()) role.shape = known.shapes[layer.inputs.size()];
-  Operand input = make_input(spec, role);
+  Operand input = make_tensor(spec, role);
   if (input.generator && !known.sequences.empty())
     input.generator->sequences = known.sequences[layer.inputs.size()];
   add_input(add_operand(std::move(input)));
 }
 
-OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSettings& settings) {
+OperandId WorkloadBuilder::complete_layer(const LayerKind& kind, const StepSettings& settings,
+                                          const LayerKeys& keys) {
   Layer& layer = workload_.layers.back();
   const OperandId output = add_steps(kind, *this, layer.inputs, settings);
   layer.op = name_of(kind);
+  for (const LayerKey& key : keys) {
+    const auto* lengths = std::get_if<key::Lengths>(&key.value);
+    if (lengths != nullptr && lengths->field->sequences() > 0)
+      layer.lengths[std::string(key.name)] = lengths->field->lengths();
+  }
   layer.end_step = workload_.steps.size();
   return output;
 }
 
 void WorkloadBuilder::check_types(const StepSpec& spec) const {
   if (std::holds_alternative<Offsets>(spec.op) || std::holds_alternative<HostNode>(spec.op)) return;
-  for (const OperandId id : spec.inputs) {
-    const Operand& input = operand(id);
+  for (std::size_t i = 0; i < spec.inputs.size(); ++i) {
+    const Operand& input = operand(spec.inputs[i]);
     const Type type = input.quantization.type;
-    if (size_of(type) == 1 || (input.wide() && input.bound > 0 && takes_int32(spec.op))) continue;
-    const char* why = !takes_int32(spec.op) ? "this layer takes only int8 and uint8"
-                                            : "indices, the host's results, and sums with a scale "
-                                              "for each filter feed no other layer";
+    const Type widest = widest_input(spec.op, i);
+    const bool has_a_scale = size_of(type) <= 2 || (type == Type::int32 && input.bound > 0);
+    if (has_a_scale && size_of(type) <= size_of(widest)) continue;
+    const char* why = widest == Type::int8    ? "this layer takes only int8 and uint8 there"
+                      : widest == Type::int16 ? "this layer takes only int8, uint8 and int16"
+                                              : "indices, the host's results, and sums with a "
+                                                "scale for each filter feed no other layer";
     throw KeyError("input", fmt::format("'{}' is {}; {}", input.name, name_of(type), why));
   }
 }
@@ -73,8 +83,21 @@ void WorkloadBuilder::adopt(const ScaleRule& rule) {
 }
 
 OperandId WorkloadBuilder::add_constant(const std::string& name, const TensorSpec& spec) {
-  return add_operand(
-      make_input(spec, {.key = "op", .name = workload_.layers.back().name + "/" + name}));
+  return add_operand(make_tensor(spec, {.key = "op",
+                                        .name = workload_.layers.back().name + "/" + name,
+                                        .seed = workload_.seed,
+                                        .widest = Type::int32}));
+}
+
+OperandId WorkloadBuilder::add_generated(const std::string& name, const TensorSpec& spec,
+                                         const Ragged& sequences) {
+  const OperandId id = add_constant(name, spec);
+  workload_.operands[id].generator.value().sequences = std::make_shared<const Ragged>(sequences);
+  return id;
+}
+
+RandomStream WorkloadBuilder::stream(const std::string& name) const {
+  return RandomStream(workload_.seed).branch(workload_.layers.back().name + "/" + name);
 }
 
 OperandId WorkloadBuilder::add_step(const StepSpec& spec) {

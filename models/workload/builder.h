@@ -18,8 +18,9 @@ class WorkloadBuilder final : private StepBuilder {
   void add_input(OperandId id);
   // A tensor that no step computes. `known` may fix its shape, and say that its rows are tokens.
   void add_input(const TensorSpec& spec, const KnownInputs& known);
-  // Returns the layer's output.
-  OperandId complete_layer(const LayerKind& kind, const StepSettings& settings);
+  // Returns the layer's output. The keys are those that filled the other two.
+  OperandId complete_layer(const LayerKind& kind, const StepSettings& settings,
+                           const LayerKeys& keys);
 
   const Workload& workload() const { return workload_; }
   Workload finish() && { return std::move(workload_); }
@@ -30,6 +31,9 @@ class WorkloadBuilder final : private StepBuilder {
   ScaleRule layer_rule(OperandId input, const StepSettings& settings) const override;
   void adopt(const ScaleRule& rule) override;
   OperandId add_constant(const std::string& name, const TensorSpec& spec) override;
+  OperandId add_generated(const std::string& name, const TensorSpec& spec,
+                          const Ragged& sequences) override;
+  RandomStream stream(const std::string& name) const override;
   void publish(OperandId id) override { workload_.layers.back().side_outputs.push_back(id); }
   std::shared_ptr<const Ragged> add_batch(const Ragged& batch, const std::string& prefix) override;
   void check_types(const StepSpec& spec) const;

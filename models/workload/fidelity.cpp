@@ -10,9 +10,15 @@ namespace {
 
 // A part of a workload keeps the operands of the layers left out, and those do not count.
 bool uses_generated_values(const Workload& workload) {
-  const auto generated = [&](OperandId id) { return workload.operands[id].generator.has_value(); };
+  // A cache without a past starts empty.
+  const auto generated = [&](OperandId id) {
+    const std::optional<Generator>& generator = workload.operands[id].generator;
+    return generator && (!generator->sequences || generator->sequences->tokens() > 0);
+  };
   return std::ranges::any_of(workload.steps, [&](const Step& step) {
-    return std::ranges::any_of(step.operands(), generated);
+    const auto* embedding = std::get_if<Embedding>(&step.op);
+    return std::ranges::any_of(step.operands(), generated) ||
+           (embedding != nullptr && embedding->generated_indices);
   });
 }
 

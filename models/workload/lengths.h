@@ -5,12 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "models/tensor/limits.h"
 #include "models/tensor/random.h"
 
 namespace packsim {
-
-// Attention's sums of 255 * 255 a token stay within int32 up to this length.
-inline constexpr Index kLongestSequence = 32768;
 
 struct LengthStatistics {
   Index min = 1;

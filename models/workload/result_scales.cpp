@@ -6,7 +6,7 @@ std::optional<ResultScales> result_scales(const Workload& workload, const Layer&
   const Step& step = workload.steps_of(layer).back();
   const Operand& result = workload.output(step);
   const ResultScales one{.scales = {result.quantization.scale}};
-  if (result.quantization.type != Type::int32 || !step.weights) return one;
+  if (!result.scale_is_implied || !step.weights) return one;
   ResultScales each{.scales = workload.operands[*step.weights].filter_scales};
   if (each.scales.empty()) return one;
   if (!step.is<Conv>() && !step.is<Linear>()) return std::nullopt;

@@ -55,6 +55,14 @@ std::vector<std::string> notes_of(const Workload& workload) {
   std::vector<std::string> notes = workload.notes;
   if (const std::vector<std::string> names = guessed_scales_of(workload); !names.empty())
     notes.push_back(note_on_guessed_scales(names));
+  const auto given_int4 = [&](const Step& step) {
+    return step.weights && workload.operands[*step.weights].groups &&
+           workload.operands[*step.weights].file;
+  };
+  if (fidelity_of(workload) != Fidelity::generated &&
+      std::ranges::any_of(workload.steps, given_int4))
+    notes.emplace_back(
+        "int4 weights are lossy: expect results well below those of the trained model");
   std::map<std::string, int> counts;
   for (const Skipped& skipped : workload.skipped) ++counts[skipped.op];
   std::string list;

@@ -54,7 +54,8 @@ struct Layer {
   bool guessed_scale = false;  // packsim chose a scale in it from statistics, and not the user
   // By key, the tensors of which its steps take only parts. No step touches them.
   std::map<std::string, OperandId> parameters;
-  std::vector<OperandId> side_outputs;  // that later layers may read by their own names
+  std::map<std::string, Shape> lengths;  // by key, as they were read or drawn
+  std::vector<OperandId> side_outputs;   // that later layers may read by their own names
 };
 
 // An operator that an importer left out.
@@ -85,7 +86,8 @@ struct Workload {
   }
   // The real value of one LSB of what a step computes before its output stage.
   double result_scale(const Step& step) const {
-    return step.table ? step.table->axis.unit() : output(step).quantization.scale;
+    const bool looked_up = step.table && !step.table->axis.gates;
+    return looked_up ? step.table->axis.unit() : output(step).quantization.scale;
   }
   std::optional<Index> view_offset(const Step& step) const {
     return step.inputs.empty() ? std::nullopt : packsim::view_offset(step.op, input(step).shape);
@@ -103,7 +105,8 @@ std::vector<std::size_t> unread_layers(const Workload& workload);
 // Those that it lists, or else its unread layers.
 std::vector<Output> outputs_of(const Workload& workload);
 
-// The workload's notes, then one for its guessed scales, and a last one for what was skipped.
+// The workload's notes, then one each for its guessed scales, its int4 weights and what was
+// skipped.
 std::vector<std::string> notes_of(const Workload& workload);
 
 }  // namespace packsim

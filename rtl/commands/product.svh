@@ -26,6 +26,7 @@ typedef struct packed {
 
 // The slots of a reduction: by pack of channels, then kernel y, then kernel x.
 typedef struct packed {
+  logic   int4;  // the weights are; a pack then has INT4_ROWS channels
   index_t passes;
   index_t channels;
   index_t last_channels;  // in the last set of groups
@@ -64,6 +65,15 @@ typedef struct packed {
   phases_t phases;
 } columns_t;
 
+// A column of int4 weights takes two beats. This one comes first, and reads the byte of each slot's
+// group of channels. The columns' own beat then reads the nibbles.
+typedef struct packed {
+  index_t     offset;  // of a filter's groups, from its nibbles
+  logic [2:0] shift;   // a group has 32 << shift channels
+  index_t     cycles;
+  phases_t    phases;
+} groups_t;
+
 // How many positions of its row a pass covers. Under a triangle that changes from pass to pass, and
 // the row is walked from the side that all passes cover.
 typedef struct packed {
@@ -87,6 +97,7 @@ typedef struct packed {
   index_t    input_y_jump;
   index_t    sum_y_jump;
   index_t    images;
+  index_t    high_images;  // so many, the last, are the high bytes of an int16 input
   index_t    input_image_jump;
   index_t    sum_image_jump;
   index_t    sum_x_step;  // between the outputs of a Winograd tile
@@ -102,6 +113,7 @@ typedef struct packed {
   logic       winograd;  // the same for all of a command
   ports_t     ports;     // likewise
   stored_t    inputs;
+  stored_t    high_inputs;
   stored_t    weights;
   position_t  first;
   position_t  lane_step;
@@ -109,5 +121,6 @@ typedef struct packed {
   filters_t   filters;
   reach_t     reach;
   columns_t   columns;
+  groups_t    groups;
   issues_t    issues;
 } product_t;

@@ -10,10 +10,12 @@ typedef struct packed {
 
 // What becomes of a scaled sum. The numbers are signed.
 typedef struct packed {
-  logic       keeps_sums;  // the result is sum + bias in four bytes, and is not scaled
-  logic [8:0] zero_point;
-  logic [8:0] low;
-  logic [8:0] high;
+  logic [1:0]  size;  // a result has 1 << size bytes
+  logic [15:0] zero_point;
+  logic [31:0] low;   // the bounds of a result
+  logic [31:0] high;
+  logic [31:0] low_lsbs;  // and those less the zero point
+  logic [31:0] high_lsbs;
 } finish_t;
 
 // The strips of one shape, wide or narrow.
@@ -28,11 +30,13 @@ typedef struct packed {
   ports_t     ports;
   logic       has_biases;
   logic       has_factors;  // a table of 8 bytes a column, in the place of `factor`
+  logic       has_planes;   // `sums` are of an int16 input's low bytes, and `high_sums` of its high ones
   logic [2:0] beat_cycles;
   index_t     rows;
   index_t     columns;
   index_t     narrow_columns;  // so many, at the block's end, go in narrow strips
   index_t     sums;
+  index_t     high_sums;
   index_t     biases;
   index_t     factors;
   index_t     results;

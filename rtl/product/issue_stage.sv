@@ -42,7 +42,7 @@ module issue_stage (
   logic [B-1:0] cycles_q;  // of the issue or the tail, with this one
   logic [B-1:0] beyond_q;  // the reach beyond this issue, less 1
   logic [B-1:0] rows_q, images_q, top_q, span;
-  logic first_q, last_cycle, row_ends, image_ends, pass_ends, rests, leaves;
+  logic first_q, last_cycle, row_ends, image_ends, pass_ends, rests, leaves, high_bytes;
 
   assign next = pass_i.product.issues;
   assign issues = pass_q.product.issues;
@@ -51,6 +51,7 @@ module issue_stage (
   assign row_ends = beyond_q[B-1];
   assign image_ends = row_ends && rows_q <= span;
   assign pass_ends = image_ends && images_q == 1;
+  assign high_bytes = images_q <= issues.high_images;
   assign rests = pass_q.ends_product && issues.tail != 0;
   assign leaves = last_cycle && (resting_o || (issuing_o && pass_ends && !rests));
   assign issued_o = run_i && issuing_o && last_cycle;
@@ -155,7 +156,7 @@ module issue_stage (
       .places_i   (pass_q.slots.places),
       .lengths_i  (pass_q.slots.input_lengths),
       .ends_i     (issued_o),
-      .tag_i      ({first_q, pass_q.product.inputs}),
+      .tag_i      ({first_q, high_bytes ? pass_q.product.high_inputs : pass_q.product.inputs}),
       .enables_o  (enables),
       .rows_o     (macro_rows),
       .valid_o    (step_o),
@@ -175,5 +176,6 @@ module issue_stage (
   `COVER(InputLanesComeInPhases, issuing_o && !phase_lanes[0] && (live & phase_lanes) != '0)
   `COVER(InputSlotsComeInPhases, issuing_o && !phase_slots[0])
   `COVER(AProductRestsForItsSums, resting_o && pass_valid_i)
+  `COVER(HighBytesOfInt16, issued_o && high_bytes)
   `COVER(UnsignedInputs, step_o && !stored_o.is_signed)
 endmodule

@@ -9,6 +9,8 @@ localparam int INPUT_SLOTS = INPUT_POINTS > TAPS ? INPUT_POINTS : TAPS;  // of a
 localparam int WEIGHT_SLOTS = WEIGHT_POINTS > TAPS ? WEIGHT_POINTS : TAPS;
 localparam int SPAN = TILE == 0 ? 1 : TILE;  // the outputs of a lane's issue, along each axis
 localparam int OUTPUTS = SPAN * SPAN;
+// With int4 weights a slot begins at a whole byte, and lies within one group of 32 channels or more.
+localparam int INT4_ROWS = ROWS >= 32 ? 32 : 1 << $clog2(ROWS + 1) - 1;
 localparam int LENGTH_BITS = $clog2(ROWS + 1);
 localparam int COLUMN_BITS = $clog2(COLUMNS + 1);
 

@@ -21,7 +21,7 @@ module slot_cursor (
 
   logic [B-1:0] x_step, y_step, weight_step;
   logic [B-1:0] pack_q, channels_q;  // the pack's first channel, and those from there on
-  logic [B-1:0] x_q, y_q, depth_q, line_q, place_q, weight_q, next_pack;
+  logic [B-1:0] x_q, y_q, depth_q, line_q, place_q, weight_q, next_pack, rows;
   logic [L-1:0] length;
   logic winograd, line_ends, pack_ends;
 
@@ -31,8 +31,9 @@ module slot_cursor (
   assign winograd = engine_pkg::TILE != 0 && winograd_i;
   assign line_ends = winograd || x_q == reduction_i.kernel_x;
   assign pack_ends = winograd || (line_ends && y_q == reduction_i.kernel_y);
-  assign next_pack = pack_q + B'(ROWS);
-  assign length = channels_q[B-1] ? '0 : channels_q < B'(ROWS) ? L'(channels_q) : L'(ROWS);
+  assign rows = reduction_i.int4 ? B'(engine_pkg::INT4_ROWS) : B'(ROWS);
+  assign next_pack = pack_q + rows;
+  assign length = channels_q[B-1] ? '0 : channels_q < rows ? L'(channels_q) : L'(rows);
 
   always_ff @(posedge clk_i) begin
     if (restart_i) begin
@@ -47,7 +48,7 @@ module slot_cursor (
         {depth_q, line_q} <= '0;
         y_q <= B'(1);
         pack_q <= next_pack;
-        channels_q <= channels_q - B'(ROWS);
+        channels_q <= channels_q - rows;
       end else if (line_ends) begin
         y_q <= y_q + 1;
         depth_q <= depth_q + reduction_i.dilation_y;

@@ -120,6 +120,7 @@ module requantise_unit (
         .clk_i,
         .rst_ni,
         .start_i   (taken_q),
+        .planes_i  (command_q.has_planes),
         .factor_i  (command_q.factor),
         .finish_i  (command_q.finish),
         .contents_i(contents),

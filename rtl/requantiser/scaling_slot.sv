@@ -9,6 +9,7 @@ module scaling_slot #(
     input logic rst_ni,
 
     input logic                start_i,
+    input logic                planes_i,
     input engine_pkg::factor_t factor_i,
     input engine_pkg::finish_t finish_i,
 
@@ -20,9 +21,11 @@ module scaling_slot #(
     output logic [RUN*32-1:0] run_o
 );
   logic [RUN-1:0] valid;
-  logic [RUN*4-1:0] sum_mask;
+  logic [RUN*2-1:0] half_mask;
+  logic [RUN*4-1:0] word_mask;
   logic [RUN*8-1:0] bytes;
-  logic [RUN*32-1:0] sums;
+  logic [RUN*16-1:0] halves;
+  logic [RUN*32-1:0] words;
 
   for (genvar i = 0; i < RUN; i++) begin : g_lane
     // A factor is two words, which lie in the first or the second run of its table.
@@ -46,17 +49,20 @@ module scaling_slot #(
         .clk_i,
         .rst_ni,
         .valid_i (contents_i.sums && lanes_i[i]),
+        .high_i  (contents_i.high_sums),
         .sum_i   (run_i[i*32+:32]),
         .bias_i  (bias_q),
         .factor_i({mantissa_q, shift_q}),
+        .planes_i,
         .finish_i,
         .valid_o (valid[i]),
-        .result_o(sums[i*32+:32])
+        .result_o(words[i*32+:32])
     );
-    assign sum_mask[i*4+:4] = {4{valid[i]}};
-    assign bytes[i*8+:8] = sums[i*32+:8];
+    assign {half_mask[i*2+:2], word_mask[i*4+:4]} = {6{valid[i]}};
+    assign bytes[i*8+:8] = words[i*32+:8];
+    assign halves[i*16+:16] = words[i*32+:16];
   end
 
-  assign mask_o = finish_i.keeps_sums ? sum_mask : (RUN * 4)'(valid);
-  assign run_o = {sums[RUN*32-1:RUN*8], finish_i.keeps_sums ? sums[RUN*8-1:0] : bytes};
+  assign mask_o = finish_i.size[1] ? word_mask : finish_i.size[0] ? (RUN * 4)'(half_mask) : (RUN * 4)'(valid);
+  assign run_o = finish_i.size[1] ? words : {words[RUN*32-1:RUN*16], halves[RUN*16-1:RUN*8], finish_i.size[0] ? halves[RUN*8-1:0] : bytes};
 endmodule

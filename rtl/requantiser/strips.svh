@@ -8,6 +8,7 @@ localparam int REQUANTISER_LANES = REQUANTISER_SLOTS * REQUANTISER_RUN;
 // What a beat reads: one of these. A slot's factors are twice as long as its sums.
 typedef struct packed {
   logic sums;
+  logic high_sums;
   logic second_factors;
   logic first_factors;
   logic biases;

@@ -85,12 +85,13 @@ void give_tensors(const WorkloadRequest& request, Workload& workload) {
     const Type type = operand.quantization.type;
     const auto* tensor = std::get_if<Tensor>(&given);
     if (tensor == nullptr || tensor->type() != type || tensor->shape() != operand.shape) {
-      const std::string found = tensor == nullptr ? "neither int8, uint8 nor int32"
+      const std::string found = tensor == nullptr ? "neither int8, uint8, int16 nor int32"
                                                   : fmt::format("{} {}", name_of(tensor->type()),
                                                                 to_text(tensor->shape()));
       throw refusal(fmt::format("it is {}, but the workload has {} {}; make them agree", found,
                                 name_of(type), to_text(operand.shape)));
     }
+    if (operand.groups) throw refusal("it is int4; give it in the workload, with its groups");
     operand.file = std::make_shared<const Tensor>(*tensor);
     operand.generator.reset();
   }

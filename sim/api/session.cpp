@@ -74,8 +74,8 @@ std::filesystem::path Session::build_rtl(const Config& config,
                   probes);
 }
 
-void Session::check_fits_rtl(const Workload& workload) const {
-  packsim::check_fits_rtl(workload, reader_.names);
+void Session::check_fits_rtl(const Workload& workload, const Config& config) const {
+  packsim::check_fits_rtl(workload, config, reader_.names);
 }
 
 void Session::check_can_write_html() const { check_html_files(reader_.shipped); }

@@ -80,7 +80,7 @@ class Session {
                                   const std::filesystem::path& rtl_folder = {},
                                   RtlProbes probes = RtlProbes::none) const;
   // Throws an InputError if the workload needs what the RTL does not have.
-  void check_fits_rtl(const Workload& workload) const;
+  void check_fits_rtl(const Workload& workload, const Config& config) const;
 
   // Throws an EnvironmentError if no page could be made, so that a caller can ask before it works.
   void check_can_write_html() const;

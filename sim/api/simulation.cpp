@@ -34,6 +34,15 @@ std::string note_on_extrapolation(const Result& result, const OptionNames& names
       names.exact);
 }
 
+bool needs_more_than_pack_top(const Workload& workload, const Step& step) {
+  if (!step.is<Conv>() && !step.is<Linear>() && !step.is<Matmul>() && !step.is<Trmm>() &&
+      !step.is<Vgemm>())
+    return false;
+  const Operand& result = workload.output(step);
+  return workload.input(step).wide() || (result.wide() && !result.scale_is_implied) ||
+         (step.weights && workload.operands[*step.weights].groups);
+}
+
 }  // namespace
 
 Simulation::Simulation(std::shared_ptr<const Workload> workload, const Config& config,
@@ -51,7 +60,7 @@ Result Simulation::run(const RunOptions& options) const {
     throw InputError(fmt::format("a run with {} computes no tensors; ask for one or the other",
                                  names_.timing_only));
   }
-  if (options.rtl || options.witness != nullptr) check_fits_rtl(*workload_, names_);
+  if (options.rtl || options.witness != nullptr) check_fits_rtl(*workload_, *config_, names_);
   Result result = packsim::run(*plan_, options);
   if (result.extrapolated()) result.notes.push_back(note_on_extrapolation(result, names_));
   if (clock_is_out_of_reach(*config_)) result.add_note(note_on_the_clock(*config_));
@@ -73,8 +82,14 @@ void Simulation::list_program(std::ostream& out, const RunOptions& options) cons
   write_program(out, *plan_, sample_for(*plan_, options));
 }
 
-void check_fits_rtl(const Workload& workload, const OptionNames& names) {
+void check_fits_rtl(const Workload& workload, const Config& config, const OptionNames& names) {
   for (const Step& step : workload.steps) {
+    if (!config.has_macros() && needs_more_than_pack_top(workload, step)) {
+      throw InputError(fmt::format(
+          "{}: pack_top, the RTL for ideal memories and for vectors, has no int16, no int4 and no "
+          "scaled int32; run it on buffers.sram=macros, or leave it out with {}",
+          step.origin, names.layers));
+    }
     if (!step.weights || workload.operands[*step.weights].filter_zero_points.empty()) continue;
     throw InputError(fmt::format(
         "{}: the RTL has one zero point for all filters, but this layer has one for each; leave it "

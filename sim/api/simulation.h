@@ -40,6 +40,6 @@ class Simulation {
 };
 
 // Throws an InputError if the workload needs what the RTL does not have.
-void check_fits_rtl(const Workload& workload, const OptionNames& names);
+void check_fits_rtl(const Workload& workload, const Config& config, const OptionNames& names);
 
 }  // namespace packsim

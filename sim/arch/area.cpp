@@ -19,7 +19,7 @@ std::vector<Contents> contents_of(const Config& config) {
   const Technology& t = config.technology;
   const Logic logic = logic_of(config);
   const ArrayLogic& arrays = logic.arrays;
-  double gather = logic.control;
+  double gather = logic.control + logic.expanders;
   double crossbars = logic.transposer.crossbars + logic.requantiser.crossbars;
   for (const OperandLogic& operand : logic.operands.values) {
     gather += operand.gather;

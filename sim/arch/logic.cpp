@@ -172,6 +172,14 @@ OperandLogic operand_logic(const Config& config, Buffer buffer, const Runs& runs
           .direct_share = to_real(runs.direct_slots) / to_real(runs.slots)};
 }
 
+// Each slot holds its group's multiplier and offset, and each of its weights has a small
+// multiplier.
+double expander_logic(const Runs& weights) {
+  constexpr double kSlot = 600;
+  constexpr double kWeight = 250;
+  return to_real(weights.direct_slots) * (kSlot + to_real(weights.elements) * kWeight);
+}
+
 // The command, and the tables of lanes and slots, for each of three passes.
 double control_logic(Index lanes, Index input_slots) {
   constexpr double kCommand = 8000;
@@ -235,6 +243,7 @@ Logic logic_of(const Config& config) {
   const PerBuffer<Runs> runs = engine.matrix() ? matrix_runs(engine) : pack_runs(engine);
   Logic logic{.arrays = array_logic(engine),
               .control = control_logic(engine.lane_count(), runs[Buffer::input].slots),
+              .expanders = expander_logic(runs[Buffer::weight]),
               .transposer = transposer_logic(config),
               .requantiser = requantiser_logic(config),
               .vector = vector_logic(config)};

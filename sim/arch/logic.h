@@ -34,6 +34,7 @@ struct Logic {
   ArrayLogic arrays;
   double control = 0;  // the engine's walker and counters
   PerBuffer<OperandLogic> operands;
+  double expanders = 0;        // of int4 weights
   PerBuffer<double> switches;  // between a buffer's macros and its units' crossbars
   StreamLogic transposer;
   StreamLogic requantiser;

@@ -51,7 +51,7 @@ Sram shared_sram(const Config& config) {
 }
 
 Sram norm_table_sram(const Config& config) {
-  constexpr Bytes kColumn = 1 + 4;  // a weight and a bias
+  constexpr Bytes kColumn = 2 + 4;  // a weight and a bias
   return {.bank_bytes = kNormTableColumns * kColumn, .row = config.vector_elements * kColumn};
 }
 

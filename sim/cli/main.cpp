@@ -184,6 +184,9 @@ ExitStatus dispatch(int argc, char** argv) {
   CLI::App* list =
       app.add_subcommand("list", "The shipped workloads, configs, DRAM devices and technologies");
   CLI::App* show = app.add_subcommand("show", "A workload or config, resolved, as YAML");
+  // The Python package's command takes this one before it starts the program.
+  CLI::App* generate = app.add_subcommand("generate", "Text from a trained language model");
+  generate->allow_extras()->set_help_flag();
   app.footer(kExamples);
   add_run_options(*run, arguments);
   add_workload_options(*count, arguments);
@@ -221,6 +224,11 @@ ExitStatus dispatch(int argc, char** argv) {
   if (schema->parsed()) return schema_command(arguments);
   if (list->parsed()) return list_command(session);
   if (show->parsed()) return show_command(session, arguments);
+  if (generate->parsed()) {
+    throw EnvironmentError(
+        "generate needs PyTorch, and so the command of the Python package; install "
+        "packsim[transformers] with pip, or in a checkout use scripts/run.sh generate");
+  }
   std::cerr << app.help();
   return kBadInput;
 }

@@ -150,7 +150,7 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
   RunOptions options = options_of(arguments);
   options.keep_timeline = !arguments.html.empty();
   // Before the minutes that the RTL may take to build.
-  if (arguments.rtl || !arguments.vector_folder.empty()) session.check_fits_rtl(*workload);
+  if (arguments.rtl || !arguments.vector_folder.empty()) session.check_fits_rtl(*workload, config);
   std::optional<VectorFolder> vectors;
   if (!arguments.vector_folder.empty())
     options.witness = &vectors.emplace(arguments.vector_folder, config, outputs).witness();

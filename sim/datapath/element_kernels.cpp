@@ -55,12 +55,6 @@ void combine_triangle(const Combine& c, std::array<const Byte*, 2> from, Byte* r
   }
 }
 
-Index held_taps(const Slide& slide, Index output) {
-  Index count = 0;
-  for (Index k = 0; k < slide.kernel; ++k) count += slide.holds(slide.source(output, k)) ? 1 : 0;
-  return count;
-}
-
 }  // namespace
 
 // Sums wrap: this file is built with -fwrapv.
@@ -80,7 +74,7 @@ void requantise(const Requantise& r, Buffers& buffers) {
       for (Index c = 0; c < columns; ++c) values[row * columns + c] = sums[c] + bias[c];
     }
     Byte* const results = finished.data();
-    if (r.finish.type == Type::int32) {
+    if (r.keeps_sums()) {
       std::memcpy(results, values.data(), 4 * count);
     } else if (r.multipliers) {
       const Byte* table = buffers.accumulators(*r.multipliers);
@@ -134,9 +128,7 @@ void pool(const PoolWindows& p, Buffers& buffers) {
   if (!p.last) return void(std::ranges::copy(states, buffers.sums(p.partial)));
   const Patch patch = p.windows.patch();
   for (Index i = 0; p.average && i < patch.positions(); ++i) {
-    const Index count = std::max<Index>(held_taps(p.divisor[0], i / patch.columns % patch.rows) *
-                                            held_taps(p.divisor[1], i % patch.columns) * p.planes,
-                                        1);
+    const Index count = divisor_of(p, i);
     const std::span<std::int32_t> sums = std::span(states).subspan(i * channels, channels);
     if (const auto& to = p.rescaling) {
       finish_all(sums, to->to_output.divided_by(count), to->finish,
@@ -157,16 +149,21 @@ HWY_AFTER_NAMESPACE();
 namespace packsim {
 
 void apply(const Requantise& action, Buffers& buffers) {
+  if (action.planes || (is_wide(action.finish.type) && !action.keeps_sums()))
+    return requantise_by_elements(action, buffers);
   PACKSIM_DISPATCH(requantise)(action, buffers);
 }
 void apply(const Combine& action, Buffers& buffers) {
   using enum Combine::Kind;
   const bool usual = action.kind == rescale || action.kind == add || action.kind == multiply;
-  if (!usual || action.reads_int32() || action.finish.type == Type::int32)
+  if (!usual || action.reads_wide() || is_wide(action.finish.type))
     return combine_by_elements(action, buffers);
   PACKSIM_DISPATCH(combine)(action, buffers);
 }
-void apply(const PoolWindows& action, Buffers& buffers) { PACKSIM_DISPATCH(pool)(action, buffers); }
+void apply(const PoolWindows& action, Buffers& buffers) {
+  if (is_wide(action.input.type)) return pool_by_elements(action, buffers);
+  PACKSIM_DISPATCH(pool)(action, buffers);
+}
 
 }  // namespace packsim
 #endif

@@ -30,6 +30,11 @@ inline void apply(const LoadTable& action, Buffers& buffers) {
 // scalar_kernels.cpp
 // Any Combine but a triangular one. The usual ones have a faster kernel.
 void combine_by_elements(const Combine& action, Buffers& buffers);
+// Likewise, for sums or elements that are wide.
+void requantise_by_elements(const Requantise& action, Buffers& buffers);
+void pool_by_elements(const PoolWindows& action, Buffers& buffers);
+// Of the mean at this position.
+Index divisor_of(const PoolWindows& pool, Index position);
 void apply(const Resample& action, Buffers& buffers);
 void apply(const LocalResponse& action, Buffers& buffers);
 

@@ -149,7 +149,9 @@ HWY_AFTER_NAMESPACE();
 namespace packsim {
 
 void apply(const Product& action, Buffers& buffers) {
-  PACKSIM_DISPATCH(multiply)({action, buffers});
+  const ProductOperands operands(action, buffers);
+  if (!action.has_planes()) return PACKSIM_DISPATCH(multiply)(operands);
+  for (const bool high : {false, true}) PACKSIM_DISPATCH(multiply)(operands.plane(high));
 }
 
 }  // namespace packsim

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <vector>
 
+#include "models/tensor/cloned.h"
 #include "sim/datapath/transposition.h"
 
 namespace packsim {
@@ -30,13 +31,34 @@ const Byte* dense_by_tap(const Product& p, const Dims& strides, const Byte* weig
   static thread_local std::vector<Byte> copy;
   const Windows& w = p.windows;
   const Bytes size = p.weight_size();
-  const Dims extent{p.kernel_elements(), w.channels, w.groups, p.filters};
+  const Dims extent{p.kernel_elements(), p.weight_channels(), w.groups, p.filters};
   View view{.element = size, .extent = extent, .stride = strides};
   for (Index& stride : view.stride) stride *= size;
   Byte* const to = room_in(copy, volume(extent) * size);
   for (const Piece& piece : patterns(view, {.extent = extent}, 0, dense_strides(extent, size)))
     copy_to_near(piece, weights, to);
   return to;
+}
+
+// From [packed byte][filter] to int8 [channel][filter].
+PACKSIM_CLONED const Byte* expanded(const Product& p, const Byte* packed) {
+  static thread_local std::vector<Byte> copy;
+  const Index channels = p.windows.channels;
+  const Index filters = p.filters;
+  const Index pitch = p.resolved(p.weight_strides).row;
+  Byte* const all = room_in(copy, channels * filters);
+  for (Index c = 0; c < channels; ++c) {
+    const Byte* __restrict nibbles = packed + c / 2 * pitch;
+    const Byte* __restrict groups = packed + (nibble_bytes(channels) + c / p.weight_group) * pitch;
+    Byte* __restrict to = all + c * filters;
+    const int shift = c % 2 == 0 ? 0 : 4;
+    // With their sign bits flipped, both are 8 more than they mean.
+    for (Index f = 0; f < filters; ++f) {
+      to[f] = static_cast<Byte>((((nibbles[f] >> shift & 15) ^ 8) - ((groups[f] & 15) ^ 8)) *
+                                ((groups[f] >> 4) + 1));
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -53,12 +75,22 @@ ProductOperands::ProductOperands(const Product& in_buffers, Buffers& buffers)
   } else if (product.weight_tap != 0) {
     const auto [channel, group] = product.weight_strides;
     weights = dense_by_tap(product, {product.weight_tap, channel, group, 1}, weights);
-  } else {
-    return;
   }
+  if (product.by_filter || product.weight_tap != 0) product.weight_strides = {};
   product.by_filter.reset();
   product.weight_tap = 0;
+  if (product.weight_group == 0) return;
+  weights = expanded(product, weights);
+  product.weight_group = 0;
   product.weight_strides = {};
+}
+
+ProductOperands ProductOperands::plane(bool high) const {
+  ProductOperands half = *this;
+  half.product = product.plane(high);
+  half.input += half.product.input.place.address - product.input.place.address;
+  half.sums += (half.product.sums - product.sums) / 4;
+  return half;
 }
 
 }  // namespace packsim

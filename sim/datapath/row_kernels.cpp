@@ -16,6 +16,24 @@ struct State {
 };
 static_assert(sizeof(State) == Rows::kStateBytes);
 
+// How a State holds a norm's moments if the squares are long.
+struct Moments {
+  static constexpr int kBorrowed = 16;  // bits of the sum's word
+
+  std::int64_t sum = 0;
+  Wide squares = 0;
+
+  static Moments of(const State& state, bool long_squares) {
+    if (!long_squares) return {state.first, state.second};
+    const Wide top = state.first & ((1 << kBorrowed) - 1);
+    return {state.first >> kBorrowed, top << 64 | static_cast<std::uint64_t>(state.second)};
+  }
+  State with_long_squares() const {
+    return {sum * (1 << kBorrowed) + static_cast<std::int64_t>(squares >> 64),
+            static_cast<std::int64_t>(squares)};
+  }
+};
+
 using Row = std::vector<std::int32_t>;
 using WideRow = std::vector<std::int64_t>;
 
@@ -23,6 +41,9 @@ void read_row(const Source& source, Index offset, Buffers& buffers, Row& row) {
   const Byte* from = buffers.at(source.place) + offset * size_of(source.type);
   if (source.type == Type::int32) {
     std::copy_n(from, 4 * row.size(), reinterpret_cast<Byte*>(row.data()));
+  } else if (source.type == Type::int16) {
+    for (Index i = 0; i < std::ssize(row); ++i)
+      row[i] = read_as<std::int16_t>(from, i) - source.zero_point;
   } else {
     std::transform(from, from + row.size(), row.begin(), Centring(source));
   }
@@ -102,9 +123,9 @@ void spread(const Row& parameters, const RowNormalise& action, Index offset, Row
 }
 
 // Normalisation's operator(), a part at a time.
-PACKSIM_CLONED void normalise(const Normalisation& n, const State& state, const Row& row,
+PACKSIM_CLONED void normalise(const Normalisation& n, const Moments& of_row, const Row& row,
                               const Row& weights, const WideRow& bias, WideRow& values) {
-  const Normalisation::Row moments = n.row(state.first, state.second);
+  const Normalisation::Row moments = n.row(of_row.sum, of_row.squares);
   const Index length = n.length();
   const Index count = std::ssize(row);
   for (Index i = 0; i < count; ++i) values[i] = length * row[i] - moments.sum;
@@ -139,12 +160,13 @@ void apply(const RowExponentials& action, Buffers& buffers) {
 
 void apply(const RowShares& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](Row& row, const State& state, Index offset) {
+    const Type type = action.finish.type;
+    Byte* const results = buffers.accumulators(action.results) + offset * size_of(type);
     if (action.logarithms) {
-      Byte* result = buffers.accumulators(action.results) + offset;
-      for (const std::int32_t value : row) {
+      for (Index i = 0; const std::int32_t value : row) {
         const std::int64_t octaves =
             log_share(action.exponential.value(), state.first - value, state.second);
-        *result++ = static_cast<Byte>(action.finish(octaves, action.to_output));
+        write_element(type, results, i++, action.finish(octaves, action.to_output));
       }
       return;
     }
@@ -154,13 +176,22 @@ void apply(const RowShares& action, Buffers& buffers) {
       for (std::int32_t& value : row)
         value = static_cast<std::int32_t>((*action.exponential)(state.first - value));
     }
-    finish_all(row, to_share, action.finish, buffers.accumulators(action.results) + offset);
+    finish_all(row, to_share, action.finish, results);
   });
 }
 
 void apply(const RowMoments& action, Buffers& buffers) {
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
     if (action.first) state = {};
+    if (action.long_squares) {
+      Moments moments = Moments::of(state, true);
+      for (const std::int64_t value : row) {
+        moments.sum += action.centred ? value : 0;
+        moments.squares += Wide{value * value};
+      }
+      state = moments.with_long_squares();
+      return;
+    }
     State more = moments_of(row);
     if (action.magnitudes) {
       more.first = 0;
@@ -188,13 +219,22 @@ void apply(const RowNormalise& action, Buffers& buffers) {
       offsets.assign(biases.begin(), biases.end());
       scale_all(offsets, action.normalisation.bias_to_output());
     }
-    normalise(action.normalisation, state, row, weights, offsets, values);
+    normalise(action.normalisation, Moments::of(state, action.source.type == Type::int32), row,
+              weights, offsets, values);
+    const Type type = action.finish.type;
+    Byte* const results = buffers.accumulators(action.results) + offset * size_of(type);
+    if (is_wide(type)) {
+      for (Index i = 0; const std::int64_t value : values) {
+        write_element(type, results, i++,
+                      action.finish(value, Normalisation::kToOutput, &buffers.table()));
+      }
+      return;
+    }
     // Beyond 32 bits every result saturates.
     std::ranges::transform(values, row.begin(), [](std::int64_t value) {
       return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
     });
-    finish_all(row, Normalisation::kToOutput, action.finish,
-               buffers.accumulators(action.results) + offset, &buffers.table());
+    finish_all(row, Normalisation::kToOutput, action.finish, results, &buffers.table());
   });
 }
 

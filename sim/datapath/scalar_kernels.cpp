@@ -57,7 +57,76 @@ std::pair<std::int64_t, Multiplier> combined(const Combine& c, const ElementRead
   return {};
 }
 
+Index held_taps(const Slide& slide, Index output) {
+  Index count = 0;
+  for (Index k = 0; k < slide.kernel; ++k) count += slide.holds(slide.source(output, k)) ? 1 : 0;
+  return count;
+}
+
+// Takes one channel of the window at a position into its state.
+std::int32_t fold_window(const PoolWindows& p, const Byte* input, Index position, Index channel,
+                         std::int32_t state) {
+  const Windows& w = p.windows;
+  const Index line = position / w.columns.output;
+  for (Index tap = 0; tap < w.taps(); ++tap) {
+    const Index y = w.rows.source(line % w.rows.output, tap / w.columns.kernel);
+    const Index x = w.columns.source(position % w.columns.output, tap % w.columns.kernel);
+    if (!w.rows.holds(y) || !w.columns.holds(x)) continue;
+    const Byte* point = input + (line / w.rows.output * w.rows.input + y) * w.line() + x * w.pitch;
+    const std::int32_t value = read_element(p.input.type, point, channel) - p.input.zero_point;
+    state = p.average ? state + value : std::max(state, value);
+  }
+  return state;
+}
+
 }  // namespace
+
+Index divisor_of(const PoolWindows& pool, Index position) {
+  const Patch patch = pool.windows.patch();
+  return std::max<Index>(held_taps(pool.divisor[0], position / patch.columns % patch.rows) *
+                             held_taps(pool.divisor[1], position % patch.columns) * pool.planes,
+                         1);
+}
+
+void pool_by_elements(const PoolWindows& action, Buffers& buffers) {
+  const Index channels = action.windows.groups;
+  const Source& input = action.input;
+  const std::int32_t empty = action.average ? 0 : lowest(input.type) - input.zero_point;
+  std::int32_t* const partial = buffers.sums(action.partial);
+  for (Index i = 0; i < action.windows.positions() * channels; ++i) {
+    const std::int32_t state = fold_window(action, buffers.at(input.place), i / channels,
+                                           i % channels, action.first ? empty : partial[i]);
+    if (!action.last) {
+      partial[i] = state;
+      continue;
+    }
+    const Index count = action.average ? divisor_of(action, i / channels) : 1;
+    const auto& to = action.rescaling;
+    write_element(input.type, buffers.accumulators(action.results), i,
+                  to ? to->finish(state, to->to_output.divided_by(count))
+                     : static_cast<std::int32_t>(divide_rounded(state, count)) + input.zero_point);
+  }
+}
+
+// Without planes, a sum and its bias wrap.
+void requantise_by_elements(const Requantise& action, Buffers& buffers) {
+  const Type type = action.finish.type;
+  for (Index row = 0; row < action.rows; ++row) {
+    const std::int32_t* low = buffers.sums(action.sums) + row * action.sum_row();
+    Byte* results =
+        buffers.accumulators(action.results + row * action.result_row() * size_of(type));
+    for (Index c = 0; c < action.columns; ++c) {
+      std::int64_t sum = low[c];
+      if (action.bias) sum += read_as<std::int32_t>(buffers.accumulators(*action.bias), c);
+      sum = action.planes ? sum + 256 * std::int64_t{low[action.rows * action.sum_row() + c]}
+                          : static_cast<std::int32_t>(sum);
+      const Multiplier to_output =
+          action.multipliers ? read_as<Multiplier>(buffers.accumulators(*action.multipliers), c)
+                             : action.to_output;
+      write_element(type, results, c, action.finish(sum, to_output, &buffers.table()));
+    }
+  }
+}
 
 void combine_by_elements(const Combine& action, Buffers& buffers) {
   const ElementReader a(action, 0, buffers);

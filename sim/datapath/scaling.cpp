@@ -93,6 +93,11 @@ void scale_all(std::span<std::int64_t> values, Multiplier multiplier) {
 
 void finish_all(std::span<const std::int32_t> values, Multiplier to_output,
                 const OutputStage& finish, Byte* results, const TableEntries* table) {
+  if (is_wide(finish.type)) {
+    for (Index i = 0; const std::int32_t value : values)
+      write_element(finish.type, results, i++, finish(value, to_output, table));
+    return;
+  }
   if (finish.table) {
     std::vector<std::int64_t> units(values.begin(), values.end());
     scale_all(units, to_output);

@@ -9,7 +9,7 @@ namespace packsim {
 
 // values[i] = multiplier(values[i])
 void scale_all(std::span<std::int64_t> values, Multiplier multiplier);
-// results[i] = finish(values[i], to_output), for a type of one byte.
+// results[i] = finish(values[i], to_output)
 void finish_all(std::span<const std::int32_t> values, Multiplier to_output,
                 const OutputStage& finish, Byte* results, const TableEntries* table = nullptr);
 

@@ -16,7 +16,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::array<std::string_view, 4> kDescriptions{"|i1", "|u1", "<i4", "<i8"};
+constexpr std::array<std::string_view, 5> kDescriptions{"|i1", "|u1", "<i2", "<i4", "<i8"};
 
 // The header is a Python dict: {'descr': '|i1', 'fortran_order': False, 'shape': (2, 3), }
 class Header {
@@ -33,7 +33,7 @@ class Header {
 
   Type type() const {
     const std::string_view kind = this->kind();
-    for (const Type type : {Type::int8, Type::uint8, Type::int32}) {
+    for (const Type type : {Type::int8, Type::uint8, Type::int16, Type::int32}) {
       if (kind == kDescriptions[static_cast<int>(type)].substr(1)) return type;
     }
     const std::string_view family = kind.starts_with('f')   ? "float"
@@ -42,7 +42,7 @@ class Header {
     const auto bytes =
         kind.find_first_of("fiu") == 0 ? parse_integer(kind.substr(1)) : std::nullopt;
     throw InputError(fmt::format(
-        "{} holds {} values; files are never cast, so save it as int8 or uint8 (a bias: int32)",
+        "{} holds {} values; files are never cast, so save it as int8, uint8, int16 or int32",
         file_,
         bytes && *bytes < 64 ? fmt::format("{}{}", family, *bytes * 8)
                              : fmt::format("'{:.20}'", kind)));

@@ -22,6 +22,7 @@ class OutputConversion {
       case OutputType::float64: return reals("<f8", [](double x) { return x; });
       case OutputType::int8: return integers<std::int8_t>(Type::int8);
       case OutputType::uint8: return integers<std::uint8_t>(Type::uint8);
+      case OutputType::int16: return integers<std::int16_t>(Type::int16);
       case OutputType::int32: return integers<std::int32_t>(Type::int32);
       case OutputType::int64: return integers<std::int64_t>(Type::int64);
       case OutputType::boolean: break;

@@ -42,6 +42,10 @@ fs::path ShippedFiles::locate(const std::string& name, const std::string& subfol
   const std::vector<std::string> known = names(subfolder);
   if (std::ranges::count(known, lower_case(name)) > 0)
     return folder() / subfolder / (lower_case(name) + ".yaml");
+  // The folder of a saved model, or of one from Hugging Face.
+  for (const char* file : {"workload.yaml", "config.json"}) {
+    if (kind == "workload" && fs::exists(base / name / file, error)) return base / name / file;
+  }
   for (const std::string other : {"workload", "config"}) {
     if (std::ranges::count(names(other + "s"), name) == 0) continue;
     throw InputError(fmt::format("'{}' is a {}, not a {}; {}", name, other, kind,

@@ -37,10 +37,10 @@ void Dma::start(Ticket& ticket) {
   const auto later = std::find_if(flights_.begin(), flights_.end(), [&](const Flight& flight) {
     return flight.ticket->serial > ticket.serial;
   });
-  flights_.insert(
-      later, {&ticket, &transfer,
-              PieceCursor(patterns(transfer.view, transfer.box, transfer.block.address, strides),
-                          tile_side_)});
+  flights_.insert(later, {&ticket, &transfer,
+                          PieceCursor(patterns(transfer.view, transfer.box, transfer.block.address,
+                                               strides, transfer.plane),
+                                      tile_side_)});
   fill_staging();
 }
 

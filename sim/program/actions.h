@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models/tensor/exponential.h"
+#include "models/tensor/int4.h"
 #include "models/tensor/logarithm.h"
 #include "models/tensor/normalisation.h"
 #include "models/tensor/sampling.h"
@@ -51,6 +52,8 @@ struct Transfer {
   Dims strides{};  // of the block, in bytes; all 0 if it is dense
   // Set if the shared buffer holds the tensor in DRAM's place, this far from its address there.
   std::optional<Bytes> shared_offset;
+  // From one byte of an element to its next, in the block. More than 1 parts them into planes.
+  Bytes plane = 1;
 
   Bytes bytes() const { return volume(box.extent) * view.element; }
   Dims block_strides() const { return or_dense(strides, box.extent, view.element); }
@@ -136,6 +139,31 @@ struct Product {
   std::optional<Mask> mask;
   std::optional<Tokens> tokens;
 
+  // Of int4 weights, and otherwise 0. Wherever the above speak of a weight's channel, they then
+  // mean one of the bytes that models/tensor/int4.h packs a filter's channels into.
+  Index weight_group = 0;
+
+  // An int16 input is two passes over the same weights. The first half of the images are its low
+  // bytes, and the second half its high ones. Each half has sums of its own.
+  bool has_planes() const { return input.type == Type::int16; }
+  Source plane_values(bool high) const {
+    if (high) return {input.place, Type::int8, input.zero_point >> 8};
+    return {input.place, Type::uint8, input.zero_point & 255};
+  }
+  // One of those halves, as a product of 8 bits.
+  Product plane(bool high) const {
+    Product half = *this;
+    half.windows.images /= 2;
+    half.input = plane_values(high);
+    if (!high) return half;
+    half.input.place.address += half.windows.images * windows.rows.input * windows.line();
+    half.sums += 4 * half.windows.positions() * resolved(sum_strides).row;
+    return half;
+  }
+
+  Index weight_channels() const {
+    return weight_group != 0 ? int4_bytes(windows.channels, weight_group) : windows.channels;
+  }
   Bytes weight_size() const { return weights_transformed ? 2 : 1; }
   // Of one filter and one channel.
   Index kernel_elements() const {
@@ -178,7 +206,13 @@ struct Requantise {
   // The elements between two rows; 0 for `columns`.
   Index sum_pitch = 0;
   Index result_pitch = 0;
+  bool scales_int32 = false;  // otherwise an int32 result is the sum with its bias
+  // For an int16 input: as many rows again follow, with the sums of its high bytes. Each counts 256
+  // times, and the total is exact.
+  bool planes = false;
 
+  bool keeps_sums() const { return finish.type == Type::int32 && !scales_int32; }
+  Index sum_rows() const { return planes ? 2 * rows : rows; }
   Index sum_row() const { return sum_pitch != 0 ? sum_pitch : columns; }
   Index result_row() const { return result_pitch != 0 ? result_pitch : columns; }
 };
@@ -189,7 +223,7 @@ struct LoadTable {
 };
 
 // results = finish(a), or finish of a function of a and b. An operand's axis of extent 1 is
-// broadcast. Operands and results have 8 bits or 32.
+// broadcast. Operands and results have 8, 16 or 32 bits.
 struct Combine {
   enum class Kind {
     fill,     // has no operand: finish(0)
@@ -216,9 +250,7 @@ struct Combine {
   Address results = 0;
 
   int operand_count() const { return kind == Kind::fill ? 0 : kind == Kind::rescale ? 1 : 2; }
-  bool reads_int32() const {
-    return operands[0].type == Type::int32 || operands[1].type == Type::int32;
-  }
+  bool reads_wide() const { return is_wide(operands[0].type) || is_wide(operands[1].type); }
 };
 
 // A multiplication and then an addition in one pass, on a lane's two multipliers. The second
@@ -256,7 +288,8 @@ struct LocalResponse {
 };
 
 // The maximum or mean of each window, with every channel a group. A window too large for a bank
-// comes in parts, and `partial` then carries its int32 state from the first to the last.
+// comes in parts, and `partial` then carries its int32 state from the first to the last. Its
+// results are as wide as its input, which may be int16; the windows' pitches count bytes.
 struct PoolWindows {
   Windows windows;
   Source input;
@@ -325,6 +358,8 @@ struct RowMoments : Rows {
   bool first = true;
   bool centred = true;      // otherwise the sum stays 0, so that a row is normalised about 0
   bool magnitudes = false;  // the sum is of those
+  // For a norm of int32, whose squares pass 64 bits. They take 16 of the sum's.
+  bool long_squares = false;
 };
 struct RowNormalise : Rows {
   Normalisation normalisation;

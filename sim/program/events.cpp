@@ -45,6 +45,10 @@ Events events_of(const Config& config, std::span<const Product> products) {
       own.winograd_issues = own.issues;
       own.winograd_beats = own.weight_beats;
     }
+    if (p.weight_group != 0) {
+      own.int4_beats = own.weight_beats;
+      if (!config.engine.matrix()) own.weight_beats *= 2;  // with those of the groups
+    }
     all += own;
   }
   return all;

@@ -16,7 +16,7 @@ class Survey {
 
   void operator()(const Transfer& t) {
     if (t.route == Transfer::Route::prefetch) return;
-    const Bytes span = span_of(t.box.extent, t.block_strides(), t.view.element);
+    const Bytes span = span_of(t.box.extent, t.block_strides(), 1 + (t.view.element - 1) * t.plane);
     if (t.route == Transfer::Route::load) return footprint_.add({t.block, span, 0, t.bytes()});
     footprint_.add({t.block, span, t.bytes()});
     if (t.route == Transfer::Route::store) return;
@@ -51,13 +51,16 @@ class Survey {
   }
 
   void operator()(const Requantise& r) {
-    const auto span = [&](Index row) { return (r.rows - 1) * row + r.columns; };
+    const auto span = [&](Index rows, Index row) { return (rows - 1) * row + r.columns; };
     const Bytes size = size_of(r.finish.type);
-    footprint_.add({{.address = r.sums}, 4 * span(r.sum_row()), 4 * r.rows * r.columns});
+    footprint_.add(
+        {{.address = r.sums}, 4 * span(r.sum_rows(), r.sum_row()), 4 * r.sum_rows() * r.columns});
     if (r.bias) read({.address = *r.bias}, 4 * r.columns);
     if (r.multipliers) read({.address = *r.multipliers}, Bytes{sizeof(Multiplier)} * r.columns);
-    footprint_.add(
-        {{.address = r.results}, size * span(r.result_row()), 0, size * r.rows * r.columns});
+    footprint_.add({{.address = r.results},
+                    size * span(r.rows, r.result_row()),
+                    0,
+                    size * r.rows * r.columns});
   }
 
   void operator()(const LoadTable& t) { read({.address = t.entries}, sizeof(TableEntries)); }
@@ -86,10 +89,11 @@ class Survey {
 
   void operator()(const PoolWindows& p) {
     const Index outputs = p.windows.positions() * p.windows.groups;
-    footprint_.add({p.input.place, input_span(p.windows), outputs * p.windows.taps()});
+    const Bytes size = size_of(p.input.type);
+    footprint_.add({p.input.place, input_span(p.windows, size), size * outputs * p.windows.taps()});
     if (!p.first) read({.address = p.partial}, 4 * outputs);
     if (!p.last) write({.address = p.partial}, 4 * outputs);
-    if (p.last) write({.address = p.results}, outputs);
+    if (p.last) write({.address = p.results}, size * outputs);
   }
 
   void operator()(const RowMaximum& r) { update_rows(r); }
@@ -98,10 +102,10 @@ class Survey {
     update_rows(r);
     if (r.weights) footprint_.add({{.address = *r.weights}, r.rows * r.columns, 0, r.elements()});
   }
-  void operator()(const RowShares& r) { map_rows(r, r.results); }
+  void operator()(const RowShares& r) { map_rows(r, r.results, r.finish.type); }
   void operator()(const RowNormalise& r) {
-    map_rows(r, r.results);
-    if (r.weights) read(r.weights->place, r.parameters());
+    map_rows(r, r.results, r.finish.type);
+    if (r.weights) read(r.weights->place, size_of(r.weights->type) * r.parameters());
     if (r.bias) read(r.bias->place, 4 * r.parameters());
   }
 
@@ -129,7 +133,7 @@ class Survey {
       return p.mask ? static_cast<Bytes>(Wide{bytes} * issued / (s.passes(patch) * s.issues(patch)))
                     : bytes;
     };
-    const Bytes weights = p.kernel_bytes() * w.channels * w.groups * p.filters;
+    const Bytes weights = p.kernel_bytes() * p.weight_channels() * w.groups * p.filters;
     const Bytes sums = 4 * w.positions() * w.groups * p.filters;
     return {{{p.input.place, input_span(w), walked(input_traffic(config_, p, s))},
              {p.weights.place, weight_span(p), weights * s.position_sets(patch)},
@@ -138,18 +142,19 @@ class Survey {
               walked(sums * (s.reduction_passes - (p.accumulate ? 0 : 1))),
               walked(sums * s.reduction_passes)}}};
   }
-  static Bytes input_span(const Windows& w) {
-    return span_of({1, w.images * w.rows.input, w.columns.input, w.groups * w.channels},
+  static Bytes input_span(const Windows& w, Bytes element = 1) {
+    return span_of({1, w.images * w.rows.input, w.columns.input, element * w.groups * w.channels},
                    {0, w.line(), w.pitch, 1}, 1);
   }
   static Bytes weight_span(const Product& p) {
     const Windows& w = p.windows;
     if (p.weight_tap != 0)
-      return p.span(p.weight_strides, w.channels) + (w.taps() - 1) * p.weight_tap;
-    if (!p.by_filter) return p.span(p.weight_strides, p.kernel_bytes() * w.channels);
+      return p.span(p.weight_strides, p.weight_channels()) + (w.taps() - 1) * p.weight_tap;
+    if (!p.by_filter) return p.span(p.weight_strides, p.kernel_bytes() * p.weight_channels());
     const auto [tap, filter, group] = *p.by_filter;
-    return p.weight_size() * span_of({w.groups, p.filters, p.kernel_elements(), w.channels},
-                                     {group, filter, tap, 1}, 1);
+    return p.weight_size() *
+           span_of({w.groups, p.filters, p.kernel_elements(), p.weight_channels()},
+                   {group, filter, tap, 1}, 1);
   }
   void read(Place place, Bytes bytes) { footprint_.add({place, bytes, bytes, 0}); }
   void write(Place place, Bytes bytes) { footprint_.add({place, bytes, 0, bytes}); }
@@ -160,10 +165,10 @@ class Survey {
     const Bytes state = r.rows * Rows::kStateBytes;
     footprint_.add({{.address = r.state}, state, state, state});
   }
-  void map_rows(const Rows& r, Address results) {
+  void map_rows(const Rows& r, Address results, Type type) {
     read(r.source.place, r.rows * r.columns * size_of(r.source.type));
     read({.address = r.state}, r.rows * Rows::kStateBytes);
-    write({.address = results}, r.rows * r.columns);
+    write({.address = results}, r.rows * r.columns * size_of(type));
   }
 
   const Config& config_;

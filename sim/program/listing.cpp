@@ -53,6 +53,8 @@ std::string text(const Config& config, const Product& p) {
   std::string manner = p.filter_lanes ? "lanes on filters" : "lanes on positions";
   if (p.fused_groups) manner += " across groups";
   if (config.engine.matrix()) manner = config.engine.dataflow;
+  if (p.has_planes()) manner += ", int16 inputs";
+  if (p.weight_group != 0) manner += ", int4 weights";
   const std::string mask =
       !p.mask ? ""
               : fmt::format(" ({} in all, in the {} triangle at {})", issue_count(p, s),

@@ -7,6 +7,8 @@
 //
 // Without overlap a fold is SCALE-Sim's: R cycles to load, its issues, and R + C - 2 to drain.
 //
+// A row of int4 weights loads like any other, and each group's bytes take a beat more.
+//
 // From macros the terms on the rows come in whole slots, as a pack engine's do. Where an edge of
 // the array wants one element of each of many positions, a register for each takes a run at a time
 // and hands it out element by element. The sums under `is` are collected the same way.
@@ -67,6 +69,11 @@ class MatrixScheduler {
                            : engine_.rows();
   }
 
+  // For the groups of int4 weights that so many terms can touch.
+  Index group_beats(Index terms) const {
+    return p_.weight_group == 0 ? 0 : ceil_div(terms - 1, p_.weight_group) + 1;
+  }
+
   // As many as fit one fold. In slots it may take fewer folds to fill a slot, or whole ones.
   Index groups_on_the_diagonal() const {
     const auto at_most = [&](Index groups) {
@@ -123,15 +130,17 @@ class MatrixScheduler {
     const Cycles phases = macros_ ? phases_of(slots().input_beats(slots_of_a_fold())).count : 1;
     s_.issue_interval = std::max(beat(Buffer::input, depth(), phases),
                                  consecutive(Buffer::accumulator, 4 * width()));
-    s_.load_time = rows_loaded() * consecutive(Buffer::weight, width());
+    s_.load_time = (rows_loaded() + group_beats(depth())) * consecutive(Buffer::weight, width());
   }
 
   void keep_inputs() {
     s_.position_span = engine_.columns();
     s_.fixed_issues = filters();
     const Cycles phases = macros_ ? phases_of(slots().weight_beats(slots_of_a_fold())).count : 1;
-    s_.issue_interval =
-        std::max(beat(Buffer::weight, depth(), phases), across_sums(engine_.columns()));
+    const Cycles weights = p_.weight_group == 0
+                               ? beat(Buffer::weight, depth(), phases)
+                               : beat(Buffer::weight, nibble_bytes(depth()), phases) + 1;
+    s_.issue_interval = std::max(weights, across_sums(engine_.columns()));
     s_.load_time = rows_loaded() * across_inputs(engine_.columns());
   }
 
@@ -140,6 +149,7 @@ class MatrixScheduler {
     s_.fixed_issues = terms();
     s_.issue_interval =
         std::max(across_inputs(engine_.rows()), consecutive(Buffer::weight, width()));
+    s_.load_time = group_beats(terms()) * consecutive(Buffer::weight, width());
     s_.unload_time = engine_.rows() * consecutive(Buffer::accumulator, 4 * width());
   }
 

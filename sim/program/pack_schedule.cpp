@@ -30,13 +30,14 @@ Cycles lane_latency(const EngineConfig& engine) {
 void lay_direct(const EngineConfig& engine, const Product& product, Schedule& s) {
   const Windows& w = product.windows;
   const Index channels = s.groups_per_set * w.channels;
-  s.reduction_passes = ceil_div(channels * w.taps(), engine.depth());
+  s.reduction_passes = ceil_div(channels * w.taps(), s.depth);
   // Lanes on neighbouring positions share the input columns that their windows have in common.
-  const Index depth = std::min(channels * w.taps(), engine.depth());
+  const Index depth = std::min(channels * w.taps(), s.depth);
   const Index kernel = std::min(w.columns.kernel, depth / std::min(channels, engine.rows()));
   s.beat_bytes[Buffer::input] =
       ceil_div(depth * distinct_columns(w.columns, s.position_lanes, kernel), kernel);
   s.beat_bytes[Buffer::weight] = std::min(w.channels * w.taps(), depth);
+  if (product.weight_group != 0) s.beat_bytes[Buffer::weight] = nibble_bytes(depth);
 }
 
 void lay_winograd(const EngineConfig& engine, const Product& product, Schedule& s) {
@@ -83,6 +84,17 @@ Beats sum_beats(const Config& config, const Product& product, const Schedule& s)
           .slots = {s.tile * s.tile, s.tile, row, s.tile, product.windows.columns.output * row}};
 }
 
+// A lane's slots read their groups together, unless those are too many for a row of macros.
+Phases group_phases(const Config& config, const ReductionSlots& slots, const Beats::Lanes& lanes) {
+  const Index in_use = std::min(config.engine.taps, slots.count());
+  const bool together =
+      slots.group_beats(in_use).run <= longest_stretch(config.macros(Buffer::weight));
+  Beats beats = slots.group_beats(together ? in_use : 1);
+  beats.lanes = lanes;
+  const Phases of_lanes = phases_of(beats);
+  return {of_lanes.lanes, together ? in_use : 1, in_use, of_lanes.count * (together ? 1 : in_use)};
+}
+
 // Sets the passes, in whole slots, and the phases of each operand.
 void lay_on_macros(const Config& config, const Product& product, Schedule& s) {
   const EngineConfig& engine = config.engine;
@@ -107,9 +119,10 @@ void lay_on_macros(const Config& config, const Product& product, Schedule& s) {
     sums.lanes = {engine.lanes, s.tile * 4 * strides.row};
   }
   s.phases = {{phases_of(inputs), phases_of(weights), phases_of(sums)}};
+  if (product.weight_group != 0) s.group_phases = group_phases(config, slots, weights.lanes);
   // Lanes that read the very same runs read them together.
   if (product.filter_lanes && !product.fused_groups) s.phases[Buffer::input].lanes = engine.lanes;
-  if (!product.filter_lanes) s.phases[Buffer::weight].lanes = engine.lanes;
+  if (!product.filter_lanes) s.phases[Buffer::weight].lanes = s.group_phases.lanes = engine.lanes;
 }
 
 // The next pass's weights begin as the first issue enters the arrays. Before the first pass come
@@ -138,7 +151,8 @@ Schedule pack_schedule(const Config& config, const Product& product, Conflicts c
 
   Schedule s;
   s.position_lanes = engine.lanes / filter_lanes;
-  s.depth = product.winograd_tile != 0 ? engine.rows() : engine.depth();
+  s.depth =
+      product.winograd_tile != 0 ? engine.rows() : engine.taps * slot_channels(engine, product);
   s.width = filter_lanes * engine.columns();
   if (may_share_arrays(engine, product)) {
     s.groups_per_set = std::clamp<Index>(
@@ -158,7 +172,13 @@ Schedule pack_schedule(const Config& config, const Product& product, Conflicts c
   for (const Buffer b : kBuffers) s.port_time[b] = ceil_div(s.beat_bytes[b], config.ports[b]);
   const auto time = [&](Buffer b) { return std::max(s.port_time[b], s.phases[b].count); };
   s.issue_interval = std::max({s.slots, time(Buffer::input), time(Buffer::accumulator)});
-  s.beat_interval = time(Buffer::weight);
+  if (product.weight_group != 0) {
+    const Bytes groups = ceil_div(std::min(w.channels, s.depth), slot_channels(engine, product)) *
+                         ceil_div(filters_at_once, engine.columns());
+    s.group_interval =
+        std::max(ceil_div(groups, config.ports[Buffer::weight]), s.group_phases.count);
+  }
+  s.beat_interval = s.group_interval + time(Buffer::weight);
   (config.has_macros() ? time_on_macros : time_on_ideal_buffers)(engine, s);
   return s;
 }

@@ -54,7 +54,7 @@ Stretch stretch_at(const View& view, const Box& box, int axis, Index first) {
 
 // The pattern of `blocks` storage blocks that neighbour each other along the last axis.
 Piece block_pattern(const View& view, const Box& box, const std::array<Stretch, 4>& s, Index blocks,
-                    Address near, const Dims& near_strides) {
+                    Address near, const Dims& near_strides, Bytes plane) {
   const Dims outer = dense_strides(view.extent, view.element);
   const Dims inner = dense_strides({s[0].size, s[1].size, s[2].size, s[3].size}, view.element);
   std::array<Piece::Axis, Piece::kAxes> axes{};
@@ -67,7 +67,7 @@ Piece block_pattern(const View& view, const Box& box, const std::array<Stretch, 
     axes[a] = {s[a].count, inner[a] * box.step[a], near_strides[a]};
   }
   axes[4] = {blocks, cross_section * view.element, s[3].count * near_strides[3]};
-  axes[5] = {view.element, 1, 1};
+  axes[5] = {view.element, 1, plane};
   return pattern(far, near, axes);
 }
 
@@ -110,7 +110,7 @@ Piece Piece::in_far_order() const {
 }
 
 std::vector<Piece> patterns(const View& view, const Box& box, Address near,
-                            const Dims& near_strides) {
+                            const Dims& near_strides, Bytes plane) {
   if (!view.blocked()) {
     std::array<Piece::Axis, Piece::kAxes> axes{};
     Address far = view.base;
@@ -118,7 +118,7 @@ std::vector<Piece> patterns(const View& view, const Box& box, Address near,
       far += box.origin[a] * view.stride[a];
       axes[a] = {box.extent[a], view.stride[a] * box.step[a], near_strides[a]};
     }
-    axes[4] = {view.element, 1, 1};
+    axes[4] = {view.element, 1, plane};
     return {pattern(far, near, axes)};
   }
   std::vector<Piece> all;
@@ -134,7 +134,7 @@ std::vector<Piece> patterns(const View& view, const Box& box, Address near,
         for (Index c = 0; enter(3, c);) {
           const bool whole = s[3].count == view.block[3] && box.step[3] == 1;
           const Index blocks = whole ? (box.extent[3] - c) / s[3].count : 1;
-          all.push_back(block_pattern(view, box, s, blocks, near, near_strides));
+          all.push_back(block_pattern(view, box, s, blocks, near, near_strides, plane));
           c += blocks * s[3].count;
         }
       }

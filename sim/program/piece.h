@@ -64,9 +64,10 @@ struct Piece {
   }
 };
 
-// The box as a few patterns of any size. Its element (0,0,0,0) is at `near`.
+// The box as a few patterns of any size. Its element (0,0,0,0) is at `near`, and there its
+// bytes lie `plane` apart.
 std::vector<Piece> patterns(const View& view, const Box& box, Address near,
-                            const Dims& near_strides);
+                            const Dims& near_strides, Bytes plane = 1);
 
 // Hands out patterns in pieces of at most kPieceBytes, which are as long on the far side as they
 // can be. Where the sides are consecutive along different axes, the transposer turns squares of

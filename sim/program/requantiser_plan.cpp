@@ -48,7 +48,8 @@ RequantiserShape requantiser_shape(const Config& config) {
 RequantiserPlan plan_requantiser(const Config& config, const RequantiserShape& shape,
                                  const Requantise& action) {
   const Index tables = table_beats(action);
-  const Index wide_strip = tables + action.rows;
+  const Index planes = action.planes ? 2 : 1;
+  const Index wide_strip = tables + planes * action.rows;
   RequantiserPlan plan;
   plan.wide_columns = shape.run * runs_along(config.macros(Buffer::accumulator), shape, action);
   plan.beats = action.columns / plan.wide_columns * wide_strip;
@@ -57,7 +58,7 @@ RequantiserPlan plan_requantiser(const Config& config, const RequantiserShape& s
 
   plan.narrow_rows = runs_down(config, shape, action, rest);
   const Index narrow_strips =
-      ceil_div(rest, shape.run) * (tables + ceil_div(action.rows, plan.narrow_rows));
+      ceil_div(rest, shape.run) * (tables + planes * ceil_div(action.rows, plan.narrow_rows));
   if (narrow_strips < wide_strip) plan.narrow_columns = rest;
   plan.beats += std::min(narrow_strips, wide_strip);
   return plan;

@@ -4,7 +4,7 @@
 // The block goes in strips of columns. A strip is a beat of biases and two of multipliers, as far
 // as the command has them, and then its sums. A beat is a run in each slot. In a wide strip the
 // runs follow each other along a row. A narrow strip is one run wide, and a beat goes down its
-// rows.
+// rows. The sums of an int16 input take two beats for one of results: the high bytes' come first.
 #pragma once
 
 #include "sim/program/actions.h"

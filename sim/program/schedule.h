@@ -12,9 +12,13 @@
 // it comes in whole slots (slots.h), and a beat may take several phases (phases.h). Under Winograd
 // a pass is one pack of channels, and an issue is a tile where it was a position.
 //
+// A column of int4 weights takes two beats: its groups' bytes, and then its nibbles.
+//
 // On a matrix engine a pass is a fold of the im2col product: two of its three dimensions lie on
 // the array, and the issues stream the third.
 #pragma once
+
+#include <bit>
 
 #include <string>
 
@@ -45,6 +49,14 @@ inline bool takes_weights_by_filter(const Config& config) {
   return config.has_macros() && (!engine.matrix() || engine.flow() == Dataflow::inputs);
 }
 
+// The channels of a slot. With int4 weights they must begin at a whole byte and lie in one group.
+inline Index slot_channels(const EngineConfig& engine, const Product& p) {
+  const Index run = engine.run_channels();
+  if (p.weight_group == 0 || engine.matrix()) return run;
+  return static_cast<Index>(
+      std::bit_floor(static_cast<std::uint64_t>(std::min(run, kSmallestGroup))));
+}
+
 // Without them, a schedule is what the same pipeline would take if the macros served any pattern.
 enum class Conflicts { counted, ignored };
 
@@ -67,6 +79,8 @@ struct Schedule {
   Index slots = 1;  // cycles for which an issue occupies the multipliers
   Index weight_beats = 1;
   Cycles beat_interval = 0;
+  Cycles group_interval = 0;  // of that, for the groups of int4 weights
+  Phases group_phases;
   PerBuffer<Bytes> beat_bytes;             // what an issue or a weight beat asks of each port
   PerBuffer<Cycles> port_time{{1, 1, 1}};  // that it takes there
   PerBuffer<Phases> phases;                // and through the crossbar

@@ -1,5 +1,6 @@
 #include "sim/program/slots.h"
 
+#include "sim/program/schedule.h"
 #include "sim/program/sections.h"
 
 namespace packsim {
@@ -8,7 +9,7 @@ ReductionSlots::ReductionSlots(const Config& config, const Product& product, Ind
     : config_(config),
       p_(product),
       groups_(groups),
-      run_(config.engine.run_channels()),
+      run_(slot_channels(config.engine, product)),
       channels_(groups * product.windows.channels),
       kernel_x_(product.windows.columns.kernel),
       kernel_y_(product.windows.rows.kernel) {
@@ -55,12 +56,25 @@ Beats ReductionSlots::weight_beats(Index per_pass) const {
   const Product::ByFilter& pitch = p_.by_filter.value();
   const Bytes size = p_.weight_size();
   const Index taps = p_.winograd_tile != 0 ? p_.kernel_elements() : kernel_y_ * kernel_x_;
+  if (p_.weight_group != 0) {
+    const Bytes run = nibble_bytes(run_);
+    return {.macros = config_.macros(Buffer::weight),
+            .run = run,
+            .granule = offset_in_bank(config_, p_.weights.place) | pitch.filter | run_ % 2,
+            .slots = {.count = per_pass, .packs = packs(), .pack_step = run}};
+  }
   const Index shifts =
       pitch.filter | (w.groups > 1 ? pitch.group : 0) | (groups_ > 1 ? w.channels : 0);
   return {.macros = config_.macros(Buffer::weight),
           .run = std::min(size * channels_, run_),
           .granule = offset_in_bank(config_, p_.weights.place) | size * shifts,
           .slots = {per_pass, size, run_, taps, weight_step(), packs(), size * run_}};
+}
+
+Beats ReductionSlots::group_beats(Index slots) const {
+  return {.macros = config_.macros(Buffer::weight),
+          .run = ceil_div((slots - 1) * run_, p_.weight_group) + 1,
+          .granule = 1};
 }
 
 }  // namespace packsim

@@ -28,6 +28,8 @@ class ReductionSlots {
   // With `per_pass` slots of one lane. The weights must lie by filter.
   Beats input_beats(Index per_pass) const;
   Beats weight_beats(Index per_pass) const;
+  // Of int4 weights, whose nibbles those are: the bytes of the groups of so many slots, as one run.
+  Beats group_beats(Index slots) const;
 
  private:
   const Config& config_;

@@ -87,14 +87,15 @@ Cycles pool_walk(const Config& config, const PoolWindows& p, Index lines, Index 
                  Bytes input_stride) {
   const Windows& w = p.windows;
   LineWalk walk(config, w.taps());
+  const Bytes size = size_of(p.input.type);
   walk.add(
-      {p.input.place, Direction::read, 1, input_stride, std::gcd(w.pitch, w.line()), w.taps()});
+      {p.input.place, Direction::read, size, input_stride, std::gcd(w.pitch, w.line()), w.taps()});
   const auto by_output = [&](Address address, Direction direction, Bytes element) {
     const Bytes line = element * w.groups;
     walk.add({{.address = address}, direction, element, outputs_apart * line, line});
   };
   if (!p.first) by_output(p.partial, Direction::read, 4);
-  by_output(p.last ? p.results : p.partial, Direction::write, p.last ? 1 : 4);
+  by_output(p.last ? p.results : p.partial, Direction::write, p.last ? size : 4);
   return w.positions() / lines * walk.cycles(lines, w.groups);
 }
 

@@ -60,12 +60,13 @@ BeatCycles slower_of(Cycles own, const Streams& streams) {
 }
 
 Cycles stages_of(const OutputStage& finish) {
-  if (finish.table) return kTableStages;
-  return finish.gelu ? kGeluStages : 0;
+  if (finish.table && !finish.table->gates) return kTableStages;
+  return finish.gelu || finish.table ? kGeluStages : 0;
 }
 
 // For each element, besides the one that scales it.
 Index multiplies_of(const OutputStage& finish) {
+  if (finish.table && finish.table->gates) return 3;
   return finish.table && finish.table->interpolated ? 1 : 0;
 }
 
@@ -79,8 +80,8 @@ struct LaneWork {
 };
 
 LaneWork lane_work(const Combine& c) {
-  // A product with an int32 operand has 64 bits, and is scaled in two halves.
-  const Index wide = c.reads_int32() ? 1 : 0;
+  // A product with a wide operand passes 32 bits, and is scaled in two halves.
+  const Index wide = c.reads_wide() ? 1 : 0;
   switch (c.kind) {
     case Combine::Kind::fill: return {0};
     case Combine::Kind::rescale:
@@ -95,6 +96,12 @@ LaneWork lane_work(const Combine& c) {
     case Combine::Kind::minimum: break;
   }
   return {2};
+}
+
+// With anything wide, its products pass 32 bits, and are made in two halves.
+Index normalising_passes(const RowNormalise& r) {
+  const bool wide_weights = r.weights && is_wide(r.weights->type);
+  return is_wide(r.source.type) || wide_weights || is_wide(r.finish.type) ? 2 : 1;
 }
 
 // The cost of each action of the vector unit.
@@ -195,7 +202,7 @@ class VectorCosts {
     const Index elements = r.elements();
     const Cycles stages = kDivideLatency + (r.exponential ? kExponentialStages : 0) +
                           (r.logarithms ? kLogarithmStages : 0) + stages_of(r.finish);
-    return cost(by_rows(r, Writes::elements), stages, elements,
+    return cost(by_rows(r, Writes::elements, size_of(r.finish.type)), stages, elements,
                 elements + kMultipliesInADivision * r.rows);
   }
   // Rows that are longer than the lanes' tables go in parts, and each part finds their roots again.
@@ -211,7 +218,8 @@ class VectorCosts {
     const Cycles stages =
         kVarianceStages + kRootCycles + kDivideLatency + kNormaliseStages + stages_of(r.finish);
     const Index elements = r.elements();
-    return cost(beats, stages, elements, elements + 2 * kMultipliesInADivision * roots);
+    return cost(beats, stages, elements,
+                normalising_passes(r) * elements + 2 * kMultipliesInADivision * roots);
   }
 
   // The scalar unit takes a row a cycle, or a root in its turn.
@@ -270,7 +278,7 @@ class VectorCosts {
 
   // Two rows never share a cycle of the lanes. Whole rows are one stretch of the buffer, and masked
   // ones a stretch each.
-  BeatCycles by_rows(const Rows& r, Writes writes) const {
+  BeatCycles by_rows(const Rows& r, Writes writes, Bytes result = 1) const {
     Streams streams(config_);
     streams.read(Buffer::accumulator, r.rows * Rows::kStateBytes);
     if (writes != Writes::elements) streams.write(r.rows * Rows::kStateBytes);
@@ -282,7 +290,7 @@ class VectorCosts {
       const Index stretch = r.diagonal ? columns : alike * columns;
       own += alike * full_beats(columns);
       streams.read(r.source.place.buffer, stretch * size_of(r.source.type), stretches);
-      if (writes != Writes::state) streams.write(stretch, stretches);
+      if (writes != Writes::state) streams.write(stretch * result, stretches);
     }
     return slower_of(own, streams);
   }
@@ -302,11 +310,13 @@ class VectorCosts {
     Streams streams(config_);
     streams.read(Buffer::accumulator, r.rows * Rows::kStateBytes);
     streams.read(r.source.place.buffer, stretch * size_of(r.source.type), stretches);
-    streams.write(stretch, stretches);
-    if (r.run && r.weights) streams.read(r.weights->place.buffer, 1, r.parameters());
+    streams.write(stretch * size_of(r.finish.type), stretches);
+    if (r.run && r.weights)
+      streams.read(r.weights->place.buffer, size_of(r.weights->type), r.parameters());
     if (r.run && r.bias) streams.read(r.bias->place.buffer, 4, r.parameters());
     const Cycles row = r.run ? columns / *r.run * full_beats(*r.run) : full_beats(columns);
-    return beats + slower_of(r.rows * std::max(row, kRootInterval), streams);
+    return beats +
+           slower_of(r.rows * std::max(normalising_passes(r) * row, kRootInterval), streams);
   }
 
   const Config& config_;
@@ -318,8 +328,9 @@ Cycles ideal_requantise_beats(const Config& config, const Requantise& action) {
   const Index lanes = config.requantiser_lanes();
   const Index tables = table_beats(action);
   const Index rest = action.columns % lanes;
-  const Index beats = action.columns / lanes * (tables + action.rows) +
-                      (rest == 0 ? 0 : tables + ceil_div(action.rows, lanes / rest));
+  const Index planes = action.planes ? 2 : 1;
+  const Index beats = action.columns / lanes * (tables + planes * action.rows) +
+                      (rest == 0 ? 0 : tables + planes * ceil_div(action.rows, lanes / rest));
   return beats * ceil_div(4 * lanes, config.ports[Buffer::accumulator]);
 }
 
@@ -336,11 +347,11 @@ VectorCost vector_cost(const Config& config, const Requantise& action) {
     const RequantiserShape shape = requantiser_shape(config);
     beats = plan_requantiser(config, shape, action).beats * shape.beat_cycles;
   }
-  const Index elements = action.rows * action.columns;
+  const Index elements = action.sum_rows() * action.columns;
+  const Index results = action.rows * action.columns;
   return {.cycles = beats + requantise_latency(config) + stages_of(action.finish),
           .elements = elements,
-          .multiplies =
-              action.finish.type == Type::int32 ? 0 : elements * (1 + multiplies_of(action.finish)),
+          .multiplies = action.keeps_sums() ? 0 : elements + results * multiplies_of(action.finish),
           // Narrow strips can fill lanes that whole rows would leave empty.
           .conflict = std::max<Cycles>(beats - ideal, 0)};
 }

@@ -43,6 +43,18 @@ RunOptions options_of(nb::handle options) {
       .most_effort = flag(options, "exact") ? RunOptions::kAnyEffort : RunOptions::kUsualEffort};
 }
 
+OutputSink sink_into(Arrays& outputs, const Workload& workload) {
+  return output_array_sink(workload, [&outputs](const Output& output, OutputArray array) {
+    outputs[output.name] = std::move(array);
+  });
+}
+
+Shape integers_of(nb::handle list) {
+  Shape all;
+  for (const nb::handle item : list) all.push_back(nb::cast<Index>(item));
+  return all;
+}
+
 // As --save-tensors would write them.
 Arrays take_layers_arrays(Result& result) {
   Arrays arrays;
@@ -87,6 +99,32 @@ nb::dict python_row(const Sweep& sweep, const SweepRow& row) {
 
 }  // namespace
 
+Steps::Steps(Session session, nb::handle workload, nb::handle config, nb::handle capacity)
+    : session_(std::move(session)),
+      config_(session_.load_config(config_request_of(config))),
+      decoding_(session_, workload_request_of(workload), integers_of(capacity)) {}
+
+Findings Steps::run(nb::handle tokens, nb::handle options, nb::handle tick) {
+  std::vector<Shape> fresh;
+  for (const nb::handle own : tokens) fresh.push_back(integers_of(own));
+  RunOptions how = options_of(options);
+  Arrays outputs;
+  const Result result = unlocked(tick, [&](const ProgressSink& progress) {
+    const LoadedWorkload step = decoding_.next(fresh);
+    how.on_progress = progress;
+    how.on_output = sink_into(outputs, *step);
+    return decoding_.run(step, config_, how);
+  });
+  Findings findings = findings_of(session_, result);
+  add_verdict(result, findings);
+  findings.outputs = python_arrays(outputs);
+  return findings;
+}
+
+Steps* Simulator::decoding(nb::handle workload, nb::handle config, nb::handle capacity) const {
+  return new Steps(session(flag_names()), workload, config, capacity);  // Python owns it
+}
+
 Session Simulator::session(OptionNames names) const {
   return Session({.data_folder = folder_ / "share/packsim",
                   .names = std::move(names),
@@ -108,7 +146,7 @@ Findings Simulator::run(nb::handle workload, nb::handle config, nb::handle optio
   Result result = unlocked(tick, [&](const ProgressSink& progress) {
     const LoadedWorkload loaded = api.load_workload(wanted);
     const Config machine = api.load_config(hardware);
-    if (rtl) api.check_fits_rtl(*loaded);
+    if (rtl) api.check_fits_rtl(*loaded, machine);
     progress("mapping", 0);
     const Simulation simulation = api.compile(loaded, machine);
     if (rtl) {
@@ -116,11 +154,7 @@ Findings Simulator::run(nb::handle workload, nb::handle config, nb::handle optio
       how.rtl = {.library = api.build_rtl(machine)};
     }
     how.on_progress = progress;
-    if (how.mode != RunOptions::Mode::timing_only) {
-      how.on_output = output_array_sink(*loaded, [&](const Output& output, OutputArray array) {
-        outputs[output.name] = std::move(array);
-      });
-    }
+    if (how.mode != RunOptions::Mode::timing_only) how.on_output = sink_into(outputs, *loaded);
     Result found = simulation.run(how);
     if (what_if) api.add_what_if(found, loaded, hardware, progress);
     return found;

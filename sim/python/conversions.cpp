@@ -32,7 +32,7 @@ std::variant<Tensor, NpyNumbers> array_of(nb::handle array, const Where& where) 
   } catch (const InputError& error) {
     where.fail(error.what());
   }
-  for (const Type type : {Type::int8, Type::uint8, Type::int32, Type::int64}) {
+  for (const Type type : {Type::int8, Type::uint8, Type::int16, Type::int32, Type::int64}) {
     if (!npy_description(type).ends_with(kind)) continue;
     Tensor tensor(shape, type);
     std::copy_n(static_cast<const Byte*>(bytes.data()), tensor.byte_count(), tensor.data());
@@ -46,7 +46,7 @@ Node file_of(nb::handle array, const Where& where) {
   auto values = array_of(array, where);
   auto* tensor = std::get_if<Tensor>(&values);
   if (tensor == nullptr || tensor->type() == Type::int64)
-    where.fail("a tensor holds stored values; give an array of int8, uint8 or int32");
+    where.fail("a tensor holds stored values; give an array of int8, uint8, int16 or int32");
   return {.kind = Node::Kind::scalar,
           .scalar = "the array",
           .where = where,

@@ -3,6 +3,7 @@
 
 #include "models/tensor/errors.h"
 #include "sim/python/calls.h"
+#include "sim/system/host_memory.h"
 
 namespace packsim::python {
 namespace {
@@ -42,6 +43,7 @@ void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // a daemon thread may still hold a result at the end
   nb::register_exception_translator(translate);
   module.attr("version") = PACKSIM_VERSION;
+  module.def("host_memory", host_memory);
   nb::class_<Findings>(module, "Findings")
       .def("report", report_of)
       .def_ro("notes", &Findings::notes)
@@ -50,12 +52,14 @@ void define(nb::module_& module) {
       .def_ro("tensors", &Findings::tensors)
       .def_ro("rows", &Findings::rows)
       .def_ro("simulations", &Findings::simulations);
+  nb::class_<Steps>(module, "Steps").def("run", &Steps::run);
   nb::class_<Simulator>(module, "Simulator")
       .def(nb::init<nb::handle>())
       .def("run", &Simulator::run)
       .def("count", &Simulator::count)
       .def("compare", &Simulator::compare)
-      .def("sweep", &Simulator::sweep);
+      .def("sweep", &Simulator::sweep)
+      .def("decoding", &Simulator::decoding, nb::rv_policy::take_ownership);
 }
 
 }  // namespace

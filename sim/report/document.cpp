@@ -214,6 +214,12 @@ Json document_of(const Result& result) {
   all["total"] = fields_of(result.total, result.tokens(), limit_of(result), result);
   if (result.frames_per_second() > 0)
     all["total"]["frames_per_second"] = result.frames_per_second();
+  if (const std::optional<DecoderStep>& step = result.decoding) {
+    Json& total = all["total"];
+    if (step->prefill) total["time_to_first_token_seconds"] = total["seconds"];
+    total["energy_per_token_pj"] = total["energy_pj"].get<double>() / to_real(result.tokens());
+    total["cache_bytes"] = step->cache_bytes;
+  }
   for (const WhatIf& doubling : result.what_if) all["what_if"].push_back(fields_of(doubling));
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
   return all;

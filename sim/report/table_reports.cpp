@@ -132,6 +132,13 @@ void write_summary(std::ostream& out, const Result& result) {
                        grouped(std::llround(static_cast<double>(tokens) / f.seconds(config))),
                        grouped(f.peak_activation_bytes));
   }
+  if (const std::optional<DecoderStep>& step = result.decoding) {
+    out << fmt::format("\ndecode: {:.4g} mJ a token; the caches hold {} bytes",
+                       sum_of(energy_pj(f, config)) / 1e9 / to_real(result.tokens()),
+                       grouped(step->cache_bytes));
+    if (step->prefill)
+      out << fmt::format("; the first token after {:.4g} ms", 1e3 * f.seconds(config));
+  }
   if (result.rtl) {
     out << fmt::format("\nRTL:    {} cycles; the model alone predicts {}", grouped(f.cycles),
                        grouped(f.model_cycles));

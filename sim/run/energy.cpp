@@ -20,13 +20,14 @@ LogicWork logic_work(const Counters& c, const Config& config, const Logic& logic
   const Events& e = c.events;
   const ArrayLogic& arrays = logic.arrays;
   const double steps = to_real(c.issued_macs) / to_real(config.engine.mac_units());
-  LogicWork work{.macs = to_real(c.issued_macs) * arrays.cell + steps * arrays.edges,
-                 .transforms = to_real(e.winograd_issues) *
-                                   (arrays.input_transforms + arrays.output_transforms) +
-                               to_real(e.winograd_beats) * arrays.weight_transforms,
-                 .gather = to_real(e.issues) * logic.control,
-                 .crossbars = to_real(e.turned_bytes) * logic.transposer.crossed +
-                              to_real(e.vector_elements) * logic.requantiser.crossed};
+  LogicWork work{
+      .macs = to_real(c.issued_macs) * arrays.cell + steps * arrays.edges,
+      .transforms =
+          to_real(e.winograd_issues) * (arrays.input_transforms + arrays.output_transforms) +
+          to_real(e.winograd_beats) * arrays.weight_transforms,
+      .gather = to_real(e.issues) * logic.control + to_real(e.int4_beats) * logic.expanders,
+      .crossbars = to_real(e.turned_bytes) * logic.transposer.crossed +
+                   to_real(e.vector_elements) * logic.requantiser.crossed};
   const PerBuffer<Index> all{{e.input_beats, e.weight_beats, e.sum_beats}};
   const PerBuffer<Index> winograd{{e.winograd_issues, e.winograd_beats, e.winograd_issues}};
   for (const Buffer b : kBuffers) {

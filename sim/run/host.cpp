@@ -7,6 +7,7 @@
 #include "sim/compiler/lower/lowerings.h"
 #include "sim/datapath/kernels.h"
 #include "sim/datapath/transposition.h"
+#include "sim/run/int4_packing.h"
 
 namespace packsim {
 namespace {
@@ -21,11 +22,12 @@ std::vector<Piece> whole_tensor(const Placement& placement) {
 
 }  // namespace
 
-Host::Host(const Plan& plan, bool check, OutputSink on_output)
+Host::Host(const Plan& plan, bool check, OutputSink on_output, StepWatcher watcher)
     : plan_(plan),
       workload_(plan.workload()),
       check_(check),
       on_output_(std::move(on_output)),
+      watcher_(std::move(watcher)),
       last_use_(last_uses(plan)),
       checker_(workload_) {}
 
@@ -38,7 +40,8 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
   for (std::size_t i = 0; i < workload.steps.size(); ++i) {
     Bytes own = 0;
     for (const OperandId id : workload.steps[i].touched()) {
-      own += workload.operands[id].bytes();
+      // The host has an int4 weight in a byte.
+      own += workload.operands[id].bytes() * (workload.operands[id].groups ? 2 : 1);
       if (live.insert(id).second) held += workload.operands[id].bytes();
     }
     if (const auto& task = plan.stages()[i].task;
@@ -82,7 +85,12 @@ void Host::put_constants(std::size_t step) {
   for (const OperandId id : workload_.steps[step].operands()) {
     if (workload_.operands[id].computed() || !placed_.insert(id).second) continue;
     const std::shared_ptr<const Tensor> tensor = values_of(workload_.operands[id]);
-    put(plan_.layout()[id], tensor->data(), tensor->byte_count());
+    if (const Operand& operand = workload_.operands[id]; operand.groups) {
+      const Index block = plan_.stages()[step].task.value().mapping.w;
+      put(plan_.layout()[id], pack_int4(operand, *tensor, block).data(), operand.bytes());
+    } else {
+      put(plan_.layout()[id], tensor->data(), tensor->byte_count());
+    }
     if (check_) values_[id] = tensor;
   }
   if (const std::optional<View>& table = plan_.stages()[step].table) {
@@ -119,8 +127,10 @@ void Host::move_tokens(std::size_t stage) {
   const auto stored = [&](OperandId id) {
     return contents_.find(plan_.layout()[id].stored.base, workload_.operands[id].bytes());
   };
+  const Operand& output = workload_.output(step);
+  const Bytes row = output.shape[1] * size_of(output.quantization.type);
   for (Index s = 0; s < step.sequences->sequences(); ++s) {
-    const auto [source, target] = token_move(step, s, workload_.output(step).shape[1]);
+    const auto [source, target] = token_move(step, s, row);
     std::copy_n(stored(step.inputs[0]) + source.first, source.count, stored(step.output) + target);
   }
 }
@@ -158,13 +168,15 @@ void Host::stage_ended(std::size_t stage) {
   if (plan_.stages()[stage].on_host && step.is<UnpadTokens>()) move_tokens(stage);
   const bool ends_layer = stage + 1 == layer.end_step;
   if (ends_layer) ++next_layer_;
-  if (check_ || (ends_layer && on_output_)) {
+  const bool watched = watcher_.wants && watcher_.wants(step);
+  if (check_ || watched || (ends_layer && on_output_)) {
     const auto output = std::make_shared<const Tensor>(take_output(stage));
     if (check_) {
       values_[step.output] = output;
       checker_.check(step, values_);
     }
     if (ends_layer && on_output_) on_output_(layer, *output);
+    if (watched) watcher_.take(step, output);
   }
   probed_.erase(step.output);
   if (const std::optional<View>& table = plan_.stages()[stage].table)

@@ -15,9 +15,15 @@
 
 namespace packsim {
 
+// Gets the results of the steps that it wants, as each ends.
+struct StepWatcher {
+  std::function<bool(const Step&)> wants;
+  std::function<void(const Step&, const std::shared_ptr<const Tensor>&)> take;
+};
+
 class Host : public Observer {
  public:
-  Host(const Plan& plan, bool check, OutputSink on_output);
+  Host(const Plan& plan, bool check, OutputSink on_output, StepWatcher watcher = {});
 
   // The most host memory that such a run holds at once, roughly.
   static Bytes memory_needed(const Plan& plan, bool check);
@@ -42,6 +48,7 @@ class Host : public Observer {
   const Workload& workload_;
   bool check_;
   OutputSink on_output_;
+  StepWatcher watcher_;
   std::vector<std::size_t> last_use_;  // by operand; for an owner, over all its reshapes
 
   DramContents contents_;

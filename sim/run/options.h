@@ -11,6 +11,8 @@
 namespace packsim {
 
 using OutputSink = std::function<void(const Layer&, const Tensor&)>;
+// Gets a decoder's cache, and what it holds once the new tokens are in.
+using CacheSink = std::function<void(const Operand&, std::shared_ptr<const Tensor>)>;
 // Gets what is being worked on, and the share of the work that is done.
 using ProgressSink = std::function<void(const std::string& what, double share)>;
 
@@ -25,6 +27,7 @@ struct RunOptions {
   SpanSink on_span;
   DramSink on_dram_access;
   OutputSink on_output;  // gets what the hardware produced, layer by layer
+  CacheSink on_cache;
   ProgressSink on_progress;
   bool keep_outputs = false;          // in the Result
   bool keep_timeline = false;         // likewise, for its HTML report

@@ -16,7 +16,7 @@ struct Figures : Counters {
   Index packs = 0;
   Bytes compulsory_bytes = 0;
   Bytes peak_activation_bytes = 0;
-  double multiplies = 0;    // that the MACs need: fewer under Winograd
+  double multiplies = 0;    // that the MACs need: fewer under Winograd, twice as many of int16
   Cycles model_cycles = 0;  // in a run with RTL
 
   Figures& operator+=(const Figures& other);
@@ -49,7 +49,7 @@ struct Entry {
   Figures figures;
   std::vector<Entry> steps;
   std::size_t first_stage = 0;
-  std::optional<double> saturated;  // of a layer with 8-bit results, in a run with values
+  std::optional<double> saturated;  // of a layer with results of 8 or 16 bits, in a run with values
   std::string chain;  // the first layer of the fused chain that it ran in; empty if in none
 };
 
@@ -81,6 +81,12 @@ struct WhatIf {
   double energy_pj = 0;
 };
 
+// Of a workload with a decoder.
+struct DecoderStep {
+  bool prefill = false;   // a sequence has its first token, or several new ones
+  Bytes cache_bytes = 0;  // that hold keys and values, after the step
+};
+
 // By stage, its first spans on the first engine.
 using TimelineExcerpt = std::vector<std::vector<Span>>;
 
@@ -99,6 +105,7 @@ struct Result {
   std::optional<WrongCommand> wrong_command;  // likewise, in a checked run with RTL
   Figures total;
   std::vector<Entry> layers;
+  std::optional<DecoderStep> decoding;
   // Only if the run was asked to keep them.
   std::map<std::string, Tensor> outputs;  // by layer
   TimelineExcerpt timeline;

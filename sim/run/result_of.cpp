@@ -15,6 +15,22 @@ Index frames_of(const Plan& plan) {
   return 0;
 }
 
+std::optional<DecoderStep> decoding_of(const Workload& workload) {
+  std::optional<DecoderStep> found;
+  for (const Step& step : workload.steps) {
+    const auto* append = std::get_if<AppendTokens>(&step.op);
+    if (append == nullptr) continue;
+    DecoderStep own{.cache_bytes = found.value_or(DecoderStep{}).cache_bytes +
+                                   append->cache->tokens() * workload.output(step).shape[1]};
+    for (Index s = 0; s < step.sequences->sequences(); ++s) {
+      const Index fresh = step.sequences->length(s);
+      own.prefill = own.prefill || fresh > 1 || (fresh == 1 && append->cache->length(s) == 1);
+    }
+    found = own;
+  }
+  return found;
+}
+
 Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, Bytes compulsory,
                Bytes activations) {
   const Step& step = plan.workload().steps[stage];
@@ -36,6 +52,7 @@ Entry entry_of(const Plan& plan, std::size_t stage, const Counters& counters, By
                   ceil_div(counters.issued_macs, engine.pack_slots(winograd)), compulsory,
                   activations, static_cast<double>(size.macs)},
       .first_stage = stage};
+  if (task) entry.figures.multiplies *= to_real(task->shape.planes());
   if (winograd) {
     const Macs kernels = size.macs / 9;
     entry.figures.multiplies =
@@ -86,6 +103,11 @@ Entry entry_of(const Layer& layer, const std::function<Entry(std::size_t)>& entr
   whole.idleness.clear();
   whole.fused = false;
   whole.chain.clear();
+  // A decoder's head sees only some of its tokens.
+  for (const Entry& step : steps) {
+    if (!whole.sequences) whole.sequences = step.sequences;
+  }
+  whole.ragged = whole.ragged || whole.sequences != nullptr;
   whole.steps = std::move(steps);
   return whole;
 }
@@ -105,7 +127,8 @@ Result result_of(const Plan& plan, std::vector<Counters> stages, const std::vect
                 .fidelity = fidelity_of(workload),
                 .guessed_scales = guessed_scales_of(workload),
                 .config = plan.config(),
-                .rtl = !model.empty()};
+                .rtl = !model.empty(),
+                .decoding = decoding_of(workload)};
   const std::vector<Bytes> activations = activation_bytes(plan);
   const std::vector<Bytes> compulsory = compulsory_bytes(plan);
   const std::vector<Bytes> shared = plan.shared().bytes_held(stages.size());

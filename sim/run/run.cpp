@@ -17,6 +17,20 @@ void add_to_excerpt(TimelineExcerpt& excerpt, const Span& span) {
     spans.push_back(span);
 }
 
+StepWatcher watcher_of(const Workload& workload, const RunOptions& options,
+                       Saturation& saturation) {
+  return {.wants =
+              [&](const Step& step) {
+                return step.is<AppendTokens>() ? bool(options.on_cache)
+                                               : saturation.must_not_clip(step);
+              },
+          .take =
+              [&](const Step& step, const std::shared_ptr<const Tensor>& results) {
+                if (step.is<AppendTokens>()) return options.on_cache(workload.input(step), results);
+                saturation.look_for_clipping(step, *results);
+              }};
+}
+
 }  // namespace
 
 Cycles rehearse(const Config& config, Program& program) {
@@ -60,7 +74,7 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
   const bool check = options.mode == RunOptions::Mode::check;
   std::optional<Host> host;
   if (options.mode != RunOptions::Mode::timing_only) {
-    host.emplace(plan, check, take_output);
+    host.emplace(plan, check, take_output, watcher_of(plan.workload(), options, saturation));
     machine.contents = &host->contents();
   }
   Observer nobody;

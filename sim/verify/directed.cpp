@@ -12,7 +12,32 @@ void replace_word(std::string& text, const std::string& word, const std::string&
     text.replace(at, word.size(), value);
 }
 
-std::vector<DirectedTest> corner_tests(const EngineConfig& engine) {
+// What only engine_top has.
+std::vector<DirectedTest> wide_tests() {
+  return {
+      // Both bytes of the input are 255 from their zero points, and the biases fill their words.
+      {"extreme int16",
+       "{op: linear, features: WIDE, output: {type: int32, scale: 257}, bias: {range: "
+       "[-1000000000,1000000000]}, weights: {scale: 1, zero_point: 127, range: [-128,-128]},"
+       " input: {shape: [3,600], type: int16, scale: 1, zero_point: -32768, range: [32767,32767]}},"
+       "{op: linear, features: 4, input: {shape: [9,5], type: int16, scale: 1}, weights: {scale: "
+       "[1e12,300,0.5,1e-25]}, output: {type: int32, scale: 1}},"
+       "{op: linear, features: 5, input: {shape: [40,2], type: int16, scale: 1, range: [-300,300]},"
+       " weights: {scale: [1,2,4,8,256], range: [-9,9]}, bias: {range: [-999,999]}, output: {type: "
+       "int16, scale: 8, zero_point: -300}},"
+       "{op: conv, kernel: 3, padding: 1, filters: TAIL, activation: relu, bias: true, input: "
+       "{shape: [2,3,4,5], type: int16, zero_point: 12345}}"},
+      {"int4 weights",
+       "{op: linear, features: WIDE, input: {shape: [2,DEEP], type: int16}, weights: {type: int4}, "
+       "output: {type: int16}, mapping: {lanes: filters}},"
+       "{op: linear, features: 3, input: {shape: [5,333]}, weights: {type: int4, groups: {size: "
+       "64}}, mapping: {lanes: positions, w: 256}},"
+       "{op: linear, features: 2, input: {shape: [1,600]}, weights: {type: int4, groups: {size: "
+       "512}}}"}};
+}
+
+std::vector<DirectedTest> corner_tests(const Config& config) {
+  const EngineConfig& engine = config.engine;
   // DEEP is a reduction of over two passes, and WIDE and TAIL are 3 and 1 more filters than the
   // lanes take.
   std::vector<DirectedTest> all{
@@ -74,6 +99,7 @@ std::vector<DirectedTest> corner_tests(const EngineConfig& engine) {
        "input: {shape: [2,3,9,13], zero_point: 40}, mapping: {lanes: positions}},"
        "{op: conv, algorithm: ALGORITHM, kernel: 3, filters: WIDE, activation: relu6, mapping: {w: "
        "2, lanes: filters}}"}};
+  if (config.has_macros()) std::ranges::move(wide_tests(), std::back_inserter(all));
   for (DirectedTest& test : all) {
     replace_word(test.layers, "DEEP", std::to_string(2 * engine.depth() + 3));
     replace_word(test.layers, "WIDE", std::to_string(engine.lanes * engine.columns() + 3));
@@ -178,9 +204,9 @@ std::string with_most_rows(const BankFiller& filler, const Fits& fits) {
 
 }  // namespace
 
-std::vector<DirectedTest> directed_tests(const EngineConfig& engine, std::uint64_t seed,
+std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed,
                                          const Fits& fits) {
-  std::vector<DirectedTest> all = corner_tests(engine);
+  std::vector<DirectedTest> all = corner_tests(config);
   add_window_tests(all);
   add_power_of_two_tests(all);
 

@@ -22,7 +22,7 @@ struct DirectedTest {
 using Fits = std::function<bool(const std::string& layers, Buffer buffer)>;
 
 // The tests of this seed, sized for this engine.
-std::vector<DirectedTest> directed_tests(const EngineConfig& engine, std::uint64_t seed,
+std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed,
                                          const Fits& fits);
 
 }  // namespace packsim

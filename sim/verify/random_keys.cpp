@@ -14,6 +14,13 @@ Node eight_bits(bool is_unsigned, Index offset) {
   return node;
 }
 
+Node sixteen_bits(RandomChoices& random) {
+  Node node;
+  set(node, "type", "int16");
+  set(node, "zero_point", random.chance(50) ? random.between(-20000, 20000) : 0);
+  return node;
+}
+
 // The value of one key; nothing to leave it out.
 class DrawnValue {
  public:
@@ -68,15 +75,23 @@ class DrawnValue {
   }
 
   Value operator()(const key::Weights& /*k*/) const {
-    return random_.chance(70) ? Value(random_tensor(random_, {})) : std::nullopt;
+    if (Node int4, groups; random_.chance(15)) {
+      set(groups, "size", random_.pick({32, 32, 64}));
+      set(int4, "type", "int4");
+      set(int4, "groups", groups);
+      return int4;
+    }
+    return random_.chance(70) ? Value(random_operand(random_, {})) : std::nullopt;
   }
   Value operator()(const key::Bias& /*k*/) const { return only_if(random_.chance(50), true); }
   Value operator()(const key::Output& /*k*/) const {
     if (random_.chance(55)) return std::nullopt;
     if (Node wide; random_.chance(20)) {
       set(wide, "type", "int32");
+      if (random_.chance(40)) set(wide, "scale", random_.pick({1e-9, 1e-6, 1e-3}));
       return wide;
     }
+    if (random_.chance(30)) return sixteen_bits(random_);
     const bool is_unsigned = random_.chance(50);
     return eight_bits(is_unsigned, random_.between(-60, 60));
   }
@@ -147,6 +162,13 @@ void draw_keys(RandomChoices& random, const LayerKeys& keys, Node& layer) {
     if (global && std::ranges::count(key::PoolKernel::kNotWithGlobal, key.name) > 0) continue;
     if (const auto value = std::visit(DrawnValue(random), key.value)) set(layer, key.name, *value);
   }
+}
+
+Node random_operand(RandomChoices& random, const Shape& shape) {
+  if (random.chance(88)) return random_tensor(random, shape);
+  Node tensor = sixteen_bits(random);
+  if (!shape.empty()) set(tensor, "shape", shape);
+  return tensor;
 }
 
 Node random_tensor(RandomChoices& random, const Shape& shape) {

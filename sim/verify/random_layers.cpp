@@ -94,7 +94,7 @@ std::optional<Node> LayerGenerator::draw_layer(LayerKind kind, const Network& ne
   std::vector<Node> inputs;
   for (const std::optional<Shape>& shape : drawn.inputs) {
     const bool generated = shape || network.last.empty();
-    inputs.push_back(generated ? random_tensor(*this, shape.value_or(network.shape))
+    inputs.push_back(generated ? random_operand(*this, shape.value_or(network.shape))
                                : node_of(network.last));
   }
   if (!inputs.empty()) set(layer, "input", inputs);
@@ -109,7 +109,9 @@ std::optional<Workload> LayerGenerator::built_with(const Network& network, const
   Node document;
   set(document, "layers", layers);
   try {
-    return *session_.load_workload({.source = document});
+    const LoadedWorkload loaded = session_.load_workload({.source = document});
+    if (rtl_) session_.check_fits_rtl(*loaded, *rtl_);
+    return *loaded;
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -131,7 +133,7 @@ bool LayerGenerator::append(Network& network, Node layer) {
   }
   network.layers.push_back(layer);
   if (const Operand& output = workload->output(workload->layers.back());
-      size_of(output.quantization.type) == 1 || output.bound > 0) {
+      size_of(output.quantization.type) <= 2 || output.bound > 0) {
     network.shape = output.shape;
     network.last = workload->layers.back().name;
   }

@@ -8,8 +8,9 @@ namespace packsim {
 
 class LayerGenerator : public RandomChoices {
  public:
-  // The session must outlive it.
-  LayerGenerator(Session& session, std::uint64_t seed) : RandomChoices(seed), session_(session) {}
+  // The session must outlive it. With a config, it draws only what that one's RTL can run.
+  LayerGenerator(Session& session, std::uint64_t seed, std::optional<Config> rtl = {})
+      : RandomChoices(seed), session_(session), rtl_(std::move(rtl)) {}
 
   // A short network of any kinds of layer. They are named l0, l1 and so on.
   std::string network();
@@ -27,6 +28,7 @@ class LayerGenerator : public RandomChoices {
   void append_residual(Network& network);
 
   Session& session_;
+  std::optional<Config> rtl_;
 };
 
 }  // namespace packsim

@@ -87,7 +87,7 @@ Trial directed_trial(Session& session, const Config& base, const Config& config,
     others_whole.buffer_kib[buffer] = config.buffer_kib[buffer];
     return objection(session, layers, others_whole).empty();
   };
-  for (const DirectedTest& test : directed_tests(config.engine, seed, fits)) {
+  for (const DirectedTest& test : directed_tests(config, seed, fits)) {
     if (const std::string reason = objection(session, test.layers, config); reason.empty()) {
       append_layers(trial.workload, document_of(test.layers, seed));
     } else {
@@ -100,7 +100,7 @@ Trial directed_trial(Session& session, const Config& base, const Config& config,
 }  // namespace
 
 Trial draw_trial(Session& session, const Config& base, std::uint64_t seed) {
-  LayerGenerator random(session, seed);
+  LayerGenerator random(session, seed, base);
   Config config = draw_memory_system(base, random);
   Trial trial = directed_trial(session, base, config, seed);
   // The buffers get their whole sizes back, one by one, until the directed tests fit.
@@ -121,7 +121,7 @@ Trial draw_trial(Session& session, const Config& base, std::uint64_t seed) {
 
 Index rtl_commands(Session& session, const Trial& trial) {
   const LoadedWorkload workload = session.load_workload({trial.workload});
-  session.check_fits_rtl(*workload);
+  session.check_fits_rtl(*workload, trial.config);
   const Simulation simulation = session.compile(workload, trial.config, kSearch);
   const std::unique_ptr<Program> program = simulation.plan().program();
   Index count = 0;

@@ -59,7 +59,7 @@ def test_scales_may_be_an_array_of_any_float():
     assert result(scales) == result({"file": scales}) == (SUMS * [4, 1]).tolist()
 
 
-@pytest.mark.parametrize("kind", [np.float32, np.int64, np.int16, bool, complex, object, str])
+@pytest.mark.parametrize("kind", [np.float32, np.int64, np.uint16, bool, complex, object, str])
 def test_stored_values_are_never_cast(kind):
     with pytest.raises(packsim.InputError, match=r"\['input'\]\['file'\]"):
         packsim.run(product({"file": X.astype(kind)}, {"file": W}))

@@ -22,7 +22,8 @@ void expect_consistent(const Figures& f, const Config& config) {
   EXPECT_LE(f.utilization(config), 1.0);
   EXPECT_GE(f.issued_macs, f.multiplies);
   if (config.engine.winograd_tile() == 0) {
-    EXPECT_EQ(f.multiplies, f.macs);
+    EXPECT_GE(f.multiplies, f.macs);
+    EXPECT_LE(f.multiplies, 2 * f.macs);  // of int16
     EXPECT_GE(f.packs * config.engine.pack_slots(false), f.issued_macs);
   }
   EXPECT_GE(f.breakdown[Cause::compute], f.compute_bound(config));

@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-struct Broadcasting : TakesInt32 {
+struct Broadcasting : TakesWide {
   static constexpr int kInputs = 2;
   static constexpr Storage kStorage = Storage::maps;
 

@@ -90,7 +90,7 @@ struct ProductSizes {
 };
 struct Lengths {
   Ragged* field;
-  bool of_keys = false;  // of attention's keys, and not of the layer's own tokens
+  bool may_all_be_zero = false;
 };
 
 // ---- Tensors ----
@@ -154,6 +154,15 @@ struct LayerKey {
 };
 // They are read in this order. Every layer also has `name` and `op`, and `input` if it has inputs.
 using LayerKeys = std::vector<LayerKey>;
+
+// What the user gave for a part of copy number `copy`.
+template <class Spec>
+std::optional<Spec> given_for(const ByPart<Spec>& copies, Index copy, std::string_view part) {
+  if (copies.empty()) return std::nullopt;
+  const auto& parts = copies[copies.size() == 1 ? 0 : copy];
+  const auto found = parts.find(part);
+  return found != parts.end() ? std::optional(found->second) : std::nullopt;
+}
 
 // The rows that many operators share.
 inline LayerKey weights_key(StepSettings& s) { return {"weights", key::Weights{&s.weights}}; }

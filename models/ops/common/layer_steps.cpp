@@ -11,13 +11,13 @@ std::shared_ptr<const Tensor> values_to_share_out(const Operand& operand) {
   return values_of(operand);
 }
 
-StepSettings settings_of_part(const ScaleRule& rule, const Quantization& output, Tensor weights) {
+StepSettings settings_of_part(const ScaleRule& rule, const ScaledOutput& output, Tensor weights) {
   StepSettings settings = rule.settings();
   settings.weights =
       spec_of(rule.parameters().at("weights"), std::make_shared<Tensor>(std::move(weights)));
   if (const auto bias = rule.parameters().find("bias"); bias != rule.parameters().end())
     settings.bias = TensorSpec{.file = values_of(bias->second)};
-  if (output.type != Type::int32) settings.output = spec_of(output);
+  if (!output.scale_is_implied) settings.output = spec_of(output.quantization);
   return settings;
 }
 

@@ -38,6 +38,6 @@ std::shared_ptr<const Tensor> values_to_share_out(const Operand& operand);
 
 // For a step that does a part of a layer's product: the layer's settings, with these weights, and
 // with the bias and the output that `rule` has made for the whole.
-StepSettings settings_of_part(const ScaleRule& rule, const Quantization& output, Tensor weights);
+StepSettings settings_of_part(const ScaleRule& rule, const ScaledOutput& output, Tensor weights);
 
 }  // namespace packsim

@@ -5,7 +5,7 @@
 
 namespace packsim {
 
-struct Movement : TakesInt32 {
+struct Movement : TakesWide {
   static constexpr int kInputs = 1;
 
   // It reads no more than it writes.

@@ -31,6 +31,7 @@ struct Work {
   // For the bound on DRAM traffic, where the step needs less than all of its inputs or its output.
   std::optional<Index> elements_read;
   std::optional<Index> elements_written;
+  std::optional<Index> weights_read;
 };
 inline constexpr Work kNoMacs{};
 
@@ -49,8 +50,9 @@ inline constexpr int kAnyNumber = -1;
 // And of one that may also have none.
 inline constexpr int kAnyNumberOrNone = -2;
 
-// An operator that derives from this also takes int32 inputs. All others take only 8 bits.
-struct TakesInt32 {};
+// An operator that derives from this also takes int16 and int32 inputs. One that has a member
+// `kTakesInt16First` takes int16 as its first. All others take only 8 bits.
+struct TakesWide {};
 
 class StepBuilder;
 

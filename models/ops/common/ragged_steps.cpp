@@ -19,6 +19,17 @@ RaggedSteps::RaggedSteps(StepBuilder& builder, const RaggedLayer& layer,
   take_batch(layer.sequences, inputs, "");
 }
 
+RaggedSteps::RaggedSteps(StepBuilder& builder, const RaggedLayer& layer,
+                         const Techniques& techniques)
+    : builder_(builder), techniques_(techniques), padded_(layer.padded) {
+  take_batch(layer.sequences, {}, "");
+}
+
+Ragged RaggedSteps::in_slots(const Ragged& batch) const {
+  if (padded_) return batch.padded_to_longest();
+  return batch.padded_to_multiples(techniques_.grain_padding ? 1 : Techniques::kCoarseGrain);
+}
+
 RaggedSteps RaggedSteps::for_keys(const Ragged& batch, const std::vector<OperandId>& inputs,
                                   const std::string& prefix) const {
   RaggedSteps steps = *this;
@@ -37,15 +48,22 @@ void RaggedSteps::take_batch(const Ragged& batch, const std::vector<OperandId>& 
                                     key, batch.tokens(), to_text(shape),
                                     prefix.empty() ? "hidden" : "kv_heads x head size"));
   }
-  const Index grain = techniques_.grain_padding ? 1 : Techniques::kCoarseGrain;
-  slots_ = builder_.add_batch(
-      padded_ ? batch.padded_to_longest() : batch.padded_to_multiples(grain), prefix);
+  slots_ = builder_.add_batch(in_slots(batch), prefix);
 }
 
 OperandId RaggedSteps::add(std::string name, const Operation& op, std::vector<OperandId> inputs,
                            StepSettings settings) {
   settings.techniques = techniques_;
   return builder_.add_step({std::move(name), op, std::move(inputs), slots_, std::move(settings)});
+}
+
+OperandId RaggedSteps::add_part(const std::string& name, const Operation& op,
+                                std::vector<OperandId> inputs, StepSettings settings) {
+  try {
+    return add(name, op, std::move(inputs), std::move(settings));
+  } catch (const KeyError& error) {
+    throw KeyError(error.key(), fmt::format("part {}: {}", name, error.what()));
+  }
 }
 
 OperandId RaggedSteps::pad(const std::string& name, OperandId tokens) {

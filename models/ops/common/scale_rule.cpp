@@ -18,16 +18,24 @@ constexpr double kLsbsPerDeviation = 32;
 // Keeps a bounded function's limits off the ends of its type, where they would count as saturated.
 constexpr double kHeadroom = 1 + 1.0 / 64;
 constexpr double kLargestProduct = 255 * 255;
+// A chosen scale of int16 reaches so many times as far as one of 8 bits.
+constexpr double kInt16Headroom = 8;
+// The sums of either byte of an int16 input then stay within int32, with their part of the bias.
+constexpr Index kMostTermsOfInt16 = 32768;
 
 // Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
 Statistics as_stored(Statistics stored, const Quantization& q) {
-  stored.mean = std::clamp(stored.mean, -255 * q.scale, 255 * q.scale);
-  stored.variance = std::clamp(stored.variance, q.scale * q.scale, 128 * 128 * q.scale * q.scale);
+  const double lsbs = highest(q.type) - lowest(q.type);
+  const double half = (lsbs + 1) / 2;
+  stored.mean = std::clamp(stored.mean, -lsbs * q.scale, lsbs * q.scale);
+  stored.variance = std::clamp(stored.variance, q.scale * q.scale, half * half * q.scale * q.scale);
   stored.spatial = std::min(stored.spatial, stored.variance);
   return stored;
 }
 
 Quantization type_and_zero_point(const OutputSpec& given) {
+  if (given.type == Type::int64)
+    throw KeyError("output", "only indices are int64; use int8, uint8, int16 or int32");
   const Quantization q{.type = given.type.value_or(Type::int8),
                        .zero_point = given.zero_point.value_or(0)};
   check_zero_point(q, "output");
@@ -80,17 +88,20 @@ ScaledOutput ScaleRule::keep(const Statistics& expected) const {
 }
 
 ScaledOutput ScaleRule::fit(const Statistics& expected, const std::optional<Quantization>& usual) {
+  if (is_wide(settings_.output.type.value_or(Type::int8)))
+    throw KeyError("output", "this layer gives only 8 bits; use int8 or uint8");
+  return fit_within_16_bits(expected, usual);
+}
+
+ScaledOutput ScaleRule::fit_within_16_bits(const Statistics& expected,
+                                           const std::optional<Quantization>& usual) {
   const OutputSpec& given = settings_.output;
-  if (size_of(given.type.value_or(Type::int8)) > 1) {
-    throw KeyError("output",
-                   "only products, elementwise operators and reductions give int32, and only "
-                   "indices int64; use int8 or uint8");
-  }
   if (runs_as_table(settings_.activation)) return fit_table(expected, std::nullopt);
   Quantization q = type_and_zero_point(given);
   q.scale =
-      given.scale.value_or(fitting_scale(expected, settings_.activation, q.type, q.zero_point));
-  if (usual && !given.given() && size_of(usual->type) == 1) q = *usual;
+      given.scale.value_or(fitting_scale(expected, settings_.activation, q.type, q.zero_point) *
+                           (q.type == Type::int16 ? kInt16Headroom : 1));
+  if (usual && !given.given() && usual->type != Type::int32) q = *usual;
   guessed_ = !given.scale;
   return {q, as_stored(after_activation(expected, settings_.activation), q)};
 }
@@ -98,10 +109,8 @@ ScaledOutput ScaleRule::fit(const Statistics& expected, const std::optional<Quan
 ScaledOutput ScaleRule::fit_any_width(const Statistics& expected, double largest,
                                       const std::optional<Quantization>& usual) {
   const OutputSpec& given = settings_.output;
-  if (given.type != Type::int32) return fit(expected, usual);
+  if (given.type != Type::int32) return fit_within_16_bits(expected, usual);
   if (runs_as_table(settings_.activation)) return fit_table(expected, std::nullopt);
-  if (settings_.activation == Activation::gelu)
-    throw KeyError("activation", "GELU gives 8 bits; remove it, or the output's type");
   Quantization q = type_and_zero_point(given);
   // The finest power of two at which nothing saturates.
   q.scale =
@@ -130,51 +139,68 @@ ScaledOutput ScaleRule::fit_table(const Statistics& expected, std::optional<Tabl
                                 given.beta.value_or(kUsualBeta));
   FunctionStatistics after = after_function(expected, function);
   if (given.table) span_entries(after, *given.table, expected);
-  if (settings_.output.type == Type::int64)
-    throw KeyError("output", "only indices are int64; use int8, uint8 or int32");
   Quantization q = type_and_zero_point(settings_.output);
-  const bool wide = q.type == Type::int32;
-  const double fitting = wide ? tidy_scale(std::max(after.highest, -after.lowest) / 0x1p14)
-                              : spanning_scale(kHeadroom * after.highest, -kHeadroom * after.lowest,
-                                               q.type, q.zero_point);
+  const bool int32 = q.type == Type::int32;
+  const bool gates = q.type == Type::int16 && is_gated(settings_.activation) && !axis;
+  const double headroom = gates ? kInt16Headroom : kHeadroom;
+  const double fitting = int32 ? tidy_scale(std::max(after.highest, -after.lowest) / 0x1p14)
+                               : spanning_scale(headroom * after.highest, -headroom * after.lowest,
+                                                q.type, q.zero_point);
   q.scale = settings_.output.scale.value_or(fitting);
   guessed_ = !settings_.output.scale;
-  const SampledFunction samples =
-      given.table ? *given.table
-                  : SampledFunction::of(function, axis ? *axis : TableAxis::spanning(function, q));
-  table_ = std::make_shared<FunctionTable>(FunctionTable::of(samples, q));
-  return {q, wide ? after.expected : as_stored(after.expected, q), 0x1p15 * q.scale};
+  const auto samples = [&] {
+    if (given.table) return *given.table;
+    return SampledFunction::of(function, axis ? *axis : TableAxis::spanning(function, q));
+  };
+  table_ = std::make_shared<FunctionTable>(gates ? FunctionTable::of_gate(function)
+                                                 : FunctionTable::of(samples(), q));
+  return {q, int32 ? after.expected : as_stored(after.expected, q), 0x1p15 * q.scale};
 }
 
-ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second,
-                                 double largest_sum) {
-  if (settings_.output.type != Type::int32) return fit(sums);
-  if (settings_.activation != Activation::none) {
-    throw KeyError("activation", "an int32 output is the plain sum; remove the activation");
+// int32 without a scale is the plain sum, if that fits.
+ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second, double terms,
+                                 double largest_bias) {
+  const bool int16 = input().is(Type::int16);
+  if (int16 && terms > kMostTermsOfInt16) {
+    throw KeyError("input", fmt::format("a sum of int16 inputs has at most {} terms, and this has "
+                                        "{}; split the layer",
+                                        kMostTermsOfInt16, terms));
   }
-  if (settings_.output.scale || settings_.output.zero_point.value_or(0) != 0) {
-    throw KeyError("output", "an int32 output is the plain sum; remove scale and zero_point");
-  }
+  const double largest_sum = kLargestProduct * (int16 ? 257 : 1) * terms + largest_bias;
   const double scale = input().quantization.scale * second.quantization.scale;
+  const OutputSpec& given = settings_.output;
+  if (given.type != Type::int32 || given.scale || int16) {
+    const double coarsest = second.filter_scales.empty() ? second.quantization.scale
+                                                         : std::ranges::max(second.filter_scales);
+    return fit_any_width(sums, largest_sum * input().quantization.scale * coarsest);
+  }
+  if (settings_.activation != Activation::none) {
+    throw KeyError("activation",
+                   "an int32 output without a scale is the plain sum; remove the "
+                   "activation, or give a scale");
+  }
+  type_and_zero_point(given);  // which refuses a zero point
   const double bound = second.filter_scales.empty() ? std::min(largest_sum, 0x1p31) * scale : 0;
   return {{.type = Type::int32, .scale = scale}, sums, bound, true};
 }
 
 ScaledOutput ScaleRule::fit_products(double terms) {
   return fit_sums(expected_products(input(0).expected, input(1).expected, terms), input(1),
-                  kLargestProduct * row_length());
+                  row_length(), 0);
 }
 
 ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double terms, Index filters) {
   const TensorSpec spec = settings_.weights.value_or(TensorSpec{});
   OperandRole weight_role = role("weights", weight_shape);
   weight_role.filters = filters != 0 ? filters : weight_shape[0];
-  Operand& weights = parameters_["weights"] = make_bytes(spec, weight_role);
-  double largest_sum = kLargestProduct * to_real(element_count(weight_shape) / weight_role.filters);
+  weight_role.may_be_int4 = weight_shape.size() == 2;
+  Operand& weights = parameters_["weights"] = make_tensor(spec, weight_role);
+  double largest_bias = 0;
   if (spec.has_free_scale()) {
     // ReLU6 is reached at three deviations.
     double wanted = settings_.deviation * (settings_.activation == Activation::relu6 ? 2 : 1);
-    if (settings_.output.scale && !runs_as_table(settings_.activation))
+    const bool wide = is_wide(settings_.output.type.value_or(Type::int8));
+    if (settings_.output.scale && !wide && !runs_as_table(settings_.activation))
       wanted = *settings_.output.scale * kLsbsPerDeviation;
     const double found = expected_products(input().expected, weights.expected, terms).energy();
     set_scale(weights, tidy_scale(weights.quantization.scale * wanted / std::sqrt(found)));
@@ -194,9 +220,17 @@ ScaledOutput ScaleRule::fit_weighted_sums(const Shape& weight_shape, double term
                   kBiasDeviation * std::sqrt(sums.variance));
     made.scale_is_implied = true;
     sums = expected_sum(sums, made.expected);
-    largest_sum += largest_stored(made);
+    largest_bias = largest_stored(made);
   }
-  return fit_sums(sums, weights, largest_sum);
+  return fit_sums(sums, weights, to_real(element_count(weight_shape) / weight_role.filters),
+                  largest_bias);
+}
+
+double ScaleRule::largest_parameter(const std::string& key, double otherwise) const {
+  const auto found = parameters_.find(key);
+  if (found == parameters_.end()) return otherwise;
+  const Operand& made = found->second;
+  return made.is(Type::int32) ? largest_stored(made) * made.quantization.scale : made.largest();
 }
 
 Statistics ScaleRule::with_gain(const Statistics& expected, Index count) {
@@ -204,7 +238,9 @@ Statistics ScaleRule::with_gain(const Statistics& expected, Index count) {
   if (!spec.filter_scales.empty() || !spec.filter_zero_points.empty()) {
     throw KeyError("weights", "a norm's weights have one scale and one zero point; give numbers");
   }
-  Operand& gain = parameters_["weights"] = make_bytes(spec, role("weights", {count}));
+  OperandRole gains = role("weights", {count});
+  gains.widest = Type::int16;
+  Operand& gain = parameters_["weights"] = make_tensor(spec, gains);
   const Quantization q = gain.quantization;
   // Generated gains are positive, and near 1 if their scale is free.
   const int top = highest(q.type);

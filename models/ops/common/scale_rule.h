@@ -36,21 +36,24 @@ class ScaleRule {
   // The user's `output`, completed so as to span what is expected before the activation. If the
   // user says nothing of it and there is a `usual` one, that stands.
   ScaledOutput fit(const Statistics& expected, const std::optional<Quantization>& usual = {});
-  // The same, but the output may be int32. No result has a magnitude over `largest`.
+  // The same, but the output may be int16 or int32. No result has a magnitude over `largest`.
   ScaledOutput fit_any_width(const Statistics& expected, double largest,
                              const std::optional<Quantization>& usual = {});
   // The activation, straight from the input. An 8-bit one has a table's entry for each value.
   ScaledOutput fit_function();
-  // Each output is a sum of `terms` products of the two inputs. It may be int32.
+  // Each output is a sum of `terms` products of the two inputs. It may be wide.
   ScaledOutput fit_products(double terms);
   // The same, of the input and of weights of this shape. Makes the weights, and any bias.
   // The filters are their first axis, unless they are given.
+  // Only a matrix of weights may be int4.
   ScaledOutput fit_weighted_sums(const Shape& weight_shape, double terms, Index filters = 0);
 
   // For a norm. Each makes an operand with `count` elements, and returns what is
   // expected after it: weights that multiply, and a bias if the settings have one.
   Statistics with_gain(const Statistics& expected, Index count);
   Statistics with_shift(const Statistics& expected, Index count);
+  // A bound on the real magnitudes of one that was made, or `otherwise`.
+  double largest_parameter(const std::string& key, double otherwise) const;
 
   // For an operator with other tensors. They are kept under their keys.
   OperandRole role(const std::string& key, Shape shape) const;
@@ -69,7 +72,10 @@ class ScaleRule {
 
  private:
   ScaledOutput fit_table(const Statistics& expected, std::optional<TableAxis> axis);
-  ScaledOutput fit_sums(const Statistics& sums, const Operand& second, double largest_sum);
+  ScaledOutput fit_within_16_bits(const Statistics& expected,
+                                  const std::optional<Quantization>& usual);
+  ScaledOutput fit_sums(const Statistics& sums, const Operand& second, double terms,
+                        double largest_bias);
 
   std::vector<const Operand*> inputs_;
   const StepSettings& settings_;

@@ -28,6 +28,11 @@ class StepBuilder {
   virtual void adopt(const ScaleRule& rule) = 0;
   // A tensor that the layer itself provides.
   virtual OperandId add_constant(const std::string& name, const TensorSpec& spec) = 0;
+  // The same, but generated from the seed. Its rows are the slots of these sequences.
+  virtual OperandId add_generated(const std::string& name, const TensorSpec& spec,
+                                  const Ragged& sequences) = 0;
+  // For whatever else the layer makes up.
+  virtual RandomStream stream(const std::string& name) const = 0;
   // Later layers may read this result too, as "layer/step".
   virtual void publish(OperandId id) = 0;
   // The one copy of this batch. The first layer that uses it gets the step that builds its offsets,

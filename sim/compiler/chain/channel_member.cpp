@@ -46,7 +46,7 @@ Step with_the_whole_first(const Workload& workload, Step step) {
 
 bool by_channel(const Workload& workload, const Step& step) {
   const Shape& shape = workload.output(step).shape;
-  if (shape.empty() || touches_int32(workload, step) || workload.input(step).shape != shape)
+  if (shape.empty() || touches_wide(workload, step) || workload.input(step).shape != shape)
     return false;
   Shape each(shape.size(), 1);
   each[channel_axis(shape)] = shape[channel_axis(shape)];
@@ -54,7 +54,7 @@ bool by_channel(const Workload& workload, const Step& step) {
 }
 
 bool joins_channels(const MemberContext& c, const Step& step) {
-  if (!step.is<Concat>() || touches_int32(c.workload, step)) return false;
+  if (!step.is<Concat>() || touches_wide(c.workload, step)) return false;
   const Shape& shape = c.workload.output(step).shape;
   return resolve_axis(std::get<Concat>(step.op).axis, shape.size()) == channel_axis(shape) &&
          std::ranges::none_of(step.inputs,

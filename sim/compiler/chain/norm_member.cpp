@@ -87,7 +87,8 @@ class NormMember final : public ChainMember {
 
 std::shared_ptr<const ChainMember> norm_member(const MemberContext& c) {
   const Step& step = c.workload.steps[c.stage];
-  if (!(step.is<LayerNorm>() || step.is<RmsNorm>()) || touches_int32(c.workload, step))
+  if (!(step.is<LayerNorm>() || step.is<RmsNorm>()) || touches_wide(c.workload, step) ||
+      (step.weights && c.workload.operands[*step.weights].wide()))
     return nullptr;
   const Shape& shape = c.workload.output(step).shape;
   const Index columns = shape.back();

@@ -305,7 +305,9 @@ std::shared_ptr<const ChainMember> window_member(const MemberContext& c, const W
   const Slide& rows = task.on_maps ? shape.rows : shape.columns;
   const bool rows_of_padding =
       rows.source(0, rows.kernel - 1) < 0 || rows.source(rows.output - 1, 0) >= rows.input;
-  if (shape.weights_per_image || shape.diagonal || rows_of_padding) return nullptr;
+  const bool of_bytes = shape.input.element == 1 && shape.weight_group == 0 &&
+                        (shape.output.element == 1 || !shape.residual);
+  if (shape.weights_per_image || shape.diagonal || rows_of_padding || !of_bytes) return nullptr;
 
   const std::size_t end = c.stage + (shape.residual ? 2 : 1);
   MemberOutline outline{.stage = c.stage,

@@ -19,6 +19,13 @@ inline OutputStage finish_of(const Workload& workload, const Step& step) {
   return OutputStage::of(workload.output(step).quantization, step.activation, step.table.get());
 }
 
+// Of a product, without its factor and its block.
+inline Requantise requantising(const Workload& workload, const Step& step) {
+  return {.finish = finish_of(workload, step),
+          .scales_int32 = !workload.output(step).scale_is_implied,
+          .planes = workload.input(step).wide()};
+}
+
 // Each of these gives the arithmetic of a Combine. Its caller fills in each block's extents and
 // addresses.
 
@@ -51,14 +58,14 @@ inline Combine aligned(Combine::Kind kind, const Workload& workload, const Step&
           .finish = finish_of(workload, step)};
 }
 
-inline bool touches_int32(const Workload& workload, const Step& step) {
+inline bool touches_wide(const Workload& workload, const Step& step) {
   return workload.output(step).wide() || std::ranges::any_of(step.inputs, [&](OperandId id) {
            return workload.operands[id].wide();
          });
 }
 
 inline Combine addition(const Workload& workload, const Step& step) {
-  if (touches_int32(workload, step)) return aligned(Combine::Kind::wide_add, workload, step);
+  if (touches_wide(workload, step)) return aligned(Combine::Kind::wide_add, workload, step);
   const Operand& a = workload.input(step, 0);
   const Operand& b = workload.input(step, 1);
   return {.kind = Combine::Kind::add,
@@ -106,7 +113,8 @@ inline RowNormalise normalising(const Workload& workload, const Step& step, Inde
     return id ? workload.operands[*id].quantization.scale : 1;
   };
   RowNormalise action;
-  action.normalisation = {length,
+  action.normalisation = {workload.input(step).quantization.type,
+                          length,
                           epsilon,
                           {.input = scale(step.inputs[0]),
                            .weight = scale(step.weights),

@@ -31,7 +31,8 @@ class PitchSearch {
     const Cycles anyway = buffer == Buffer::weight || config_.engine.matrix()
                               ? s.port_time[buffer]
                               : unhindered_.issue_interval;
-    return s.reduction_passes * std::max(s.phases[buffer].count, anyway);
+    return s.reduction_passes * (std::max(s.phases[buffer].count, anyway) +
+                                 (buffer == Buffer::weight ? s.group_interval : 0));
   }
   Product laid_out(const Pitches& pitches) const {
     Product p = product_;
@@ -60,7 +61,7 @@ class PitchSearch {
   void choose_weights() {
     const Bytes size = product_.weight_size();
     const Index word = config_.macros(Buffer::weight).word / size;
-    const Index channels = product_.windows.channels;
+    const Index channels = product_.weight_channels();
     const Index taps = product_.kernel_elements();
     const auto with = [&](Index tap, Index filter) {
       Pitches pitches = chosen_;
@@ -73,6 +74,9 @@ class PitchSearch {
       if (!turned_) keep_if_better(Buffer::weight, with(tap, round_up(taps * tap, word)));
       keep_if_better(Buffer::weight, with(tap, odd_words(taps * tap, word)));
     }
+    // A pass of nibbles is half as long, and so the lanes may be half as far apart.
+    for (Bytes part = word / 2; product_.weight_group != 0 && part > 0; part /= 2)
+      keep_if_better(Buffer::weight, with(channels, odd_words(channels, part)));
   }
 
   // Taps an even number of positions apart cannot all be kept apart by whole words.
@@ -140,8 +144,9 @@ std::vector<Index> question_of(const Config& config, const Product& p, Index sto
                                bool turned) {
   const EngineConfig& e = config.engine;
   const Windows& w = p.windows;
-  std::vector<Index> all{e.rows(), e.columns(), e.taps,    e.lanes,         e.tile[0],
-                         w.groups, w.channels,  p.filters, stored_channels, p.winograd_tile};
+  std::vector<Index> all{e.rows(),        e.columns(),     e.taps,        e.lanes,
+                         e.tile[0],       w.groups,        w.channels,    p.filters,
+                         stored_channels, p.winograd_tile, p.weight_group};
   for (const Slide& s : {w.rows, w.columns})
     all.insert(all.end(), {s.kernel, s.stride, s.dilation});
   for (const Buffer b : kBuffers) all.insert(all.end(), {config.ports[b], config.macro_counts[b]});
@@ -181,7 +186,8 @@ void lay_out(const Config& config, const Pitches& pitches, Index stored_channels
   if (pitches.outputs.sum_row != 0)
     product.sum_strides = {pitches.outputs.sum_row, product.filters};
   if (takes_weights_by_filter(config))
-    product.by_filter = pitches.weights.of(product.kernel_elements(), w.channels, product.filters);
+    product.by_filter =
+        pitches.weights.of(product.kernel_elements(), product.weight_channels(), product.filters);
 }
 
 // The mapper asks this of every block that it considers, and many layers share theirs.

@@ -53,7 +53,7 @@ std::string obstacle_after(const Graph& graph, const ChainMembers& members,
   if (maker.end_stage == steps.size() || graph.readers[result] != 1 ||
       steps[maker.end_stage].inputs.empty() || steps[maker.end_stage].inputs[0] != result)
     return "only the next layer may read the result, as its first input";
-  if (maker.output_element != 1) return "the result is int32";
+  if (maker.output_element != 1) return "the result is wider than 8 bits";
   const std::shared_ptr<const ChainMember>& next = members[maker.end_stage];
   if (!next || !next->outline().input || next->outline().axis != maker.axis ||
       next->outline().input->extent != maker.output)
@@ -76,7 +76,9 @@ void refuse_tiles(const Graph& graph, const ChainMembers& members, std::size_t f
   if (!graph.config.fuse_layers) refuse(first, "fuse_layers is false");
   if (!graph.config.double_buffered) refuse(first, "buffers.double_buffered is false");
   if (!members[first])
-    refuse(first, "it has a triangle, weights for each image, or rows that meet only padding");
+    refuse(first,
+           "it has a triangle, weights for each image, a wide input or sum, int4 weights, or rows "
+           "that meet only padding");
   if (input_pinned_on_chip(graph, first)) refuse(first, "the layer before has result: chip");
   for (ChainMembers run{members[first]}; pinned_to_tiles(run.back()->outline());) {
     const MemberOutline& last = run.back()->outline();

@@ -27,8 +27,18 @@ std::vector<Bytes> bytes_needed(const Plan& plan, std::size_t stage) {
   for (const OperandId id : step.operands()) needed.push_back(workload.operands[id].bytes());
   const std::optional<WindowTask>& task = plan.stages()[stage].task;
   if (!task) {
-    const std::optional<Index> elements = workload.work(step).elements_read;
+    const Work work = workload.work(step);
+    if (const auto weights = work.weights_read) {
+      needed[step.inputs.size()] =
+          *weights * size_of(workload.operands[step.weights.value()].quantization.type);
+    }
+    const std::optional<Index> elements = work.elements_read;
+    if (step.is<AppendTokens>()) return {0, elements.value()};
     if (!elements) return needed;
+    if (const auto* attention = std::get_if<Attention>(&step.op); attention && attention->cache) {
+      const Bytes keys = (*elements - needed[0]) / 2;
+      return {needed[0], keys, keys};
+    }
     // The operator counts its inputs together, so each has its share.
     const Bytes all = count(workload, step).input_bytes;
     const Bytes read = *elements * size_of(workload.input(step).quantization.type);
@@ -82,7 +92,7 @@ std::vector<Bytes> compulsory_bytes(const Plan& plan) {
     const Stage& stage = plan.stages()[i];
     on_chip[step.output] =
         !stage.output_stored || plan.shared().holds_result(plan.layout()[step.output].stored);
-    if (stage.on_host || workload.view_offset(step)) continue;
+    if (stage.on_host || (workload.view_offset(step) && !step.is<AppendTokens>())) continue;
     Bytes& own = bytes[stage.fused ? i - 1 : i];
     const std::vector<OperandId> operands = step.operands();
     const std::vector<Bytes> needed = bytes_needed(plan, i);

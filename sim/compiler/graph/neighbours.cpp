@@ -10,6 +10,18 @@
 
 namespace packsim {
 
+namespace {
+
+// The sum then takes the place of the product's results, and the residual has their pitches.
+bool has_one_width(const Workload& workload, const Step& add) {
+  const Bytes size = size_of(workload.output(add).quantization.type);
+  return std::ranges::all_of(add.inputs, [&](OperandId id) {
+    return size_of(workload.operands[id].quantization.type) == size;
+  });
+}
+
+}  // namespace
+
 // The lanes hold one table, so only one of the two may have one.
 void fuse_additions(const Graph& graph) {
   const auto& [workload, config, layout, readers, stages, shared_use] = graph;
@@ -17,7 +29,7 @@ void fuse_additions(const Graph& graph) {
     const Step& add = workload.steps[i];
     const Step& product = workload.steps[i - 1];
     if (!add.is<Add>() || !(product.is<Conv>() || product.is<Linear>()) ||
-        readers[product.output] != 1 || touches_int32(workload, add) ||
+        readers[product.output] != 1 || !has_one_width(workload, add) ||
         (add.table && product.table) ||
         (add.inputs[0] != product.output && add.inputs[1] != product.output) ||
         workload.input(add, 0).shape != workload.input(add, 1).shape) {
@@ -40,7 +52,7 @@ void join_in_place(const Graph& graph) {
     const std::size_t first = run_together(graph.stages, i).first;
     const std::optional<WindowTask>& task = graph.stages[first].task;
     if (task && task->on_maps && graph.readers[step.output] == 1) makers[step.output] = first;
-    if (!step.is<Concat>() || step.table || touches_int32(workload, step) ||
+    if (!step.is<Concat>() || step.table || touches_wide(workload, step) ||
         workload.output(step).shape.size() != 4)
       continue;
     // A chain would gather the other parts on its way, and cannot take some from there.

@@ -24,6 +24,7 @@ std::string obstacle(const Workload& workload, const Config& config,
       reader->input != stages[stage].task.value().shape.output) {
     return "the next layer is no product or pool that takes it as it is";
   }
+  if (workload.operands[result].wide()) return "it is wider than 8 bits";
   if (stages[next].chain) return "the next layer runs tile by tile";
   if (!config.double_buffered) return "the input buffer has one bank";
   if (const Bytes bytes = workload.operands[result].bytes();

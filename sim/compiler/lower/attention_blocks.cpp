@@ -91,7 +91,7 @@ Index AttentionBlocks::tile_queries(Index sequence, const AttentionBlock& block,
 }
 
 bool AttentionBlocks::joinable(Index sequence, const AttentionBlock& block) const {
-  return shape_.techniques().fuse_tails && mapping_.team_size == 1 &&
+  return shape_.techniques().fuse_tails && shape_.keys_adjoin() && mapping_.team_size == 1 &&
          block.method == AttentionMethod::one_bank && block.room == KeyRoom::side_by_side &&
          block.tile_heads == heads() && block.tile_sharers == shape_.sharers() &&
          block.tile_queries == shape_.queries(sequence);

@@ -22,7 +22,7 @@ AttentionBuffers::AttentionBuffers(const Config& config, const AttentionMapping&
   // A bank of only a word or two has no sections to speak of.
   const bool sections = config.has_macros() && 2 * results_section(config) >= bank;
   results_at_ = sections ? results_section(config) : states_end;
-  fresh_weights_at_ = results_at_ + round_up(mapping.rows * depth_, word);
+  fresh_weights_at_ = results_at_ + round_up(mapping.rows * depth_ * mapping.result_size, word);
   hold_tile_ = states_end <= results_at_ && fresh_weights_at_ + mapping.scores <= bank &&
                weights(0) + mapping.scores <= config.bank_bytes(Buffer::input);
 }

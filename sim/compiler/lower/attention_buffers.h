@@ -5,7 +5,7 @@
 //   accumulator bank   scores      int32
 //                      sums        int32, `depth` for each row
 //                      states      of each row, for two tiles
-//                      results     8 bits, `depth` for each row
+//                      results     `depth` for each row
 //                      fresh P     8 bits, one for each score; it is then sent to the inputs
 //
 // On macros the last two lie in the bank's second section, so that the transposer takes them

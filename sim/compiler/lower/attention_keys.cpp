@@ -5,7 +5,7 @@
 namespace packsim {
 
 View attention_view(const AttentionShape& shape, const Layout& layout, OperandId id, bool of_keys) {
-  const Index tokens = (of_keys ? shape.key_batch() : shape.query_batch()).rows();
+  const Index tokens = (of_keys ? shape.stored_keys() : shape.query_batch()).rows();
   const Index sharers = of_keys ? 1 : shape.sharers();
   const Index size = shape.head_size();
   return layout.strided(id, {tokens, sharers, shape.heads(), size},
@@ -22,7 +22,7 @@ AttentionOperand AttentionKeys::use(const Request& request) {
 
 Box AttentionKeys::box_of(const Request& request, Range keys) const {
   const AttentionTile& tile = request.tile;
-  const Ragged& batch = blocks_.shape().key_batch();
+  const Ragged& batch = blocks_.shape().stored_keys();
   const Index first = batch.slot(tile.sequences.first).first + keys.first;
   const Index tokens =
       tile.sequences.count > 1 ? batch.slot(tile.sequences.end() - 1).end() - first : keys.count;

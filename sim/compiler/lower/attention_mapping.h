@@ -42,6 +42,7 @@ struct AttentionMapping {
   Index heads = 1;   // at least; a sequence that fits whole takes as many as fit
   Index rows = 1;    // of all heads together
   Index scores = 1;  // in one bank
+  Bytes result_size = 1;
 
   // Queries that attend to no more keys than this take one bank, and the others `long_method`.
   Index short_keys = kAllKeys;

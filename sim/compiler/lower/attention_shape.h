@@ -14,16 +14,21 @@ class AttentionShape {
   AttentionShape(const Workload& workload, const Step& step)
       : step_(&step),
         op_(&std::get<Attention>(step.op)),
-        head_size_(workload.output(step).shape[1] / op_->heads) {}
+        head_size_(workload.output(step).shape[1] / op_->heads),
+        result_size_(size_of(workload.output(step).quantization.type)) {}
 
   Index heads() const { return op_->key_heads(); }
   Index sharers() const { return op_->sharers(); }
   Index head_size() const { return head_size_; }
+  Bytes result_size() const { return result_size_; }
   bool causal() const { return op_->causal; }
   const Techniques& techniques() const { return step_->techniques; }
 
   const Ragged& query_batch() const { return *step_->sequences; }
   const Ragged& key_batch() const { return op_->key_batch(query_batch()); }
+  // Where each sequence's keys begin in DRAM, and whether they follow those of the one before.
+  const Ragged& stored_keys() const { return op_->stored_keys(query_batch()); }
+  bool keys_adjoin() const { return stored_keys().rows() == key_batch().rows(); }
   Index sequences() const { return query_batch().sequences(); }
   // Of one sequence, with any absent tokens.
   Index queries(Index sequence) const { return query_batch().slot(sequence).count; }
@@ -51,6 +56,7 @@ class AttentionShape {
     return heads() == other.heads() && sharers() == other.sharers() &&
            head_size_ == other.head_size_ && causal() == other.causal() &&
            query_batch() == other.query_batch() && key_batch() == other.key_batch() &&
+           keys_adjoin() == other.keys_adjoin() && result_size_ == other.result_size_ &&
            std::ranges::all_of(kTechniqueKeys, same);
   }
 
@@ -58,6 +64,7 @@ class AttentionShape {
   const Step* step_;
   const Attention* op_;
   Index head_size_;
+  Bytes result_size_;
 };
 
 }  // namespace packsim

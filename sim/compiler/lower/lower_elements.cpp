@@ -60,19 +60,20 @@ Lowering lower(const Div& /*op*/, StepContext c) {
   return lower_elementwise(c, division(c.workload, c.step));
 }
 
-// The last axis becomes two: a pair's elements, and the pairs.
+// The last axis becomes three: the heads, a pair's elements, and the pairs.
 Lowering lower(const Rotate& op, StepContext c) {
   Shape shape = c.output().shape;
-  const Index pairs = shape.back() / 2;
+  const Index pairs = shape.back() / op.heads / 2;
   std::vector<StridedTensor> tensors;
   for (const OperandId id : c.step.touched()) {
+    const bool turns = tensors.size() == 1;
     Shape strides = broadcast_strides(c.workload.operands[id].shape, shape.size());
-    strides.back() = op.interleaved ? 1 : pairs;
-    strides.push_back(op.interleaved ? 2 : 1);
+    strides.back() = turns ? 0 : 2 * pairs;
+    strides.insert(strides.end(), {op.interleaved ? 1 : pairs, op.interleaved ? 2 : 1});
     tensors.push_back({id, strides});
   }
-  shape.back() = 2;
-  shape.push_back(pairs);
+  shape.back() = op.heads;
+  shape.insert(shape.end(), {2, pairs});
   Traversal traversal = strided_traversal(c.layout, shape, tensors, 2);
   traversal.combine = multiplication(c.workload, c.step);
   traversal.combine->kind = Combine::Kind::rotate;

@@ -17,11 +17,13 @@ RowNormalise on_block(const RowNormalise& common, const RowBlock& b,
           parameters.bias, common.finish,        b.results};
 }
 
+RowMoments moments_for_a_norm(const RowBlock& b, bool centred) {
+  return {b.rows, b.begins_rows(), centred, false, b.rows.source.type == Type::int32};
+}
+
 Lowering lower_norm(const StepContext& c, double epsilon, bool centred) {
   const Index length = c.input().shape.back();
-  const auto moments = [=](const RowBlock& b) {
-    return RowMoments{b.rows, b.begins_rows(), centred};
-  };
+  const auto moments = [=](const RowBlock& b) { return moments_for_a_norm(b, centred); };
   const auto normalise =
       [c, length, common = normalising(c.workload, c.step, length, epsilon)](const RowBlock& b) {
         const Box box{.origin = {0, 0, 0, b.columns.first}, .extent = {1, 1, 1, b.columns.count}};
@@ -37,7 +39,7 @@ Lowering lower_channel_norm(const StepContext& c, double epsilon, Index groups) 
   const Index map = element_count(shape) / shape[0] / shape[1];
   const RowAxes axes{.rows = {{shape[0], shape[1] * map}, {}, {groups, channels * map}},
                      .columns = {{channels, map}, {map, 1}}};
-  const auto moments = [](const RowBlock& b) { return RowMoments{b.rows, b.begins_rows()}; };
+  const auto moments = [](const RowBlock& b) { return moments_for_a_norm(b, true); };
   const auto normalise = [=, common = normalising(c.workload, c.step, channels * map, epsilon)](
                              const RowBlock& b) {
     const Box box{.origin = {0, 0, b.first_row % groups, b.columns.first / map},

@@ -72,12 +72,13 @@ class Products {
                            workload_.input(step_, 1).quantization.scale /
                            workload_.result_scale(step_);
       const Address results = sums + results_at_;
-      emitter_.emit(engine, Requantise{.rows = box.extent[2],
-                                       .columns = box.extent[3],
-                                       .sums = sums,
-                                       .to_output = Multiplier::of(ratio),
-                                       .finish = finish_of(workload_, step_),
-                                       .results = results});
+      Requantise requantise = requantising(workload_, step_);
+      requantise.rows = box.extent[2];
+      requantise.columns = box.extent[3];
+      requantise.sums = sums;
+      requantise.to_output = Multiplier::of(ratio);
+      requantise.results = results;
+      emitter_.emit(engine, requantise);
       emitter_.store(engine, results, view, box);
     }
   }

@@ -68,6 +68,8 @@ Lowering lower(const TriuIndices& op, StepContext c);
 Lowering lower(const TrilIndices& op, StepContext c);
 Lowering lower(const PadTokens& op, StepContext c);
 Lowering lower(const UnpadTokens& op, StepContext c);
+Lowering lower(const AppendTokens& op, StepContext c);
+Lowering lower(const Embedding& op, StepContext c);
 // These take no command: the layout gives the output the input's bytes.
 inline Lowering lower(const Flatten& /*op*/, StepContext /*c*/) { return {}; }
 inline Lowering lower(const Reshape& /*op*/, StepContext /*c*/) { return {}; }
@@ -75,8 +77,8 @@ inline Lowering lower(const Reshape& /*op*/, StepContext /*c*/) { return {}; }
 // Nor does the host's work.
 inline Lowering lower(const HostNode& /*op*/, StepContext /*c*/) { return {}; }
 
-// For a PadTokens or an UnpadTokens: the elements of one sequence in its input, and where they
-// begin in its output.
+// For a PadTokens or an UnpadTokens with rows of this width: the stretch of one sequence in its
+// input, and where that begins in its output.
 std::pair<Range, Index> token_move(const Step& step, Index sequence, Index width);
 
 }  // namespace packsim

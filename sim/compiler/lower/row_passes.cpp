@@ -57,6 +57,10 @@ Dims of_last_axes(const RowAxes& axes, Index RowAxes::Axis::*field) {
           axes.columns.back().*field};
 }
 
+Bytes weight_size(const StepContext& c) {
+  return c.step.weights ? size_of(c.workload.operands[*c.step.weights].quantization.type) : 0;
+}
+
 // Of the rows, and of the columns: as many columns as the banks allow, and then enough rows to
 // stream. Where DRAM has the rows side by side, a block first takes a long run of those.
 std::pair<AxesBlocks, AxesBlocks> largest_row_blocks(const StepContext& c, const RowWork& work) {
@@ -65,13 +69,14 @@ std::pair<AxesBlocks, AxesBlocks> largest_row_blocks(const StepContext& c, const
   const Index inputs = config.bank_bytes(Buffer::input) / size_of(c.input().quantization.type);
   const Bytes results = config.bank_bytes(Buffer::accumulator);
   const Index parameters = config.bank_bytes(Buffer::weight) /
-                           std::max((c.step.weights ? 1 : 0) + (c.step.bias ? 4 : 0), 1);
+                           std::max<Bytes>(weight_size(c) + (c.step.bias ? 4 : 0), 1);
+  const Bytes result = size_of(c.output().quantization.type);
   const RowAxes::Axis beside = work.axes.rows.back();
   const Index fewest_rows =
       beside.stride == 1 ? std::min({beside.extent, kLongRun, results / 64}) : 1;
 
   Index most = inputs / fewest_rows;
-  if (!work.summary) most = std::min(most, results / fewest_rows - Rows::kStateBytes);
+  if (!work.summary) most = std::min(most, (results / fewest_rows - Rows::kStateBytes) / result);
   if (!work.summary && !work.parameters_by_run) most = std::min(most, parameters);
   const AxesBlocks columns(work.axes.columns, std::max<Index>(most, 1), parameters);
 
@@ -79,7 +84,7 @@ std::pair<AxesBlocks, AxesBlocks> largest_row_blocks(const StepContext& c, const
   for (const RowAxes::Axis& axis : work.axes.columns) length *= axis.extent;
   const Index enough = std::max(
       ceil_div(streaming_block(config, element_count(c.input().shape)), length), fewest_rows);
-  const Bytes row_results = work.summary ? size_of(c.output().quantization.type) : columns.full();
+  const Bytes row_results = result * (work.summary ? 1 : columns.full());
   Index rows =
       std::min({enough, inputs / columns.full(), results / (row_results + Rows::kStateBytes)});
   if (work.parameters_by_run) rows = std::min(rows, parameters / columns.outer_block());
@@ -156,7 +161,7 @@ RowParameters load_row_parameters(const StepContext& c, const RowBlock& block,
       c.emitter.load(block.engine, c.layout.matrix(*id, size[0], size[1]), box, place);
     return source_of(c.workload.operands[*id], place);
   };
-  return {load(c.step.weights, 0), load(c.step.bias, c.step.weights ? block.widest : 0)};
+  return {load(c.step.weights, 0), load(c.step.bias, weight_size(c) * block.widest)};
 }
 
 }  // namespace packsim

@@ -77,6 +77,7 @@ std::vector<AttentionMapping> AttentionCandidates::tiles(const AttentionMapping&
   constexpr Index kFewRows = 8;
   List list;
   AttentionMapping m = teams;
+  m.result_size = shape_.result_size();
   for (m.depth = shape_.head_size();; m.depth = ceil_div(m.depth, 2)) {
     // A second pass gains nothing over tall tiles whose K and V stay.
     bool ample = false;

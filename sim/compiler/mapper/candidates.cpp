@@ -64,6 +64,11 @@ Index position_grain(const EngineConfig& engine) {
 // Channels that fill whole passes waste no taps, and whole packs make long runs in DRAM.
 Sizes channel_sizes(const Config& config, const WindowShape& shape, const Mapping& m, Index pinned,
                     bool fine) {
+  if (const Index group = shape.weight_group; group != 0) {
+    const Index passes = std::lcm(group, channels_of_whole_passes(config.engine, m));
+    return joined(sizes(shape.channels, group, pinned, 1),
+                  sizes(shape.channels, passes, pinned, 4));
+  }
   Sizes split = sizes(shape.channels, 1, pinned, 1);
   // A few equal blocks may waste no more.
   if (!fine && split.size() > 3) split.resize(3);
@@ -201,7 +206,7 @@ std::vector<Mapping> neighbours(const Config& config, const WindowShape& shape,
   for (const auto& [field, grain] : {std::pair{&Mapping::y, tile},
                                      {&Mapping::x, tile * position_grain(engine)},
                                      {&Mapping::z, engine.columns()},
-                                     {&Mapping::w, channel_grain(config)},
+                                     {&Mapping::w, shape.in_whole_groups(channel_grain(config))},
                                      {&Mapping::groups, channel_grain(config)},
                                      {&Mapping::batch, 1},
                                      {&Mapping::kernel_y, 1}}) {
@@ -246,6 +251,7 @@ Mapping smallest(const WindowShape& shape, const Mapping& pinned) {
   Mapping m = pinned;
   for (const MappingSize& size : kMappingSizes) m.*size.field = std::max<Index>(m.*size.field, 1);
   if (m.algorithm == Mapping::Algorithm::winograd) m.kernel_y = m.kernel_x = 3;
+  m.w = shape.in_whole_groups(m.w);
   if (m.groups > 1) {
     m.z = shape.filters;
     m.w = shape.channels;

@@ -14,6 +14,7 @@ Mapping clipped(const WindowShape& shape, Mapping pinned) {
     if (size.key.ends_with("engines")) continue;
     pinned.*size.field = std::min(pinned.*size.field, most.*size.field);
   }
+  pinned.w = shape.in_whole_groups(pinned.w);
   pinned.result = Mapping::Result::any;
   return pinned;
 }

@@ -108,8 +108,10 @@ void Estimator::set_filter_block(const Mapping& m, const Pitches& pitches) {
   if (shape_.pool) return;
   for (const Kind& kind : kinds_) {
     const Schedule& s = kind.schedule;
-    issuing_ += kind.count *
-                to_real(s.time({shape_.images, shape_.rows.output, shape_.columns.output}).compute);
+    issuing_ +=
+        kind.count *
+        to_real(s.time({shape_.planes() * shape_.images, shape_.rows.output, shape_.columns.output})
+                    .compute);
     each_block_ += kind.count * to_real(s.first_load + s.latency);
   }
 }
@@ -123,7 +125,8 @@ double Estimator::time_of(const Patch& patch) const {
     return time;
   }
 
-  for (const Kind& kind : kinds_) time += kind.count * to_real(kind.schedule.time(patch).total());
+  const Patch planes{shape_.planes() * patch.images, patch.rows, patch.columns};
+  for (const Kind& kind : kinds_) time += kind.count * to_real(kind.schedule.time(planes).total());
   return time;
 }
 
@@ -154,16 +157,22 @@ Cycles finishing_cycles(const Config& config, const WindowShape& shape, const Ma
   Requantise r{.rows = m.batch * m.y * m.x,
                .columns = m.groups * m.z,
                .sum_pitch = pitches.sum_row,
-               .result_pitch = pitches.result_row};
+               .result_pitch = pitches.result_row,
+               .planes = shape.planes() > 1};
   if (shape.bias) r.bias = 0;
   if (shape.multipliers) r.multipliers = 0;
-  r.finish.type = shape.output.element == 1 ? Type::int8 : Type::int32;
+  r.finish.type = shape.output.element == 1   ? Type::int8
+                  : shape.output.element == 2 ? Type::int16
+                                              : Type::int32;
   Cycles time = vector_cost(config, r).cycles;
   if (shape.residual) {
     const Dims extent{1, 1, r.rows, r.result_row()};
-    time += vector_cost(
-                config,
-                Combine{.kind = Combine::Kind::add, .extent = extent, .extents = {extent, extent}})
+    const Source operand{.type = r.finish.type};
+    time += vector_cost(config, Combine{.kind = Combine::Kind::add,
+                                        .extent = extent,
+                                        .operands = {operand, operand},
+                                        .extents = {extent, extent},
+                                        .finish = r.finish})
                 .cycles;
   }
   return time;
@@ -173,6 +182,11 @@ Estimate Estimator::operator()(const Mapping& m, const BlockCounts& counts, doub
   Transfers transfers = transfers_.count(m, counts);
   const double effort = effort_of(transfers, counts);
   transfers.weights.block.bytes *= weights_slowdown_;
+  // Planes are parted in tiles of which only as many rows are filled.
+  if (shape_.planes() > 1 && config_.has_macros()) {
+    transfers.input.block.bytes *=
+        std::max(to_real(transposer_shape(config_).tile_side()) / to_real(shape_.planes()), 1.0);
+  }
   const CriticalPaths paths({config_, shape_, m, counts, transfers, transfers_.dram_latency(), work,
                              to_real(finishing_cycles(config_, shape_, m, output_pitches_))});
   std::array lengths{paths.through_engine(), paths.through_memory(), paths.through_vector_unit(),

@@ -133,7 +133,7 @@ class Ranking {
 bool is_legal(const Config& config, const WindowShape& shape, const Mapping& m) {
   const bool whole_groups = m.z == shape.filters && m.w == shape.channels;
   const bool whole_kernel = m.kernel_y == shape.rows.kernel && m.kernel_x == shape.columns.kernel;
-  return (m.groups == 1 || whole_groups) &&
+  return (m.groups == 1 || whole_groups) && m.w == shape.in_whole_groups(m.w) &&
          (whole_kernel || m.algorithm != Mapping::Algorithm::winograd) &&
          (m.batch == 1 || !shape.weights_per_image) && BlockBytes(shape, m).fits(config);
 }

@@ -48,26 +48,28 @@ BlockBytes::BlockBytes(const WindowShape& shape, const Mapping& m, const Pitches
   const Pitches::Outputs& rows = pitches.outputs;
   const Index outputs = positions * std::max(rows.result_row, filters);
   const bool whole_window = m.kernel_y == shape.rows.kernel && m.kernel_x == shape.columns.kernel;
-  const Bytes sums =
-      shape.pool && whole_window ? 0 : 4 * positions * std::max(rows.sum_row, filters);
+  const Bytes sums = shape.pool && whole_window
+                         ? 0
+                         : 4 * shape.planes() * positions * std::max(rows.sum_row, filters);
   multipliers = rows.results != 0 ? rows.results : sums;
   bias = multipliers + filters * shape.multiplier_bytes();
   results = bias + filters * shape.bias_bytes();
   // The transposer moves whole words of a padded block.
   if (rows.results != 0) results = round_up(results, rows.alignment);
   residual = results + outputs * shape.output.element;
-  bank[Buffer::accumulator] = residual + (shape.residual ? outputs : 0);
+  bank[Buffer::accumulator] = residual + (shape.residual ? outputs * shape.output.element : 0);
   // The sums must stay in their own section.
   if (sums > multipliers) bank[Buffer::accumulator] = INT64_MAX;
   if (!shape.input_on_chip) {
-    bank[Buffer::input] =
-        m.batch * input_span(shape.rows, m.y, m.kernel_y) *
-        pitches.input.line(input_span(shape.columns, m.x, m.kernel_x), m.groups * m.w);
+    bank[Buffer::input] = shape.planes() * m.batch * input_span(shape.rows, m.y, m.kernel_y) *
+                          pitches.input.line(input_span(shape.columns, m.x, m.kernel_x),
+                                             stored_channels(shape, m.groups * m.w));
   }
   if (shape.pool) return;
-  zero_points = std::max({volume(weight_block(shape, m)), filters * pitches.weights.filter,
-                          m.kernel_y * m.kernel_x * m.w * pitches.weights.row}) *
-                (uses_transformed_weights(shape, m) ? 2 : 1);
+  zero_points =
+      std::max({volume(weight_block(shape, m)), filters * pitches.weights.filter,
+                m.kernel_y * m.kernel_x * shape.weight_channels(m.w) * pitches.weights.row}) *
+      (uses_transformed_weights(shape, m) ? 2 : 1);
   bank[Buffer::weight] = zero_points + (shape.zero_points ? filters : 0);
 }
 

@@ -171,10 +171,10 @@ class LoopNest {
     Windows w = blocks_.windows_of(portion, part);
     const Index channels = stored_channels(shape_, w.groups * w.channels);
     const auto lay_out = [&] {
-      const Dims strides =
-          pitches_.input.strides({w.images, w.rows.input, w.columns.input, channels});
+      Dims strides = pitches_.input.strides({w.images, w.rows.input, w.columns.input, channels});
       w.line_pitch = strides[1];
       w.pitch = strides[2];
+      strides[3] = shape_.input_size();
       return strides;
     };
     const Index first_channel = portion.groups.first * shape_.channels + part.w.first;
@@ -189,13 +189,14 @@ class LoopNest {
     }
     Transfer load{.view = task_.input,
                   .box = {.origin = {portion.batch.first, 0, 0, first_channel},
-                          .extent = {w.images, 1, 1, channels}},
+                          .extent = {w.images, 1, 1, w.groups * w.channels}},
                   .block = source.place,
                   .copies = round_.input_copies};
     if (task_.offsets) load.view.base += task_.offsets(std::exchange(load.box.origin[0], 0))[0];
     w.rows = crop(w.rows, load.box, 1);
     w.columns = crop(w.columns, load.box, 2);
     load.strides = lay_out();
+    if (shape_.planes() > 1) load.plane = w.images * load.strides[0];
     if (bank.fetch && portion.leads_inputs && load.bytes() > 0) emitter_.emit(portion.engine, load);
     return {w, source};
   }

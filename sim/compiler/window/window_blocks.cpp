@@ -52,7 +52,7 @@ std::pair<Index, Index> WindowBlocks::stored_kernel(const Reduction& part) const
 Product::ByFilter WindowBlocks::weight_pitches(const Portion& portion,
                                                const Reduction& part) const {
   const auto [rows, columns] = stored_kernel(part);
-  return pitches_.weights.of(rows * columns, part.w.count, portion.z.count);
+  return pitches_.weights.of(rows * columns, shape_.weight_channels(part.w.count), portion.z.count);
 }
 
 std::optional<Probe> WindowBlocks::final_probe(const Box& box, Address results) const {
@@ -64,8 +64,9 @@ void WindowBlocks::load_weights(const Portion& portion, const Reduction& part, W
                                 int copies, int engine_interval) const {
   const Range filters = filters_of(portion);
   const auto [rows, columns] = stored_kernel(part);
-  const Dims origin{part.kernel_y.first, part.kernel_x.first, part.w.first, filters.first};
-  const Dims extent{rows, columns, part.w.count, filters.count};
+  const Dims origin{part.kernel_y.first, part.kernel_x.first, shape_.weight_channels(part.w.first),
+                    filters.first};
+  const Dims extent{rows, columns, shape_.weight_channels(part.w.count), filters.count};
   Transfer load{.view = weights_,
                 .box = {shape_.in_weight_order(origin), shape_.in_weight_order(extent)},
                 .block = {Buffer::weight, to.weights},
@@ -101,6 +102,7 @@ void WindowBlocks::multiply(const Portion& portion, const PlacedInput& input, co
                             bool accumulate) const {
   Product product = product_;
   product.windows = input.windows;
+  product.windows.images *= shape_.planes();
   product.filters = portion.z.count;
   product.input = input.source;
   product.sums = sums;
@@ -137,12 +139,19 @@ void WindowBlocks::emit_by_sequences(const Portion& portion, const Product& prod
   for (Range rows{portion.x.first, 0}; rows.end() < portion.x.end();) {
     rows = task_.fused_tokens ? portion.x
                               : batch.slot(batch.sequence_at(rows.end())).within(portion.x);
-    Product part = product;
-    part.windows.columns =
-        narrowed(product.windows.columns, {rows.first - portion.x.first, rows.count}, {0, 1});
-    part.sums += 4 * (rows.first - portion.x.first) * product.resolved(product.sum_strides).row;
-    part.tokens = {.real = batch.tokens_in(rows)};
-    emitter_.emit(portion.engine, part, remarks);
+    const auto emit = [&](Product part) {
+      part.windows.columns =
+          narrowed(part.windows.columns, {rows.first - portion.x.first, rows.count}, {0, 1});
+      part.sums += 4 * (rows.first - portion.x.first) * part.resolved(part.sum_strides).row;
+      part.tokens = {.real = part.windows.images * batch.tokens_in(rows)};
+      emitter_.emit(portion.engine, part, remarks);
+    };
+    // The sums of a command's two planes follow each other, which those of some rows do not.
+    if (rows == portion.x || !product.has_planes()) {
+      emit(product);
+    } else {
+      for (const bool high : {false, true}) emit(product.plane(high));
+    }
   }
 }
 

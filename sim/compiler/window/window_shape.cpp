@@ -24,15 +24,17 @@ std::string winograd_obstacle(const Config& config, const WindowShape& shape) {
     if (s.dilation != 1) return "its dilation is not 1";
   }
   if (shape.zero_points) return "its filters have zero points of their own";
+  if (shape.planes() > 1) return "its input is int16";
   return config.engine.winograd_tile() == 0 ? "the engine has no Winograd" : "";
 }
 
 Product full_block(const WindowShape& shape, const Mapping& m) {
-  Product p{.windows = {m.batch, shape.rows, shape.columns, m.groups, m.w},
+  Product p{.windows = {shape.planes() * m.batch, shape.rows, shape.columns, m.groups, m.w},
             .filters = m.z,
             .filter_lanes = m.lanes == Mapping::Lanes::filters,
             .winograd_tile = m.algorithm == Mapping::Algorithm::winograd ? shape.winograd_tile : 0,
-            .weights_transformed = uses_transformed_weights(shape, m)};
+            .weights_transformed = uses_transformed_weights(shape, m),
+            .weight_group = shape.weight_group};
   p.windows.rows.output = m.y;
   p.windows.rows.kernel = m.kernel_y;
   p.windows.columns.output = m.x;
@@ -45,8 +47,8 @@ Product full_block(const WindowShape& shape, const Mapping& m) {
 Dims weight_block(const WindowShape& shape, const Mapping& m) {
   const Index side = shape.winograd_tile + 2;
   const bool points = uses_transformed_weights(shape, m);
-  return shape.in_weight_order(
-      Dims{points ? side : m.kernel_y, points ? side : m.kernel_x, m.w, m.groups * m.z});
+  return shape.in_weight_order(Dims{points ? side : m.kernel_y, points ? side : m.kernel_x,
+                                    shape.weight_channels(m.w), m.groups * m.z});
 }
 
 View transformed_weights(const WindowShape& shape) {
@@ -68,7 +70,7 @@ BlockCounts::BlockCounts(const WindowShape& shape, const Mapping& m)
 
 Bytes input_bytes_read(const WindowShape& shape) {
   return shape.images * elements_read(shape.rows) * elements_read(shape.columns) * shape.groups *
-         shape.channels;
+         shape.channels * shape.input.element;
 }
 
 }  // namespace packsim

@@ -22,6 +22,7 @@ struct WindowShape {
   View output;
   bool by_filter = false;            // their axes are (filter, kernel y, kernel x, channel)
   bool packed_weights = false;       // stored in the blocks that the mapping fetches
+  Index weight_group = 0;            // of int4 weights; their view then has their packed bytes
   bool weights_per_image = false;    // a batched matmul
   std::optional<Diagonal> diagonal;  // of a trmm, between its columns of outputs and its channels
 
@@ -46,6 +47,18 @@ struct WindowShape {
     auto operator<=>(const Shared&) const = default;
   } shared;
 
+  // A product has each byte of an int16 input in a plane of its own, and a pool has them together.
+  Index planes() const { return pool ? 1 : input.element; }
+  Bytes input_size() const { return pool ? input.element : 1; }
+  // What so many channels of a filter take along that axis of `weights`.
+  Index weight_channels(Index count) const {
+    return weight_group != 0 ? int4_bytes(count, weight_group) : count;
+  }
+  // A block of channels ends at a multiple of this, or at the last.
+  Index in_whole_groups(Index count) const {
+    return weight_group != 0 ? std::min(round_up(count, weight_group), channels) : count;
+  }
+
   // That follow the sums in their bank, for each filter.
   Bytes multiplier_bytes() const { return multipliers ? Bytes{sizeof(Multiplier)} : 0; }
   Bytes bias_bytes() const { return bias ? 4 : 0; }
@@ -68,9 +81,9 @@ std::string winograd_obstacle(const Config& config, const WindowShape& shape);
 
 // A block of the mapping's full size, without places or pitches.
 Product full_block(const WindowShape& shape, const Mapping& m);
-// At each position of the input bank, for a block of so many.
+// The bytes at each position of the input bank, for a block of so many channels.
 inline Index stored_channels(const WindowShape& shape, Index in_the_block) {
-  return shape.input_on_chip ? shape.groups * shape.channels : in_the_block;
+  return shape.input_on_chip ? shape.groups * shape.channels : in_the_block * shape.input_size();
 }
 
 inline bool uses_transformed_weights(const WindowShape& shape, const Mapping& m) {

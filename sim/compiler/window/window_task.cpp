@@ -19,8 +19,11 @@ WindowTask begin_task(const TaskContext& c) {
   task.shape.by_filter = takes_weights_by_filter(c.config);
   if (!c.step.weights) return task;
   const Operand& weights = c.workload.operands[*c.step.weights];
-  task.weights = c.layout.as_filters(*c.step.weights, weights.shape,
-                                     task.shape.in_weight_order(Dims{2, 3, 1, 0}));
+  Shape stored = weights.shape;
+  if (weights.groups) task.shape.weight_group = weights.groups->size;
+  stored[1] = task.shape.weight_channels(stored[1]);
+  task.weights =
+      c.layout.as_filters(*c.step.weights, stored, task.shape.in_weight_order(Dims{2, 3, 1, 0}));
   task.shape.packed_weights = c.config.dram.blocked() && !c.step.shares_parameters;
   task.shape.zero_points = !weights.filter_zero_points.empty();
   return task;
@@ -62,7 +65,7 @@ void set_matrices(WindowTask& task, Index images, const MatmulShape& size, const
 void set_batch_of_matrices(WindowTask& task, const MatmulShape& size, const TaskContext& c) {
   set_matrices(task, element_count(size.batch), size, c);
   task.shape.weights_per_image = true;
-  task.offsets = [size](Index image) {
+  task.offsets = [size, element = task.input.element](Index image) {
     const Shape at = coordinates(size.batch, image);
     Index a = 0;
     Index b = 0;
@@ -70,12 +73,13 @@ void set_batch_of_matrices(WindowTask& task, const MatmulShape& size, const Task
       a = a * size.a_batch[axis] + at[axis] % size.a_batch[axis];
       b = b * size.b_batch[axis] + at[axis] % size.b_batch[axis];
     }
-    return std::array{a * size.m * size.k, b * size.k * size.n};
+    return std::array{a * size.m * size.k * element, b * size.k * size.n};
   };
 }
 
 void offer_winograd(WindowTask& task, const TaskContext& c) {
   WindowShape& shape = task.shape;
+  shape.input = without_address(task.input);
   if (!winograd_obstacle(c.config, shape).empty()) return;
   shape.winograd_tile = c.config.engine.winograd_tile();
   if (!c.config.engine.transforms_ahead()) return;
@@ -91,19 +95,19 @@ void set_requantisation(WindowTask& task, const TaskContext& c) {
   const Step& step = c.step;
   const OperandId id = step.weights ? *step.weights : step.inputs[1];
   const Operand& weights = workload.operands[id];
-  const Quantization& output = workload.output(step).quantization;
   const Index filters = task.shape.groups * task.shape.filters;
   const auto to_output = [&](Index filter) {
     return Multiplier::of(workload.input(step).quantization.scale * weights.scale(filter) /
                           workload.result_scale(step));
   };
   task.weight_values = source_of(weights);
-  task.requantise = {.to_output = to_output(0), .finish = finish_of(workload, step)};
+  task.requantise = requantising(workload, step);
+  task.requantise.to_output = to_output(0);
   if (step.bias) {
     task.shape.bias = true;
     task.bias = c.layout.matrix(*step.bias, 1, filters);
   }
-  if (!weights.filter_scales.empty() && output.type != Type::int32) {
+  if (!weights.filter_scales.empty() && !task.requantise.keeps_sums()) {
     task.shape.multipliers = true;
     task.multipliers = c.layout.add_table(id, filters, sizeof(Multiplier));
     std::vector<Byte>& table = task.tables[task.multipliers.base];
@@ -196,7 +200,9 @@ void fuse_addition(WindowTask& task, const Workload& workload, const Step& step,
                    const Layout& layout) {
   const auto view_of = [&](OperandId id) {
     if (task.on_maps) return layout[id].stored;
-    return layout.strided(id, task.output.extent, task.output.stride);
+    Dims elements = task.output.stride;
+    for (Index& stride : elements) stride /= task.output.element;
+    return layout.strided(id, task.output.extent, elements);
   };
   task.residual_side = add.inputs[0] == step.output ? 1 : 0;
   task.residual = view_of(add.inputs[task.residual_side]);

@@ -33,7 +33,8 @@ class ProductEncoder {
   ProductFields fields() const {
     return {.accumulate = p_.accumulate,
             .winograd = p_.winograd_tile != 0,
-            .inputs = stored(p_.input),
+            .inputs = stored(p_.has_planes() ? p_.plane_values(false) : p_.input),
+            .high_inputs = stored(p_.plane_values(true)),
             .weights = stored(p_.weights),
             .first = position(backwards_ ? (row_issues_ - 1) * at_once_ : 0),
             .lane_step = step(p_.filter_lanes ? 0 : s_.tile),
@@ -41,6 +42,7 @@ class ProductEncoder {
             .filters = filters(),
             .reach = reach(),
             .columns = columns(),
+            .groups = groups(),
             .issues = issues()};
   }
 
@@ -74,7 +76,8 @@ class ProductEncoder {
   Index last_groups() const { return w_.groups - (sets() - 1) * s_.groups_per_set; }
 
   ReductionFields reduction() const {
-    return {.passes = s_.reduction_passes,
+    return {.int4 = p_.weight_group != 0,
+            .passes = s_.reduction_passes,
             .channels = slots_.channels(),
             .last_channels = slots_.channels() / s_.groups_per_set * last_groups(),
             .kernel_y = slots_.kernel_y(),
@@ -132,13 +135,21 @@ class ProductEncoder {
     return {.address = addresses_.of(p_.weights.place) + (groups - 1) * group_step +
                        (group_filters - 1) * filter_step,
             .beats = s_.weight_beats,
-            .cycles = s_.beat_interval,
+            .cycles = s_.beat_interval - s_.group_interval,
             .column_jump = -filter_step,
             .group_jump = (group_filters - 1) * filter_step - group_step,
             .group_filters = group_filters,
             .low = (groups - 1) * width,
             .width = width,
             .phases = phase_fields(s_.phases[Buffer::weight])};
+  }
+
+  GroupsFields groups() const {
+    if (p_.weight_group == 0) return {};
+    return {.offset = nibble_bytes(w_.channels),
+            .shift = std::countr_zero(static_cast<unsigned>(p_.weight_group / kSmallestGroup)),
+            .cycles = s_.group_interval,
+            .phases = phase_fields(s_.group_phases)};
   }
 
   IssuesFields issues() const {
@@ -161,6 +172,7 @@ class ProductEncoder {
             .input_y_jump = if_taken(row_steps, y_stride * w_.line() - input_row),
             .sum_y_jump = if_taken(row_steps, s_.tile * sum_line - sum_row),
             .images = w_.images,
+            .high_images = p_.has_planes() ? w_.images / 2 : 0,
             .input_image_jump = if_taken(w_.images, w_.rows.input * w_.line() - input_image),
             .sum_image_jump = if_taken(w_.images, w_.rows.output * sum_line - sum_image),
             .sum_x_step = if_taken(s_.tile, 4 * sums_.row),

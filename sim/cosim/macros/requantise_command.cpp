@@ -1,5 +1,7 @@
 #include "sim/cosim/macros/requantise_command.h"
 
+#include <bit>
+
 #include "commands/requantise.h"
 #include "sim/program/requantiser_plan.h"
 
@@ -9,7 +11,10 @@ Bits requantise_command(const Config& config, const RtlAddresses& addresses,
                         const Requantise& action) {
   const RequantiserShape shape = requantiser_shape(config);
   const RequantiserPlan plan = plan_requantiser(config, shape, action);
-  const OutputStage& finish = action.finish;
+  // Plain sums are scaled by 1.
+  const OutputStage finish =
+      action.keeps_sums() ? OutputStage::of({Type::int32}, Activation::none) : action.finish;
+  const Multiplier factor = action.keeps_sums() ? Multiplier{1, 0} : action.to_output;
   const Bytes sum_pitch = action.sum_row() * size_of(Type::int32);
   const Bytes result_pitch = action.result_row() * size_of(finish.type);
   const auto in_rtl = [&](Address address) { return addresses.of({.address = address}); };
@@ -20,15 +25,17 @@ Bits requantise_command(const Config& config, const RtlAddresses& addresses,
                         .result_jump = rows * result_pitch};
   };
 
-  RequantiseFields fields{
+  const RequantiseFields fields{
       .ports = ports_of(config, action),
       .has_biases = action.bias.has_value(),
       .has_factors = action.multipliers.has_value(),
+      .has_planes = action.planes,
       .beat_cycles = shape.beat_cycles,
       .rows = action.rows,
       .columns = action.columns,
       .narrow_columns = plan.narrow_columns,
       .sums = in_rtl(action.sums),
+      .high_sums = in_rtl(action.sums + (action.planes ? action.rows * sum_pitch : 0)),
       .biases = in_rtl(action.bias.value_or(0)),
       .factors = in_rtl(action.multipliers.value_or(0)),
       .results = in_rtl(action.results),
@@ -36,10 +43,13 @@ Bits requantise_command(const Config& config, const RtlAddresses& addresses,
       .result_pitch = result_pitch,
       .wide = strips(plan.wide_columns, 1),
       .narrow = strips(shape.run, plan.narrow_rows),
-      .factor = {.mantissa = action.to_output.mantissa, .shift = action.to_output.shift},
-      .finish = {.keeps_sums = true}};
-  if (finish.type != Type::int32)
-    fields.finish = {.zero_point = finish.zero_point, .low = finish.low, .high = finish.high};
+      .factor = {.mantissa = factor.mantissa, .shift = factor.shift},
+      .finish = {.size = std::countr_zero(static_cast<unsigned>(size_of(finish.type))),
+                 .zero_point = finish.zero_point,
+                 .low = finish.low,
+                 .high = finish.high,
+                 .low_lsbs = finish.low - finish.zero_point,
+                 .high_lsbs = finish.high - finish.zero_point}};
   return packed(fields, addresses.sizes());
 }
 

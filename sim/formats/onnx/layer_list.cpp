@@ -35,7 +35,7 @@ bool takes_int32_at(const DraftLayer& layer, std::size_t place) {
   if (layer.op == "reduce")
     return layer.keys.require("function").scalar != "l2" &&
            layer.keys.require("function").scalar != "sum_square";
-  const auto derives = []<class Op>(const Op&) { return std::is_base_of_v<TakesInt32, Op>; };
+  const auto derives = []<class Op>(const Op&) { return std::is_base_of_v<TakesWide, Op>; };
   return !has(layer, "reinterpret") && std::visit(derives, *find_layer_kind(layer.op));
 }
 

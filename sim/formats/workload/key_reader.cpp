@@ -126,7 +126,11 @@ class ValueReader {
     }
   }
 
-  void operator()(const key::Lengths& k) const { *k.field = read_lengths(context_, node_, seed_); }
+  void operator()(const key::Lengths& k) const {
+    *k.field = read_lengths(context_, node_, seed_);
+    if (k.field->tokens() == 0 && !k.may_all_be_zero)
+      node_.fail("the batch has no tokens; give a length of 1 or more");
+  }
   void operator()(const key::Weights& k) const { *k.field = read_weights(context_.files, node_); }
   void operator()(const key::Bias& k) const { *k.field = read_bias(context_.files, node_); }
   void operator()(const key::Output& k) const { *k.field = read_output(context_.files, node_); }
@@ -134,7 +138,7 @@ class ValueReader {
   void operator()(const key::IndexOutput& k) const {
     const OutputSpec output = read_output(context_.files, node_);
     *k.field = output.type.value_or(*k.field);
-    if (size_of(*k.field) == 1 || output.scale || output.zero_point) {
+    if (size_of(*k.field) < 4 || output.scale || output.zero_point) {
       throw KeyError("output", "indices are plain integers; give only a type of int64 or int32");
     }
   }

@@ -36,9 +36,10 @@ void LayerReader::read(const Node& layer) {
   builder_.begin_layer(name, fmt::format("{}: layer '{}'", layer.where.text(), name));
   try {
     StepSettings settings;
-    read_keys(context_, layer, keys_of(kind, settings), builder_.workload().seed);
+    const LayerKeys keys = keys_of(kind, settings);
+    read_keys(context_, layer, keys, builder_.workload().seed);
     if (input_count(kind) != 0) read_inputs(layer, kind);
-    previous_ = builder_.complete_layer(kind, settings);
+    previous_ = builder_.complete_layer(kind, settings, keys);
   } catch (const KeyError& error) {
     const Node* culprit = error.key() == "op" ? nullptr : layer.find(error.key());
     (culprit != nullptr ? culprit->key_where : layer.where)

@@ -145,7 +145,6 @@ std::vector<Index> lengths_of(ReadContext& context, const Node& node, std::uint6
 
 Ragged read_lengths(ReadContext& context, const Node& node, std::uint64_t seed) {
   Ragged batch(lengths_of(context, node, seed));
-  if (batch.tokens() == 0) node.fail("the batch has no tokens; give a length of 1 or more");
   if (batch.tokens() > INT32_MAX)
     node.fail("the batch's offsets overflow int32; give it fewer than 2^31 tokens");
   return batch;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "models/operand/groups.h"
 #include "models/operand/values.h"
 
 namespace packsim {
@@ -13,6 +14,19 @@ Node tensor_node(const Operand& operand) {
   set_quantization(node, operand.quantization);
   if (!operand.filter_scales.empty()) set(node, "scale", operand.filter_scales);
   if (!operand.filter_zero_points.empty()) set(node, "zero_point", operand.filter_zero_points);
+  if (operand.groups) {
+    const WeightGroups values = group_values(operand);
+    Node multipliers;
+    Node zero_points;
+    Node groups;
+    set_file(multipliers, values.multipliers);
+    set_file(zero_points, values.zero_points);
+    set(groups, "size", values.size);
+    set(groups, "multipliers", multipliers);
+    set(groups, "zero_points", zero_points);
+    set(node, "type", "int4");
+    set(node, "groups", groups);
+  }
   if (operand.scale_is_implied)
     std::erase_if(node.items, [](const Node& key) { return key.key == "scale"; });
   return node;
@@ -21,7 +35,9 @@ Node tensor_node(const Operand& operand) {
 Node output_node(const Operand& output) {
   Node node;
   set(node, "type", name_of(output.quantization.type));
-  if (size_of(output.quantization.type) == 1) set_quantization(node, output.quantization);
+  if (size_of(output.quantization.type) <= 2) set_quantization(node, output.quantization);
+  if (output.is(Type::int32) && !output.scale_is_implied)
+    set(node, "scale", output.quantization.scale);
   return node;
 }
 
@@ -35,22 +51,11 @@ class SettledValue {
 
   Value operator()(const key::Weights& /*k*/) const { return tensor(last_.weights); }
   Value operator()(const key::Bias& /*k*/) const { return tensor(last_.bias); }
-  Value operator()(const key::Output& /*k*/) const {
-    const Operand& output = workload_.output(last_);
-    Node node = output_node(output);
-    if (output.wide() && !output.scale_is_implied) set(node, "scale", output.quantization.scale);
-    return node;
-  }
+  Value operator()(const key::Output& /*k*/) const { return output_node(workload_.output(last_)); }
   Value operator()(const key::IndexOutput& /*k*/) const {
-    return output_node(workload_.output(last_));
-  }
-
-  Value operator()(const key::Lengths& k) const {
-    const Ragged* batch = k.of_keys ? attention_keys() : last_.sequences.get();
-    if (batch == nullptr) return std::nullopt;
-    Shape lengths;
-    for (Index s = 0; s < batch->sequences(); ++s) lengths.push_back(batch->length(s));
-    return node_of(lengths);
+    Node node;
+    set(node, "type", name_of(workload_.output(last_).quantization.type));
+    return node;
   }
 
   Value operator()(const key::PartWeights& k) const {
@@ -65,10 +70,11 @@ class SettledValue {
 
   template <class Key>
   Value operator()(const Key& /*k*/) const {
-    static_assert(kIsOneOf<Key, key::Whole, key::Wholes, key::Real, key::Reals, key::Function,
-                           key::Flag, key::Choice, key::Pair, key::PoolKernel, key::Padding,
-                           key::ProductSizes, key::Algorithm, key::Pins, key::TechniqueFlags>,
-                  "say whether a key of this type leaves anything to the seed or to a file");
+    static_assert(
+        kIsOneOf<Key, key::Whole, key::Wholes, key::Real, key::Reals, key::Function, key::Flag,
+                 key::Choice, key::Pair, key::PoolKernel, key::Padding, key::ProductSizes,
+                 key::Lengths, key::Algorithm, key::Pins, key::TechniqueFlags>,
+        "say whether a key of this type leaves anything to the seed or to a file");
     return std::nullopt;
   }
 
@@ -80,14 +86,6 @@ class SettledValue {
     return id ? Value(tensor_node(workload_.operands[*id])) : std::nullopt;
   }
 
-  // Null if they are the queries' own tokens.
-  const Ragged* attention_keys() const {
-    for (const Step& step : workload_.steps_of(layer_)) {
-      if (const auto* attention = std::get_if<Attention>(&step.op)) return attention->keys.get();
-    }
-    return nullptr;
-  }
-
   // The step of a part is named "ffn1", or in copy 3 of several, "3/ffn1".
   Value by_part(std::span<const std::string_view> parts,
                 const std::function<Value(const Step&)>& value_of) const {
@@ -97,7 +95,7 @@ class SettledValue {
       const std::string part = step.name.substr(slash + 1);
       if (std::ranges::count(parts, part) == 0) continue;
       const std::size_t copy = slash == std::string::npos ? 0 : std::stoul(step.name);
-      copies.resize(copy + 1, Node{.kind = Node::Kind::map});
+      copies.resize(std::max(copies.size(), copy + 1), Node{.kind = Node::Kind::map});
       if (const Value value = value_of(step)) set(copies[copy], part, *value);
     }
     return copies.size() == 1 ? copies[0] : node_of(copies);
@@ -131,6 +129,9 @@ Node settled_layer(const Workload& workload, const Layer& layer, const Node& wri
       set(keys, key.name, tensor_node(workload.operands[whole->second]));
       continue;
     }
+    if (const auto lengths = layer.lengths.find(std::string(key.name));
+        lengths != layer.lengths.end())
+      set(keys, key.name, lengths->second);
     if (key.name == "reinterpret") continue;  // it leaves nothing to chance
     // Where each part has its output, the last of those is the layer's.
     if (key.name == "output" && has_key(layer.op, "outputs")) continue;

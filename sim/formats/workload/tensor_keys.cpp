@@ -5,6 +5,7 @@
 
 #include "models/tensor/errors.h"
 #include "models/tensor/limits.h"
+#include "sim/document/spelling.h"
 #include "sim/formats/npy.h"
 
 namespace packsim {
@@ -40,17 +41,24 @@ double only_scale(const Node& node, const std::vector<double>& scales) {
   return scales[0];
 }
 
-// With `by_filter`, the zero point may be a list.
+bool is_int4(const Node& tensor) {
+  const Node* type = tensor.find("type");
+  return type != nullptr && lower_case(type->scalar) == "int4";
+}
+
+// With `by_filter` it is of weights: the zero point may be a list, and the type int4.
 void read_type_and_zero_point(const Node& node, OutputSpec& spec,
                               std::vector<std::int32_t>* by_filter = nullptr) {
-  if (const Node* type = node.find("type")) spec.type = static_cast<Type>(type->choice(kTypeNames));
+  if (const Node* type = node.find("type");
+      type != nullptr && !(by_filter != nullptr && is_int4(node)))
+    spec.type = static_cast<Type>(type->choice(kTypeNames));
   const Node* zero = node.find("zero_point");
   if (zero == nullptr) return;
   if (by_filter != nullptr && zero->is_list() && !zero->items.empty()) {
     const Shape all = zero->integers(INT8_MIN, UINT8_MAX);
     by_filter->assign(all.begin(), all.end());
   } else {
-    spec.zero_point = static_cast<std::int32_t>(zero->integer(INT8_MIN, UINT8_MAX));
+    spec.zero_point = static_cast<std::int32_t>(zero->integer(INT16_MIN, INT16_MAX));
   }
 }
 
@@ -68,10 +76,34 @@ void read_file(InputFiles& files, const Node& file, TensorSpec& spec) {
   }
 }
 
+WeightGroups read_groups(InputFiles& files, const Node& weights) {
+  WeightGroups groups;
+  const Node* node = weights.find("groups");
+  if (node == nullptr) return groups;
+  node->allow({"size", "multipliers", "zero_points"});
+  if (const Node* size = node->find("size"))
+    groups.size = size->integer(kSmallestGroup, kLargestGroup);
+  const auto tensor = [&](std::string_view key) {
+    TensorSpec spec;
+    if (const Node* given = node->find(key)) {
+      given->allow({"file"});
+      read_file(files, given->require("file"), spec);
+    }
+    return spec.file;
+  };
+  groups.multipliers = tensor("multipliers");
+  groups.zero_points = tensor("zero_points");
+  return groups;
+}
+
 TensorSpec read_spec(InputFiles& files, const Node& node, bool by_filter) {
   if (!node.is_map()) node.expected("a tensor, such as {shape: [2, 3]} or {file: x.npy}");
-  node.allow({"shape", "file", "type", "scale", "zero_point", "range"});
+  std::vector<std::string_view> keys{"shape", "file", "type", "scale", "zero_point", "range"};
+  const bool int4 = by_filter && is_int4(node);
+  if (int4) keys.emplace_back("groups");
+  node.allow(keys);
   TensorSpec spec;
+  if (int4) spec.groups = read_groups(files, node);
   if (const Node* range = node.find("range")) {
     const Shape ends = range->integers(INT32_MIN / 2, INT32_MAX / 2);
     if (ends.size() != 2 || ends[0] > ends[1]) range->expected("[lowest, highest]");

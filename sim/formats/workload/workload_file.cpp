@@ -10,6 +10,7 @@
 #include "sim/formats/onnx/import.h"
 #include "sim/formats/scalesim/scalesim.h"
 #include "sim/formats/workload/layer_reader.h"
+#include "sim/formats/workload/model_config.h"
 #include "sim/formats/workload/output_list.h"
 
 namespace packsim {
@@ -43,6 +44,7 @@ void substitute(Node& node, Node& parameters) {
 // Puts the parameters' values in the place of each $name. Each assignment is NAME=VALUE.
 Node resolve_parameters(Node document, const std::vector<std::string>& assignments,
                         const OptionNames& names) {
+  if (is_model_config(document)) document = workload_of_model_config(document);
   document.check_version();
   if (document.find("layers") == nullptr && document.find("engine") != nullptr) {
     document.fail("this is a config; give a workload here, and the config " +
@@ -129,7 +131,8 @@ std::vector<std::string> parameter_names(ReadContext& context, const std::filesy
   if (format_of(path) == Format::onnx) return onnx_import::parameters_of(context, path);
   std::vector<std::string> names;
   if (format_of(path) != Format::yaml) return names;
-  const Node document = context.yaml(path);
+  Node document = context.yaml(path);
+  if (is_model_config(document)) document = workload_of_model_config(document);
   resolve_parameters(document, {}, context.names);
   if (const Node* declared = document.find("params")) {
     for (const Node& parameter : declared->items) names.push_back(parameter.key);

@@ -4,11 +4,11 @@ import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
-from . import _core, _quantiser
+from . import _quantiser
 from ._arrays import packed, to_numpy
-from ._errors import CheckError, InputError, warn
+from ._errors import InputError, warn
 from ._export import is_module
 from ._files import AnyPath, ScratchFolder
 from ._network import Network, convert, inputs_for, is_model_in_memory, is_onnx_file
@@ -24,7 +24,7 @@ from ._requests import (
     entries,
     source_of,
 )
-from ._results import Comparison, Count, Report, Result, Sweep
+from ._results import Comparison, Count, Result, Sweep, concluded
 from ._samples import Sample
 from ._simulator import call
 from ._sweep_files import SweepFiles
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     import torch
 
 Workload: TypeAlias = "AnyPath | Mapping[str, Any] | Network | torch.nn.Module | onnx.ModelProto"
-AnyReport = TypeVar("AnyReport", bound=Report)
 
 _CLOSE_TO_FLOAT = 0.1  # a relative error; above it a run warns
 _MOST_JOBS = 4096
@@ -94,16 +93,6 @@ def _request(
     return request, network, inputs
 
 
-def _concluded(report: AnyReport, findings: _core.Findings) -> AnyReport:
-    if findings.failure:
-        error = CheckError(findings.failure)
-        error.result = report
-        raise error
-    for note in dict.fromkeys(findings.notes):
-        warn(note)
-    return report
-
-
 def run(
     workload: Workload,
     config: Config = "pack2304",
@@ -153,7 +142,7 @@ def run(
         lambda simulator, tick: simulator.run(request, hardware, options, tick), progress
     )
     result = Result(findings, is_users_model=network is not None or is_onnx_file(workload))
-    _concluded(result, findings)
+    concluded(result, findings)
     if network and network.float_model and findings.outputs and not request.layers:
         in_float = _quantiser.float_outputs(network.float_model, network.name, inputs)
         result.accuracy = _quantiser.distances(result.outputs, in_float)
@@ -173,7 +162,7 @@ def count(workload: Workload, **keywords: Unpack[WorkloadKeywords]) -> Count:
     """
     request, _, _ = _request(workload, keywords)
     findings = call(lambda simulator, tick: simulator.count(request, tick), progress=False)
-    return _concluded(Count(findings), findings)
+    return concluded(Count(findings), findings)
 
 
 def compare(
@@ -198,7 +187,7 @@ def compare(
     findings = call(
         lambda simulator, tick: simulator.compare(request, hardware, options, tick), progress
     )
-    return _concluded(Comparison(findings), findings)
+    return concluded(Comparison(findings), findings)
 
 
 def sweep(
@@ -255,4 +244,4 @@ def sweep(
         results.save(place / "report.html")
     if not results.front:
         warn(f"no point is legal and within the limits; the first is {results.rows[0]['status']}")
-    return _concluded(results, findings)
+    return concluded(results, findings)

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 NumpyArray: TypeAlias = "numpy.typing.NDArray[Any]"
 
-_STORED_KINDS = ("i1", "u1", "i4", "i8")
-_OTHER_KINDS = ("f2", "f4", "f8", "i2", "u2", "b1")
+_STORED_KINDS = ("i1", "u1", "i2", "i4", "i8")
+_OTHER_KINDS = ("f2", "f4", "f8", "u2", "b1")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ _Array: TypeAlias = tuple[str, list[int], bytearray]  # NumPy's description, sha
 
 version: str
 
+def host_memory() -> int:
+    """The bytes that this process may take."""
+
 class Findings:
     def report(self, format: str, /) -> str:
         """As "table", "json", "csv" or "html"."""
@@ -38,6 +41,12 @@ class Findings:
     def simulations(self) -> int:
         """That a sweep ran, and did not find in its folder."""
 
+class Steps:
+    """A workload whose first layer is a decoder, with its caches."""
+
+    def run(self, tokens: list[list[int]], options: Options, tick: _Tick, /) -> Findings:
+        """One step, which gives each sequence these new tokens."""
+
 class Simulator:
     def __init__(self, package_folder: str, /) -> None: ...
     def run(
@@ -53,3 +62,6 @@ class Simulator:
         /,
     ) -> Findings: ...
     def sweep(self, request: SweepRequest, tick: _Tick, /) -> Findings: ...
+    def decoding(
+        self, workload: WorkloadRequest, config: ConfigRequest, capacity: list[int], /
+    ) -> Steps: ...

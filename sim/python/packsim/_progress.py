@@ -35,7 +35,8 @@ class _Bar:
             print(f"\r{'':{_WIDTH}}\r", end="", file=sys.stderr, flush=True)
 
 
-def _is_watched() -> bool:
+def is_watched() -> bool:
+    """In a terminal or a notebook."""
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
@@ -44,7 +45,7 @@ def listener_for(progress: Progress) -> Iterator[Listener]:
     """By default a bar appears after a second, in a terminal or a notebook."""
     if callable(progress):
         yield progress
-    elif progress or (progress is None and _is_watched()):
+    elif progress or (progress is None and is_watched()):
         bar = _Bar(after_seconds=0 if progress else 1)
         try:
             yield bar.draw

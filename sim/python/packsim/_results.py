@@ -1,21 +1,23 @@
-"""What the four functions return."""
+"""What the functions return."""
 
 from __future__ import annotations
 
 import html
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from . import _core
 from ._arrays import NumpyArray, unpacked
-from ._errors import InputError, optional_module, warn
+from ._errors import CheckError, InputError, optional_module, warn
 from ._files import AnyPath, write_whole_file
 
 if TYPE_CHECKING:
     import pandas
+
+AnyReport = TypeVar("AnyReport", bound="Report")
 
 _ONLY_IN_JSON = ("steps", "mapping")
 
@@ -136,17 +138,8 @@ class _Arrays(Mapping[str, NumpyArray]):
         return repr(dict(self))
 
 
-class Result(_LayerReport):
-    """One run."""
-
-    def __init__(self, findings: _core.Findings, *, is_users_model: bool) -> None:
-        super().__init__(findings)
-        self._outputs = findings.outputs
-        self._tensors = findings.tensors
-        self._is_users_model = is_users_model
-        #: After `calibration`, by output: how far it is from the float model's on the same inputs.
-        #: Each has `cosine`, `relative_error` (of the norms) and `max_error`.
-        self.accuracy: dict[str, dict[str, float]] = {}
+class _RunReport(_LayerReport):
+    """One that is of a single simulation."""
 
     @property
     def check(self) -> str:
@@ -158,6 +151,41 @@ class Result(_LayerReport):
         """The config's MAC units, area and fastest clock."""
         hardware: dict[str, Any] = self._document["hardware"]
         return hardware
+
+
+class TextResult(_RunReport):
+    """One run of a pretrained model."""
+
+    def __init__(self, findings: _core.Findings, lengths: list[int] | None) -> None:
+        """Each text has so many rows of the output; without lengths, each is one."""
+        super().__init__(findings)
+        self._rows = findings.outputs.get("outputs")
+        self._lengths = lengths
+
+    @property
+    def outputs(self) -> list[NumpyArray]:
+        """A float array for each text: its logits, or an encoder's last hidden states."""
+        import numpy
+
+        if self._rows is None:
+            raise InputError("a timing-only run has no outputs; use another mode")
+        rows = unpacked(*self._rows)
+        if self._lengths is None:
+            return list(rows)
+        return numpy.split(rows, numpy.cumsum(self._lengths)[:-1])
+
+
+class Result(_RunReport):
+    """One run."""
+
+    def __init__(self, findings: _core.Findings, *, is_users_model: bool) -> None:
+        super().__init__(findings)
+        self._outputs = findings.outputs
+        self._tensors = findings.tensors
+        self._is_users_model = is_users_model
+        #: After `calibration`, by output: how far it is from the float model's on the same inputs.
+        #: Each has `cosine`, `relative_error` (of the norms) and `max_error`.
+        self.accuracy: dict[str, dict[str, float]] = {}
 
     @property
     def outputs(self) -> Mapping[str, NumpyArray]:
@@ -236,3 +264,17 @@ class Sweep(Report):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_scratch": None}
+
+
+def concluded(
+    report: AnyReport, findings: _core.Findings, known: Collection[str] = ()
+) -> AnyReport:
+    """Raise if its check failed, and warn of each note that is not known already."""
+    if findings.failure:
+        error = CheckError(findings.failure)
+        error.result = report
+        raise error
+    for note in dict.fromkeys(findings.notes):
+        if note not in known:
+            warn(note)
+    return report

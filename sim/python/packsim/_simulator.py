@@ -18,6 +18,11 @@ _simulating = False
 _exiting = False
 
 
+def simulator() -> _core.Simulator:
+    """For what simulates nothing, and so needs no turn."""
+    return _simulator
+
+
 def call(
     work: Callable[[_core.Simulator, Tick], _core.Findings], progress: Progress
 ) -> _core.Findings:

@@ -80,14 +80,15 @@ TEST(Exponential, IsOneAtTheMaximumAndFollowsExpBelowIt) {
 
 TEST(Normalisation, TheLongestRowOfExtremeValuesDoesNotOverflow) {
   // Half the row is -255 and half 255: the mean is 0 and the deviation 255.
-  const Normalisation normalise(kLongestNormalisedRow, 0, {.output = 1.0 / 64});
-  const auto row = normalise.row(0, kLongestNormalisedRow * 255 * 255);
+  const Normalisation normalise(Type::int8, longest_normalised_row(Type::int8), 0,
+                                {.output = 1.0 / 64});
+  const auto row = normalise.row(0, Wide{longest_normalised_row(Type::int8)} * 255 * 255);
   EXPECT_EQ(Normalisation::kToOutput(normalise(row, 255, 1, 0)), 64);
   EXPECT_EQ(Normalisation::kToOutput(normalise(row, -255, 1, 0)), -64);
 }
 
 TEST(Normalisation, AConstantRowGivesTheBiasEvenWithoutEpsilon) {
-  const Normalisation normalise(4, 0, {});
+  const Normalisation normalise(Type::int8, 4, 0, {});
   EXPECT_EQ(Normalisation::kToOutput(normalise(normalise.row(28, 196), 7, 100, 3)), 3);
 }
 

@@ -140,7 +140,8 @@ TEST(Chains, ARefusalOfTilesNamesTheLayerAtFault) {
       {conv("a", "input: {shape: [1,8,8,8]}, mapping: {result: chip}") + conv("b") + last, "b",
        "the layer before has result: chip"},
       {conv("a", "input: {shape: [1,8,8,8]}, padding: 2, mapping: {result: tiles}") + last, "a",
-       "it has a triangle, weights for each image, or rows that meet only padding"}};
+       "it has a triangle, weights for each image, a wide input or sum, int4 weights, or rows that "
+       "meet only padding"}};
   for (const auto& [network, layer, why] : cases) {
     const Workload workload = layers(network);
     const std::string error = refusal([&] { timed(workload, pack2304()); });

@@ -87,8 +87,8 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
            {"op: gelu, name: x", "a layer on line 2 is already named 'x'"},
            {"op: gelu, input: y", "no earlier layer is named 'y'; did you mean 'x'?"},
            {"op: gelu, input: {shape: [$n]}", "the workload has no parameter 'n'"},
-           {"op: gelu, output: {type: int32}",
-            "only products, elementwise operators and reductions give int32"},
+           {"op: lrn, size: 3, output: {type: int16}", "this layer gives only 8 bits"},
+           {"op: gelu, output: {type: int64}", "only indices are int64"},
            {"op: gelu, output: {scale: 0}", "'scale' must be a number from"},
            {"op: relu", "relu is an activation"},
            {"op: gelu, input: [1, 8]", "write input: {shape: [...]}"},
@@ -113,7 +113,7 @@ TEST(Workloads, BadLayersAreRefusedWithPlaceCauseAndMend) {
             "part attention: 'encoder1/q' is int32; this layer takes only int8 and uint8"},
            {"op: vgemm, sizes: [[2,3,4]], output: 7", "'output' must be a map"},
            {"op: linear, features: 2, output: {type: int32}}\n  - {op: linear, features: 2",
-            "'linear1' is int32; this layer takes only int8 and uint8"}}) {
+            "'linear1' is int32; this layer takes only int8, uint8 and int16"}}) {
     const std::string text = fmt::format(
         "layers:\n  - {{name: x, op: gelu, input: {{shape: [1,6,8,8]}}}}\n  - {{{}}}\n", keys);
     EXPECT_TRUE(contains(refusal([&] { document(text); }), message));

@@ -1,0 +1,56 @@
+"""A workload that holds arrays, as a folder of files."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ._arrays import is_array
+from ._errors import HostError, InputError, optional_module
+from ._files import AnyPath
+
+_WORKLOAD = "workload.yaml"
+_TENSORS = "tensors"
+
+
+def _with_files(value: Any, name: str, folder: Path) -> Any:
+    """Write each array into the folder, and put its file's name in its place."""
+    import numpy
+
+    if is_array(value):
+        file = f"{_TENSORS}/{name.removesuffix('.file')}.npy"
+        numpy.save(folder / file, value)
+        return file
+    if isinstance(value, dict):
+        return {key: _with_files(item, f"{name}.{key}", folder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_files(item, f"{name}.{i}", folder) for i, item in enumerate(value)]
+    return value
+
+
+def save_workload(document: dict[str, Any], folder: AnyPath) -> Path:
+    """Return the workload's path. An earlier one there stays whole until the new one is."""
+    yaml = optional_module("yaml", "saving a model", "transformers")
+    target = Path(folder)
+    if (target / _TENSORS).exists() and not (target / _WORKLOAD).exists():
+        raise InputError(f"{target / _TENSORS} is in the way; choose another folder")
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".packsim-", dir=target) as scratch:
+            staged = Path(scratch)
+            (staged / _TENSORS).mkdir()
+            layers = [_with_files(layer, layer["name"], staged) for layer in document["layers"]]
+            text = yaml.safe_dump(
+                document | {"layers": layers}, default_flow_style=None, sort_keys=False, width=120
+            )
+            (staged / _WORKLOAD).write_text(text, encoding="utf-8")
+            for name in (_WORKLOAD, _TENSORS):
+                if (target / name).exists():
+                    (target / name).replace(staged / f"old-{name}")
+            for name in (_TENSORS, _WORKLOAD):
+                (staged / name).replace(target / name)
+    except OSError as error:
+        raise HostError(f"cannot write {os.fspath(folder)}: {error.strerror}") from error
+    return target / _WORKLOAD
