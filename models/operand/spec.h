@@ -16,6 +16,7 @@ struct OutputSpec {
   std::optional<Type> type;
   std::optional<double> scale;
   std::optional<std::int32_t> zero_point;
+  bool scaled = false;  // a product's int32 is no plain sum, though it has no `scale`
 
   bool given() const { return type || scale || zero_point; }
 };

@@ -25,14 +25,10 @@ void check_window(std::span<const Slide> all) {
         fmt::format("a pool's window holds at most {} elements; pool in two layers", kLargestPool));
 }
 
-ScaledOutput scales_of_mean(ScaleRule& rule, double window) {
+ScaledOutput scales_of_mean(ScaleRule& rule, double window, bool may_be_wide) {
   const Statistics mean = expected_mean(rule.input().expected, window);
-  const OutputSpec& given = rule.settings().output;
-  if (given.given() && given.type.value_or(Type::int8) != rule.input().quantization.type &&
-      (rule.input().wide() || is_wide(given.type.value_or(Type::int8))))
-    throw KeyError("output",
-                   "a mean is as wide as its input; give that type, and rescale it after");
-  if (given.given()) return rule.fit_any_width(mean, rule.input().largest());
+  if (rule.settings().output.given())
+    return may_be_wide ? rule.fit_any_width(mean, rule.input().largest()) : rule.fit(mean);
   rule.set_guessed(true);
   return rule.keep(mean);
 }
@@ -71,7 +67,7 @@ ScaledOutput AvgPool::scales(ScaleRule& rule) const {
     throw KeyError("kernel", fmt::format("a mean of int16 takes at most {} elements; use reduce",
                                          kLargestPoolOfInt16));
   }
-  return scales_of_mean(rule, mean_window(rule.input().shape));
+  return scales_of_mean(rule, mean_window(rule.input().shape), true);
 }
 
 LayerKeys AvgPool::keys(StepSettings& s) {
@@ -118,7 +114,7 @@ Work VolumePool::work(const InputShapes& /*inputs*/, const Shape& output) const 
 
 ScaledOutput VolumePool::scales(ScaleRule& rule) const {
   const double window = mean_taps(slides[0]) * mean_taps(slides[1]) * mean_taps(slides[2]);
-  return average ? scales_of_mean(rule, window)
+  return average ? scales_of_mean(rule, window, false)
                  : rule.keep(expected_maximum(rule.input().expected, window));
 }
 

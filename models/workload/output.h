@@ -10,10 +10,22 @@
 
 namespace packsim {
 
-// The floats are dequantised. The others are the stored integers; a boolean is any but 0.
-enum class OutputType { float16, float32, float64, int8, uint8, int16, int32, int64, boolean };
-inline constexpr std::array<std::string_view, 9> kOutputTypeNames{
-    "float16", "float32", "float64", "int8", "uint8", "int16", "int32", "int64", "bool"};
+// The floats are dequantised. The others are the stored integers; a boolean is any but 0, and
+// uint16 is an int16 plus 32,768.
+enum class OutputType {
+  float16,
+  float32,
+  float64,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  int64,
+  boolean
+};
+inline constexpr std::array<std::string_view, 10> kOutputTypeNames{
+    "float16", "float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "int64", "bool"};
 
 constexpr std::string_view name_of(OutputType type) {
   return kOutputTypeNames[static_cast<int>(type)];

@@ -161,7 +161,8 @@ void apply(const Combine& action, Buffers& buffers) {
   PACKSIM_DISPATCH(combine)(action, buffers);
 }
 void apply(const PoolWindows& action, Buffers& buffers) {
-  if (is_wide(action.input.type)) return pool_by_elements(action, buffers);
+  if (is_wide(action.input.type) || is_wide(action.result_type()))
+    return pool_by_elements(action, buffers);
   PACKSIM_DISPATCH(pool)(action, buffers);
 }
 

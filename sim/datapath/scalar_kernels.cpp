@@ -102,7 +102,7 @@ void pool_by_elements(const PoolWindows& action, Buffers& buffers) {
     }
     const Index count = action.average ? divisor_of(action, i / channels) : 1;
     const auto& to = action.rescaling;
-    write_element(input.type, buffers.accumulators(action.results), i,
+    write_element(action.result_type(), buffers.accumulators(action.results), i,
                   to ? to->finish(state, to->to_output.divided_by(count))
                      : static_cast<std::int32_t>(divide_rounded(state, count)) + input.zero_point);
   }

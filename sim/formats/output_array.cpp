@@ -23,6 +23,9 @@ class OutputConversion {
       case OutputType::int8: return integers<std::int8_t>(Type::int8);
       case OutputType::uint8: return integers<std::uint8_t>(Type::uint8);
       case OutputType::int16: return integers<std::int16_t>(Type::int16);
+      case OutputType::uint16:
+        return array_of("<u2",
+                        [&](Index i) { return static_cast<std::uint16_t>(stored(i) - INT16_MIN); });
       case OutputType::int32: return integers<std::int32_t>(Type::int32);
       case OutputType::int64: return integers<std::int64_t>(Type::int64);
       case OutputType::boolean: break;

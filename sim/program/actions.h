@@ -206,7 +206,7 @@ struct Requantise {
   // The elements between two rows; 0 for `columns`.
   Index sum_pitch = 0;
   Index result_pitch = 0;
-  bool scales_int32 = false;  // otherwise an int32 result is the sum with its bias
+  bool scales_int32 = false;  // or else int32 is the sum with its bias, and has no multipliers
   // For an int16 input: as many rows again follow, with the sums of its high bytes. Each counts 256
   // times, and the total is exact.
   bool planes = false;
@@ -288,8 +288,8 @@ struct LocalResponse {
 };
 
 // The maximum or mean of each window, with every channel a group. A window too large for a bank
-// comes in parts, and `partial` then carries its int32 state from the first to the last. Its
-// results are as wide as its input, which may be int16; the windows' pitches count bytes.
+// comes in parts, and `partial` then carries its int32 state from the first to the last. The input
+// may be int16, and the windows' pitches count bytes.
 struct PoolWindows {
   Windows windows;
   Source input;
@@ -307,6 +307,8 @@ struct PoolWindows {
     OutputStage finish;
   };
   std::optional<Rescaling> rescaling;
+
+  Type result_type() const { return rescaling ? rescaling->finish.type : input.type; }
 };
 
 // Row operations keep two int64 a row in `state`, so a long row may come in parts.

@@ -93,7 +93,7 @@ class Survey {
     footprint_.add({p.input.place, input_span(p.windows, size), size * outputs * p.windows.taps()});
     if (!p.first) read({.address = p.partial}, 4 * outputs);
     if (!p.last) write({.address = p.partial}, 4 * outputs);
-    if (p.last) write({.address = p.results}, size * outputs);
+    if (p.last) write({.address = p.results}, size_of(p.result_type()) * outputs);
   }
 
   void operator()(const RowMaximum& r) { update_rows(r); }

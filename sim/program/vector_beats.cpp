@@ -95,7 +95,8 @@ Cycles pool_walk(const Config& config, const PoolWindows& p, Index lines, Index 
     walk.add({{.address = address}, direction, element, outputs_apart * line, line});
   };
   if (!p.first) by_output(p.partial, Direction::read, 4);
-  by_output(p.last ? p.results : p.partial, Direction::write, p.last ? size : 4);
+  by_output(p.last ? p.results : p.partial, Direction::write,
+            p.last ? size_of(p.result_type()) : 4);
   return w.positions() / lines * walk.cycles(lines, w.groups);
 }
 

@@ -20,8 +20,6 @@ constexpr double kHeadroom = 1 + 1.0 / 64;
 constexpr double kLargestProduct = 255 * 255;
 // A chosen scale of int16 reaches so many times as far as one of 8 bits.
 constexpr double kInt16Headroom = 8;
-// The sums of either byte of an int16 input then stay within int32, with their part of the bias.
-constexpr Index kMostTermsOfInt16 = 32768;
 
 // Rounding adds variance and saturation bounds it, whatever scale the user has chosen.
 Statistics as_stored(Statistics stored, const Quantization& q) {
@@ -31,6 +29,10 @@ Statistics as_stored(Statistics stored, const Quantization& q) {
   stored.variance = std::clamp(stored.variance, q.scale * q.scale, half * half * q.scale * q.scale);
   stored.spatial = std::min(stored.spatial, stored.variance);
   return stored;
+}
+
+double power_of_two_above(double scale) {
+  return std::exp2(std::clamp(std::ceil(std::log2(scale)), -96.0, 96.0));
 }
 
 Quantization type_and_zero_point(const OutputSpec& given) {
@@ -109,12 +111,20 @@ ScaledOutput ScaleRule::fit_within_16_bits(const Statistics& expected,
 ScaledOutput ScaleRule::fit_any_width(const Statistics& expected, double largest,
                                       const std::optional<Quantization>& usual) {
   const OutputSpec& given = settings_.output;
+  if (given.type == Type::int16 && !given.scale && !given.zero_point &&
+      !runs_as_table(settings_.activation)) {
+    // One at which nothing can saturate, if that is no coarser than 8 bits would be.
+    const Quantization q{Type::int16, power_of_two_above(largest / INT16_MAX)};
+    if (const double lsbs = std::sqrt(expected.energy()) / q.scale; lsbs >= kLsbsPerDeviation) {
+      guessed_ = true;
+      return {q, as_stored(after_activation(expected, settings_.activation), q)};
+    }
+  }
   if (given.type != Type::int32) return fit_within_16_bits(expected, usual);
   if (runs_as_table(settings_.activation)) return fit_table(expected, std::nullopt);
   Quantization q = type_and_zero_point(given);
   // The finest power of two at which nothing saturates.
-  q.scale =
-      given.scale.value_or(std::exp2(std::clamp(std::ceil(std::log2(largest)) - 30, -96.0, 96.0)));
+  q.scale = given.scale.value_or(power_of_two_above(largest / 0x1p30));
   // That is still too coarse if a few huge values set it.
   for (const Operand* x : inputs_)
     guessed_ = guessed_ || (!given.scale && 256 * q.scale > std::sqrt(x->expected.energy()));
@@ -142,7 +152,7 @@ ScaledOutput ScaleRule::fit_table(const Statistics& expected, std::optional<Tabl
   Quantization q = type_and_zero_point(settings_.output);
   const bool int32 = q.type == Type::int32;
   const bool gates = q.type == Type::int16 && is_gated(settings_.activation) && !axis;
-  const double headroom = gates ? kInt16Headroom : kHeadroom;
+  const double headroom = q.type == Type::int16 ? kInt16Headroom : kHeadroom;
   const double fitting = int32 ? tidy_scale(std::max(after.highest, -after.lowest) / 0x1p14)
                                : spanning_scale(headroom * after.highest, -headroom * after.lowest,
                                                 q.type, q.zero_point);
@@ -169,7 +179,7 @@ ScaledOutput ScaleRule::fit_sums(const Statistics& sums, const Operand& second, 
   const double largest_sum = kLargestProduct * (int16 ? 257 : 1) * terms + largest_bias;
   const double scale = input().quantization.scale * second.quantization.scale;
   const OutputSpec& given = settings_.output;
-  if (given.type != Type::int32 || given.scale || int16) {
+  if (given.type != Type::int32 || given.scale || given.scaled || int16) {
     const double coarsest = second.filter_scales.empty() ? second.quantization.scale
                                                          : std::ranges::max(second.filter_scales);
     return fit_any_width(sums, largest_sum * input().quantization.scale * coarsest);

@@ -32,6 +32,7 @@ std::string scaled_weights(Rewriter& r, const Op& layer, const std::string& gain
     along[second ? 1 : 0] = -1;
     return r.op("Mul", {weights, r.reshape(gains, along)});
   }
+  if (source.flag("block_size")) return "";
   const bool one_scale = quantization_of(graph, source).has_value();
   const std::size_t axis = second ? 1 : 0;
   const Numbers numbers = r.value(gains).numbers();

@@ -91,10 +91,12 @@ std::optional<Quantization> quantization_of(const Graph& graph, const Op& op) {
     return !op.has_input(i) ||
            (graph.input(op, i).has_numbers() && graph.input(op, i).count() == 1);
   };
-  if (!is_byte(element) || !is_one_number(1) || !is_one_number(2)) return std::nullopt;
-  const Type type = byte_type(element);
+  if (!(is_byte(element) || has_16_bits(element)) || !is_one_number(1) || !is_one_number(2))
+    return std::nullopt;
+  const Type type = as_stored(element).type;
   const double scale = graph.input(op, 1).numbers().at(0);
-  const double zero_point = op.has_input(2) ? graph.input(op, 2).numbers().at(0) : 0;
+  const double zero_point =
+      (op.has_input(2) ? graph.input(op, 2).numbers().at(0) : 0) + as_stored(element).zero_point;
   if (!(scale >= 1e-30 && scale <= 1e30 && zero_point >= lowest(type) &&
         zero_point <= highest(type)))
     return std::nullopt;

@@ -35,7 +35,7 @@ Numbers of_each_filter(const Node& weights, std::string_view key, Index filters)
 // A float cannot hold every int32, so a quantised bias is taken from its integers.
 Numbers in_units(const Graph& graph, const std::string& value, const Numbers& units) {
   const Op& source = graph.maker(value);
-  const bool quantised = source.type == "DequantizeLinear";
+  const bool quantised = source.type == "DequantizeLinear" && !source.flag("block_size");
   const Numbers stored = graph.values.at(quantised ? source.inputs[0] : value).numbers();
   const Numbers scales = quantised ? graph.input(source, 1).numbers() : Numbers{1};
   const Numbers zero_points =
@@ -99,7 +99,8 @@ Node bias_tensor(Graph& graph, const Op& product, std::optional<double> input_sc
   Numbers units = of_each_filter(weights, "scale", filters);
   for (double& unit : units) unit *= *input_scale;
   Numbers lsbs = in_units(graph, value, units);
-  if (weights.find("file") != nullptr) make_room(lsbs, weights, layout);
+  if (weights.find("file") != nullptr && weights.find("groups") == nullptr)
+    make_room(lsbs, weights, layout);
   if (!std::ranges::all_of(lsbs, [](double bias) { return std::abs(bias) <= INT32_MAX; }))
     graph.departs(product, "its bias is too large for the scale of its sums");
   Node bias;

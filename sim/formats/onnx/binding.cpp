@@ -19,6 +19,7 @@ Value value_in_memory(const Tensor& tensor) {
     numbers[i] = to_real(read_integer(tensor.type(), tensor.data(), i));
   const std::map<Type, Element> elements{{Type::int8, Element::int8},
                                          {Type::uint8, Element::uint8},
+                                         {Type::int16, Element::int16},
                                          {Type::int32, Element::int32},
                                          {Type::int64, Element::int64}};
   return {tensor.shape(), elements.at(tensor.type()), [numbers] { return numbers; }};

@@ -18,7 +18,18 @@ bool commutes_with_rounding(const Op& op) {
          (op.type == "Resize" && op.word("mode", {"nearest", "linear"}) == "nearest");
 }
 
+Type widest_of(Takes takes) {
+  if (takes == Takes::bytes) return Type::int8;
+  return takes == Takes::up_to_16_bits ? Type::int16 : Type::int32;
+}
+
 }  // namespace
+
+Quantization in_8_bits(const Quantization& wide) {
+  constexpr double kSteps = 257;  // 65535 / 255
+  const double from_lowest = std::nearbyint((wide.zero_point - INT16_MIN) / kSteps);
+  return {Type::int8, wide.scale * kSteps, INT8_MIN + static_cast<std::int32_t>(from_lowest)};
+}
 
 Draft::Draft(Graph& graph, const Rewriter& counted) : graph_(graph), counted_(counted) {
   if (graph.keeps_values()) find_wanted_scales();
@@ -69,8 +80,8 @@ Source Draft::leaf_source(const std::string& value) {
   if (!graph_.keeps_values() && !(leaf.has_numbers() && !leaf.maker && !leaf.constant()))
     return source;
   const Op& maker = graph_.maker(value);
-  if (is_byte(leaf.element)) {
-    source.meaning = {.type = byte_type(leaf.element)};
+  if (is_byte(leaf.element) || (has_16_bits(leaf.element) && graph_.mode == Mode::quantised)) {
+    source.meaning = as_stored(leaf.element);
     if (maker.type == "QuantizeLinear") source.label = quantization_of(graph_, maker);
   } else if (maker.type == "DequantizeLinear" && quantization_of(graph_, maker)) {
     source.leaf = maker.inputs[0];
@@ -102,9 +113,10 @@ Source Draft::shared_leaf(const Op& op, const Source& from, const Shape& shape) 
   if (fresh) {
     Node keys;
     set(keys, "shape", shape);
-    shared->second = layer(
-        {op.type, name}, "reshape",
-        {{.tensor = input_tensor(graph_, from.leaf, shape, from.meaning, false)}}, keys, shape);
+    shared->second =
+        layer({op.type, name}, "reshape",
+              {{.tensor = input_tensor(graph_, from.leaf, shape, from.meaning, Type::int8)}}, keys,
+              shape);
     shared->second.label = from.meaning;
   }
   Source source = shared->second;
@@ -112,26 +124,38 @@ Source Draft::shared_leaf(const Op& op, const Source& from, const Shape& shape) 
   return source;
 }
 
+Source Draft::narrowed(const Op& op, const Source& from, const std::string& value,
+                       const Shape& shape) {
+  graph_.departs(op, "it takes only 8 bits of an operand that has 16");
+  return layer({op.type, op.name + ".narrow"}, "rescale",
+               {operand(op, from, value, shape, Takes::any_width)}, {}, shape,
+               in_8_bits(from.meaning.value()));
+}
+
 LayerInput Draft::operand(const Op& op, Source from, const std::string& value,
                           const Shape& wanted_shape, Takes takes) {
   const Shape shape = at_least_1d(wanted_shape);
+  if (takes == Takes::bytes && from.has_16_bits()) from = narrowed(op, from, value, shape);
+  const Type widest = widest_of(takes);
   if (!from.layer) {
     const Value& leaf = graph_.values.at(from.leaf);
     const bool own_numbers = graph_.keeps_values() && leaf.has_numbers();
     // What the user gave a model without scales is data, and so has 8 bits like all data.
-    const bool wide = takes == Takes::any_width &&
-                      (graph_.mode == Mode::quantised || leaf.maker || leaf.constant());
+    const bool wide =
+        takes != Takes::stored && (graph_.mode == Mode::quantised ||
+                                   (takes == Takes::any_width && (leaf.maker || leaf.constant())));
     if (takes == Takes::stored && from.label) from.meaning = from.label;
     if (leaf.constant() || own_numbers || has_one_reader(value, from.leaf))
-      return {.tensor = input_tensor(graph_, from.leaf, shape, from.meaning, wide)};
+      return {.tensor =
+                  input_tensor(graph_, from.leaf, shape, from.meaning, wide ? widest : Type::int8)};
     from = shared_leaf(op, from, shape);
-    takes = Takes::bytes;
+    takes = Takes::any_width;
   }
   if (from.indices) throw Unsupported("on the indices of an ArgMax");
-  if (from.int32 && takes == Takes::bytes)
+  if (from.int32 && widest != Type::int32)
     from = layer(op, "rescale", {{from.layer}}, {}, from.stored);
   const bool relabels = takes != Takes::stored && from.meaning && from.meaning != from.label;
-  if (from.stored == shape && !relabels) return {from.layer};
+  if (from.stored == shape && !relabels) return {.layer = from.layer, .widest = widest};
   if (element_count(from.stored) != element_count(shape)) throw Unsupported("on a ragged batch");
   Node keys;
   set(keys, "shape", shape);
@@ -139,7 +163,8 @@ LayerInput Draft::operand(const Op& op, Source from, const std::string& value,
     set_quantization(meaning, from.meaning.value());
     set(keys, "reinterpret", meaning);
   }
-  return {layers_.append({"", graph_.where(op), "reshape", {{from.layer}}, keys})};
+  return {.layer = layers_.append({"", graph_.where(op), "reshape", {{from.layer}}, keys}),
+          .widest = widest};
 }
 
 Source Draft::layer(const Op& op, std::string kind, std::vector<LayerInput> inputs, Node keys,

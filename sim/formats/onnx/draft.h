@@ -5,6 +5,7 @@
 // the whole function becomes one activation, or one table, or nothing at all.
 #pragma once
 
+#include "sim/formats/onnx/function_forms.h"
 #include "sim/formats/onnx/graph.h"
 #include "sim/formats/onnx/layer_list.h"
 #include "sim/formats/onnx/rewriter.h"
@@ -23,13 +24,19 @@ struct Source {
   std::optional<Quantization> label;
   bool int32 = false;
   bool indices = false;
+
+  bool has_16_bits() const { return meaning && meaning->type == Type::int16; }
 };
 
 enum class Takes {
   bytes,
+  up_to_16_bits,
   any_width,
   stored,  // as it is, under its own label: for a layer that only moves elements
 };
+
+// The 8 bits that span what these 16 do.
+Quantization in_8_bits(const Quantization& wide);
 
 class Draft {
  public:
@@ -67,6 +74,7 @@ class Draft {
   // draft.cpp
   void find_wanted_scales();
   Source leaf_source(const std::string& value);
+  Source narrowed(const Op& op, const Source& from, const std::string& value, const Shape& shape);
   Source shared_leaf(const Op& op, const Source& from, const Shape& shape);
   bool has_one_reader(std::string value, const std::string& leaf) const;
 
@@ -77,6 +85,7 @@ class Draft {
   Numbers evaluate(const std::string& value, std::map<std::string, Numbers>& known) const;
   Source function_source(const std::string& value);
   Source of_quantised(const std::string& value, const std::string& base);
+  Source of_line(const std::string& value, const std::string& base, const Affine& line);
   Source of_unscaled(const std::string& value, const std::string& base);
   Source of_generated(const std::string& value, const std::string& base);
   Source function_layer(const std::string& value, const std::string& base, const Node& activation,

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "models/tensor/type.h"
 
@@ -24,6 +25,8 @@ enum class Element {
   uint32 = 12,
   uint64 = 13,
   bfloat16 = 16,
+  uint4 = 21,
+  int4 = 22,
 };
 
 Element element_numbered(Index number);
@@ -34,8 +37,13 @@ constexpr bool is_real(Element e) {
          e == Element::bfloat16;
 }
 constexpr bool is_byte(Element e) { return e == Element::int8 || e == Element::uint8; }
-// Of an element that `is_byte`, or is a boolean.
-constexpr Type byte_type(Element e) { return e == Element::int8 ? Type::int8 : Type::uint8; }
+constexpr bool is_nibble(Element e) { return e == Element::int4 || e == Element::uint4; }
+constexpr bool has_16_bits(Element e) { return e == Element::int16 || e == Element::uint16; }
+// How a tensor stores the integers of an element of up to 16 bits, or booleans.
+constexpr Quantization as_stored(Element e) {
+  if (has_16_bits(e)) return {Type::int16, 1, e == Element::uint16 ? INT16_MIN : 0};
+  return {e == Element::int8 || e == Element::int4 ? Type::int8 : Type::uint8};
+}
 
 // The lowest and the highest value of an integer type of up to 32 bits.
 std::optional<std::pair<double, double>> range_of(Element element);
@@ -43,5 +51,7 @@ std::optional<std::pair<double, double>> range_of(Element element);
 // What is left of a number in this type: an integer is truncated, and wraps round. Half precision
 // is kept as single.
 double as_element(Element element, double number);
+// The first so many halves of these bytes, the low one of each first.
+std::vector<double> nibbles_of(const std::vector<double>& bytes, Element element, Index count);
 
 }  // namespace packsim::onnx_import

@@ -15,6 +15,7 @@ bool moves_quantised_weights(Rewriter& r, const Op& node, const OperatorRow* row
   const Op source = graph.maker(node.inputs.at(0));
   if (source.type != "DequantizeLinear" || source.refusal || !graph.input(node, 0).constant())
     return false;
+  if (source.flag("block_size")) return false;
   Op moved = source;
   if (graph.input(source, 1).count() > 1 ||
       (source.has_input(2) && graph.input(source, 2).count() > 1)) {
@@ -68,9 +69,9 @@ Mode mode_of(Graph& graph) {
     return std::ranges::count(graph.inputs, name, &Declared::name) > 0;
   };
   for_each_op(graph, [&](const Op& op) {
-    quantised =
-        quantised || op.type.starts_with("QLinear") ||
-        op.is({"QuantizeLinear", "DequantizeLinear", "QGemm", "ConvInteger", "MatMulInteger"});
+    quantised = quantised || op.type.starts_with("QLinear") ||
+                op.is({"QuantizeLinear", "DequantizeLinear", "QGemm", "ConvInteger",
+                       "MatMulInteger", "MatMulNBits"});
     dynamic = dynamic || op.type.starts_with("DynamicQuantize");
     const bool product = op.is({"Conv", "ConvTranspose", "FusedConv", "Gemm", "FusedGemm", "MatMul",
                                 "FusedMatMul", "Einsum", "LSTM", "GRU", "com.microsoft.Attention"});

@@ -118,14 +118,37 @@ double reduced_row(const std::string& type, const Numbers& row) {
   return type == "ReduceL2" ? std::sqrt(result) : result;
 }
 
+Value for_each_of_a_block(const Value& by_block, const Op& quantiser, const Shape& shape) {
+  const std::size_t axis = resolve_axis(quantiser.integer("axis", 1), shape.size());
+  Value each = by_block;
+  each.shape = shape;
+  each.numbers = [by_block, shape, axis, size = quantiser.integer("block_size", 0)] {
+    const Numbers blocks = by_block.numbers();
+    const Index inner = count_between(shape, axis + 1, shape.size());
+    Numbers all(element_count(shape));
+    for (Index i = 0; i < std::ssize(all); ++i) {
+      const Index line = i / inner;
+      const Index block =
+          line / shape[axis] * ceil_div(shape[axis], size) + line % shape[axis] / size;
+      all[i] = blocks.at(block * inner + i % inner);
+    }
+    return all;
+  };
+  return each;
+}
+
 }  // namespace
 
-// A scale and a zero point lie along one axis.
+// A scale and a zero point lie along one axis, or have blocks along it.
 Maker fold::elements(const Folding& f, ScalarRule rule) {
   std::vector<Value> inputs = f.inputs;
   for (std::size_t i = 1; i < inputs.size() && f.op.is({"QuantizeLinear", "DequantizeLinear"});
        ++i) {
     if (!inputs[i].numbers) continue;
+    if (f.op.flag("block_size")) {
+      inputs[i] = for_each_of_a_block(inputs[i], f.op, f.shape());
+      continue;
+    }
     const Index count = inputs[i].count();
     Shape along(f.shape().size(), 1);
     if (count > 1) along[resolve_axis(f.op.integer("axis", 1), along.size())] = count;

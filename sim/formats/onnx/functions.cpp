@@ -17,6 +17,15 @@ bool is_stored_as_it_is(const Value& value) {
   return is_byte(value.element) || value.element == Element::boolean;
 }
 
+bool is_16_bit_quantiser(const Graph& graph, const Op& op) {
+  const std::optional<Quantization> q = quantization_of(graph, op);
+  return q && q->type == Type::int16;
+}
+
+bool has_a_table_entry_for_each(const Source& source) {
+  return source.meaning && !source.has_16_bits();
+}
+
 // From the lowest stored value on.
 Numbers all_values_of(const Quantization& q) {
   Numbers all;
@@ -60,6 +69,13 @@ std::pair<Quantization, bool> grid_for(const Numbers& values, const Quantization
       Type::int8, scale,
       static_cast<std::int32_t>(std::clamp(std::nearbyint(INT8_MIN - low / scale), -128.0, 127.0))};
   return {spanning, lie_on(values, spanning)};
+}
+
+bool needs_no_table_of_results(const Node& activation, bool wide) {
+  const auto name = std::ranges::find(kActivationNames, activation.scalar);
+  if (name == kActivationNames.end()) return false;
+  const auto named = static_cast<Activation>(name - kActivationNames.begin());
+  return !runs_as_table(named) || (wide && is_gated(named));
 }
 
 // One that needs no table, if it gives the table's values. Null stands for none at all.
@@ -131,9 +147,11 @@ bool Draft::defer(const Op& op) {
     throw Unsupported("at the end of a chain of over 300 elementwise nodes");
   const std::string& value = op.outputs[0];
   deferred_[value] = {*anchors.begin(), depth};
-  // The first stated scale ends the layer before. What follows is a function of its 8 bits.
-  if (op.type == "QuantizeLinear" && quantization_of(graph_, op) &&
-      !source(*anchors.begin()).meaning) {
+  // The first stated scale ends the layer before. What follows is a function of its 8 bits. 16 bits
+  // are too many for a table of each, so what follows those is a function of the floats.
+  if (is_16_bit_quantiser(graph_, op) ||
+      (op.type == "QuantizeLinear" && quantization_of(graph_, op) &&
+       !has_a_table_entry_for_each(source(*anchors.begin())))) {
     source(value);
     deferred_.erase(value);
   }
@@ -205,7 +223,8 @@ Source Draft::function_source(const std::string& value) {
     return from;
   }
   const std::string base = nearest_base(value);
-  return source(base).meaning ? of_quantised(value, base) : of_unscaled(value, base);
+  return has_a_table_entry_for_each(source(base)) ? of_quantised(value, base)
+                                                  : of_unscaled(value, base);
 }
 
 Source Draft::function_layer(const std::string& value, const std::string& base,
@@ -223,10 +242,12 @@ Source Draft::function_layer(const std::string& value, const std::string& base,
       activation.kind == Node::Kind::null || activation.scalar.starts_with("relu");
   const Source from = source(base);
   const LayerInput input =
-      operand(named, from, base, from.stored, from.meaning ? Takes::stored : Takes::any_width);
+      operand(named, from, base, from.stored,
+              has_a_table_entry_for_each(from) ? Takes::stored : Takes::any_width);
   Source made =
       layer(named, rescales ? "rescale" : "function", {input}, keys, from.stored, output, joins);
   if (output && is_stored_as_it_is(graph_.values.at(value))) made.meaning = {.type = output->type};
+  if (is_16_bit_quantiser(graph_, last)) made.meaning = as_stored(graph_.output(last).element);
   return made;
 }
 
@@ -240,16 +261,17 @@ Source Draft::of_quantised(const std::string& value, const std::string& base) {
   std::map<std::string, Numbers> known{{base, all_values_of(meaning)}};
   const Numbers values = evaluate(value, known);
 
-  const bool integers = is_stored_as_it_is(result);
+  const bool integers = is_stored_as_it_is(result) || is_16_bit_quantiser(graph_, op);
+  const Quantization as_integers = as_stored(result.element);
   const std::optional<Quantization> line = as_meaning(values, meaning.type);
-  if (line && (!integers || *line == Quantization{.type = byte_type(result.element)})) {
+  if (line && (!integers || *line == as_integers)) {
     from.meaning = line;
     from.label = label;
     return from;
   }
   Quantization output = label;
   if (integers) {
-    if (label.type != byte_type(result.element)) output = {.type = byte_type(result.element)};
+    if (label.type != as_integers.type) output = as_integers;
     if (op.type == "QuantizeLinear") output = quantization_of(graph_, op).value_or(output);
   } else if (const std::optional<Quantization> stated = wanted(value)) {
     output = *stated;
@@ -261,7 +283,7 @@ Source Draft::of_quantised(const std::string& value, const std::string& base) {
   SampledFunction table{TableAxis::of(label)};
   for (int i = 0; i < kTableEntries; ++i) {
     const double steps =
-        integers ? values[i] - output.zero_point
+        integers ? values[i] + as_integers.zero_point - output.zero_point
                  : std::nearbyint(as_element(Element::float32, values[i] / output.scale));
     table.values[i] = output.scale * std::clamp<double>(std::isnan(steps) ? 0 : steps,
                                                         lowest(output.type) - output.zero_point,
@@ -272,13 +294,26 @@ Source Draft::of_quantised(const std::string& value, const std::string& base) {
   return function_layer(value, base, table_activation(table), output, Joins::as_table);
 }
 
-// The base is the unrounded result of a layer, or floats that have no scale.
+Source Draft::of_line(const std::string& value, const std::string& base, const Affine& line) {
+  const Op& op = graph_.maker(value);
+  Source made = source(base);
+  for (const auto& [kind, number] : {std::pair("mul", line.gain), std::pair("add", line.offset)}) {
+    if (number == (kind == std::string_view("mul") ? 1 : 0)) continue;
+    made = layer(op, kind,
+                 {operand(op, made, base, made.stored, Takes::any_width),
+                  {.tensor = wide_tensor({number}, {1})}},
+                 {}, made.stored);
+  }
+  return made;
+}
+
+// The base is the unrounded result of a layer, floats that have no scale, or 16 bits.
 Source Draft::of_unscaled(const std::string& value, const std::string& base) {
   const Op& op = graph_.maker(value);
   const Value& result = graph_.values.at(value);
   const bool quantises = op.type == "QuantizeLinear" && quantization_of(graph_, op);
   std::optional<Quantization> output = quantises ? quantization_of(graph_, op) : wanted(value);
-  if (!output && is_stored_as_it_is(result)) output = {.type = byte_type(result.element)};
+  if (!output && is_stored_as_it_is(result)) output = as_stored(result.element);
   const VectorFunction function = [&](const Numbers& points) {
     std::map<std::string, Numbers> known{{base, points}};
     return evaluate(quantises ? op.inputs[0] : value, known);
@@ -286,9 +321,24 @@ Source Draft::of_unscaled(const std::string& value, const std::string& base) {
   const std::optional<Affine> line = as_affine(function);
   const bool same = line && std::abs(line->gain - 1) < 1e-7 && line->offset == 0;
   if (same && !output) return source(base);
+  if (Source from = source(base); same && from.has_16_bits() && from.meaning == output &&
+                                  from.label.value_or(*output) == output) {
+    from.label = output;
+    if (quantises) from.meaning = as_stored(result.element);
+    return from;
+  }
   if (same) return function_layer(value, base, {}, output, Joins::output_stage);
   const std::optional<Node> named = line ? std::nullopt : as_named(function, false);
-  if (named && (!output || named->scalar.starts_with("relu") || named->scalar == "gelu"))
+  const bool wide = output && output->type == Type::int16;
+  if (line && (!output || wide)) {
+    const Source made = of_line(value, base, *line);
+    if (!output) return made;
+    Source rounded =
+        layer(op, "rescale", {{made.layer}}, {}, made.stored, output, Joins::output_stage);
+    if (quantises) rounded.meaning = as_stored(result.element);
+    return rounded;
+  }
+  if (named && (!output || needs_no_table_of_results(*named, wide)))
     return function_layer(value, base, *named, output, Joins::output_stage);
   if (output) {
     const SampledFunction table =
@@ -296,21 +346,8 @@ Source Draft::of_unscaled(const std::string& value, const std::string& base) {
     // Less than a step and a half from the exact value is at most one from the rounded one.
     if (largest_error(table, function, *output) >= 1.25)
       graph_.departs(
-          op,
-          "no scale is stated for its input, and an interpolated table misses it by over a step");
+          op, "its input has more than 8 bits, and an interpolated table misses it by over a step");
     return function_layer(value, base, table_activation(table), output, Joins::output_stage);
-  }
-  if (line) {
-    Source made = source(base);
-    for (const auto& [kind, number] :
-         {std::pair("mul", line->gain), std::pair("add", line->offset)}) {
-      if (number == (kind == std::string_view("mul") ? 1 : 0)) continue;
-      made = layer(op, kind,
-                   {operand(op, made, base, made.stored, Takes::any_width),
-                    {.tensor = wide_tensor({number}, {1})}},
-                   {}, made.stored);
-    }
-    return made;
   }
   const SampledFunction table = sampled(function, kUsualAxis);
   if (std::ranges::max(table.values, {}, [](double y) { return std::abs(y); }) > 1000 &&

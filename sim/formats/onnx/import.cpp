@@ -95,7 +95,8 @@ Node output_entry(const Graph& graph, const GraphOutput& output, const std::stri
   Element element = is_real(output.element) ? output.element : value.element;
   if (element == Element::bfloat16) element = Element::float32;
   const bool fits = element == Element::int64 || element == Element::int32 ||
-                    element == Element::boolean || (is_byte(element) && graph.keeps_values());
+                    element == Element::boolean ||
+                    ((is_byte(element) || has_16_bits(element)) && graph.keeps_values());
   if (is_real(element) || fits) set(entry, "type", name_of(element));
   return entry;
 }
@@ -150,7 +151,7 @@ Node import_model(ReadContext& context, const std::filesystem::path& path,
 
   LayerList& layers = draft.layers();
   layers.join_layers();
-  if (graph.keeps_values()) layers.widen_results();
+  if (graph.keeps_values()) layers.widen_results(graph.mode == Mode::quantised);
   layers.settle_names();
   const std::vector<Node> nodes = layers.nodes();
   if (nodes.empty())

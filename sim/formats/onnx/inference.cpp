@@ -136,7 +136,9 @@ void infer(Graph& graph, Op& op, const std::vector<std::optional<Shape>>& hinted
   for (const std::string& name : op.outputs) {
     if (name.empty()) continue;
     Value& output = graph.values.at(name);
-    const bool data = output.shape && (looks_up || is_byte(output.element));
+    const bool data =
+        output.shape && (looks_up || is_byte(output.element) ||
+                         (op.type == "QuantizeLinear" && has_16_bits(output.element)));
     output.on_host = (op.on_host && !data) || (op.is({"ArgMax", "ArgMin"}));
   }
 }

@@ -12,32 +12,35 @@ bool is_one_of(const DraftLayer& layer, std::initializer_list<std::string_view> 
 }
 
 bool can_join(const DraftLayer& layer, const DraftLayer& before) {
+  const Node* output = layer.keys.find("output");
+  if (output != nullptr && output->require("type").scalar == "int16" && gives_only_bytes(before.op))
+    return false;
   if (!has_key(before.op, "output") || has(before, "output") != (layer.joins == Joins::as_table))
     return false;
   return !has(layer, "activation") ||
          (has_key(before.op, "activation") && !has(before, "activation"));
 }
 
-bool can_give_int32(const DraftLayer& layer) {
-  if (has(layer, "output")) return false;
+// A table has only 16 bits, and a mean without an output has its input's.
+Type widest_result(const DraftLayer& layer) {
+  if (has(layer, "output") || !has_key(layer.op, "output") || gives_only_bytes(layer.op) ||
+      is_one_of(layer, {"avgpool", "argmax", "argmin"}))
+    return Type::int8;
   const Node* activation = layer.keys.find("activation");
-  if (is_one_of(layer, {"add", "sub", "mul", "div", "max", "min", "prelu", "reduce", "concat",
-                        "rescale", "lstm", "gru"}))
-    return activation == nullptr || activation->scalar.starts_with("relu");
+  const bool table = activation != nullptr && !activation->scalar.starts_with("relu") &&
+                     activation->scalar != "gelu";
+  return table ? Type::int16 : Type::int32;
+}
+
+// A product's int32 is otherwise its plain sum.
+bool needs_a_scale(const DraftLayer& layer) {
   const Node* weights = layer.keys.find("weights");
   const Node* scale = weights != nullptr ? weights->find("scale") : nullptr;
   return is_one_of(layer, {"conv", "conv_transpose", "linear", "matmul"}) &&
-         activation == nullptr && (scale == nullptr || !scale->is_list());
+         (has(layer, "activation") || (scale != nullptr && scale->is_list()));
 }
 
-bool takes_int32_at(const DraftLayer& layer, std::size_t place) {
-  if (layer.op == "div") return place == 0;
-  if (layer.op == "reduce")
-    return layer.keys.require("function").scalar != "l2" &&
-           layer.keys.require("function").scalar != "sum_square";
-  const auto derives = []<class Op>(const Op&) { return std::is_base_of_v<TakesWide, Op>; };
-  return !has(layer, "reinterpret") && std::visit(derives, *find_layer_kind(layer.op));
-}
+Type narrower(Type a, Type b) { return size_of(a) < size_of(b) ? a : b; }
 
 }  // namespace
 
@@ -72,23 +75,27 @@ void LayerList::join_layers() {
   }
 }
 
-void LayerList::widen_results() {
-  std::vector<bool> wanted_in_8_bits(layers_.size());
-  for (const std::size_t layer : kept_) wanted_in_8_bits[survivor(layer)] = true;
+void LayerList::widen_results(bool quantised) {
+  std::vector<Type> taken(layers_.size(), Type::int32);  // by all of a layer's readers
+  for (const std::size_t layer : kept_)
+    taken[survivor(layer)] = quantised ? Type::int32 : Type::int8;
   for (std::size_t i = layers_.size(); i-- > 0;) {
     DraftLayer& layer = layers_[i];
     if (joined_.contains(i)) continue;
-    if (!wanted_in_8_bits[i] && can_give_int32(layer)) {
+    if (const Type type = narrower(taken[i], widest_result(layer));
+        type == Type::int32 || (type == Type::int16 && quantised)) {
       Node output;
-      set(output, "type", "int32");
+      set(output, "type", packsim::name_of(type));
+      if (type == Type::int32 && needs_a_scale(layer)) set(output, "scale", "auto");
       set(layer.keys, "output", output);
     }
-    for (std::size_t place = 0; place < layer.inputs.size(); ++place) {
-      const bool passes_on =
-          !has_key(layer.op, "output") && layer.op != "host" && wanted_in_8_bits[i];
-      if (const auto& input = layer.inputs[place].layer;
-          input && (passes_on || !takes_int32_at(layer, place)))
-        wanted_in_8_bits[survivor(*input)] = true;
+    const bool passes_on = !has(layer, "output") && layer.op != "host" &&
+                           (!has_key(layer.op, "output") || layer.op == "avgpool");
+    for (const LayerInput& input : layer.inputs) {
+      if (!input.layer) continue;
+      Type& of_input = taken[survivor(*input.layer)];
+      of_input = narrower(of_input, input.widest);
+      if (passes_on) of_input = narrower(of_input, taken[i]);
     }
   }
 }

@@ -13,7 +13,8 @@ namespace packsim::onnx_import {
 struct LayerInput {
   std::optional<std::size_t> layer;
   Node tensor;
-  std::string side_output;  // such as "/cell"
+  std::string side_output;    // such as "/cell"
+  Type widest = Type::int32;  // that its reader takes
 };
 
 // What a layer that only changes each element may become in the layer before it, if nothing else
@@ -33,6 +34,8 @@ struct DraftLayer {
   Joins joins = Joins::never;
 };
 
+inline bool gives_only_bytes(std::string_view op) { return op == "lrn" || op == "resize"; }
+
 class LayerList {
  public:
   std::size_t append(DraftLayer layer);
@@ -40,9 +43,10 @@ class LayerList {
   void keep(std::size_t layer) { kept_.insert(layer); }
 
   void join_layers();
-  // A result that no scale is stated for stays exact as int32, where its layer can give that and
-  // all its readers take it.
-  void widen_results();
+  // A result that no scale is stated for becomes int32, where its layer can give that and all its
+  // readers take it. In a quantised model so do the outputs, and others become int16 where they
+  // can.
+  void widen_results(bool quantised);
   // A name that is taken gets a number, and a layer without one is named after its input.
   void settle_names();
 

@@ -44,17 +44,37 @@ void quantise_all(Numbers& numbers, const Quantization& q) {
   for (double& number : numbers) number = std::nearbyint(number / q.scale) + q.zero_point;
 }
 
-// A float input is quantised as a workload's own would be, in double precision. Folding works in
-// single, where a quotient next to a tie may fall on its other side.
+// Floats as they are, and integers as they are stored. A float input is quantised as a workload's
+// own would be, in double precision. Folding works in single, where a quotient next to a tie may
+// fall on its other side.
 Numbers numbers_of_leaf(const Graph& graph, const std::string& value) {
   const Op& maker = graph.maker(value);
   const std::optional<Quantization> q =
       maker.type == "QuantizeLinear" ? quantization_of(graph, maker) : std::nullopt;
-  if (!q || graph.input(maker, 0).maker || graph.input(maker, 0).constant())
-    return graph.values.at(value).numbers();
+  if (!q || graph.input(maker, 0).maker || graph.input(maker, 0).constant()) {
+    const Value& leaf = graph.values.at(value);
+    Numbers numbers = leaf.numbers();
+    if (has_16_bits(leaf.element)) quantise_all(numbers, as_stored(leaf.element));
+    return numbers;
+  }
   Numbers numbers = graph.input(maker, 0).numbers();
   quantise_all(numbers, *q);
   return numbers;
+}
+
+// The finest scale of this type that holds the numbers, and whether it holds them exactly.
+std::pair<Quantization, bool> fitted(const Numbers& numbers, Type type) {
+  const double scale = symmetric_scale(numbers, highest(type));
+  const auto is_exact = [&](double x) { return std::abs(std::remainder(x, scale)) < 1e-4 * scale; };
+  return {{type, scale}, std::ranges::all_of(numbers, is_exact)};
+}
+
+// For floats that are known, but have no scale: 8 bits if those hold them, or else the widest.
+Quantization fitted_meaning(Graph& graph, const std::string& value, const Numbers& numbers,
+                            Type widest) {
+  if (const auto [bytes, exact] = fitted(numbers, Type::int8); exact) return bytes;
+  graph.guess(label_of(graph, value));
+  return fitted(numbers, widest).first;
 }
 
 // From [K, filters] to `shape`, which is [filters, K].
@@ -80,12 +100,13 @@ struct StatedScales {
 std::optional<StatedScales> stated_scales(const Graph& graph, const std::string& value,
                                           const WeightLayout& layout) {
   const Op& source = graph.maker(value);
-  if (source.type != "DequantizeLinear" || !is_byte(graph.input(source, 0).element))
-    return std::nullopt;
+  if (source.type != "DequantizeLinear" || source.flag("block_size")) return std::nullopt;
+  const Element element = graph.input(source, 0).element;
+  if (!is_byte(element) && !is_nibble(element)) return std::nullopt;
   StatedScales stated{.stored = source.inputs[0],
                       .scales = graph.setting(source, "scale", 1).value(),
                       .zero_points = graph.setting(source, "zero point", 2).value_or(Numbers{0})};
-  const Type type = byte_type(graph.input(source, 0).element);
+  const Type type = as_stored(element).type;
   const auto is_legal = [](double scale) { return scale >= 1e-30 && scale <= 1e30; };
   if (!std::ranges::all_of(stated.scales, is_legal)) return std::nullopt;
   stated.first = {type, stated.scales.at(0),
@@ -118,18 +139,8 @@ bool share_zero_point(Numbers& numbers, const StatedScales& stated, Quantization
 
 }  // namespace
 
-std::optional<Quantization> fitted_meaning(Graph& graph, const std::string& value) {
-  const Value& leaf = graph.values.at(value);
-  if (!has_own_numbers(graph, leaf)) return std::nullopt;
-  const Numbers numbers = leaf.numbers();
-  const double scale = symmetric_scale(numbers, 127);
-  const auto is_exact = [&](double x) { return std::abs(std::remainder(x, scale)) < 1e-4 * scale; };
-  if (!std::ranges::all_of(numbers, is_exact)) graph.guess(label_of(graph, value));
-  return Quantization{.scale = scale};
-}
-
 Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
-                  const std::optional<Quantization>& meaning, bool wide) {
+                  const std::optional<Quantization>& meaning, Type widest) {
   const Value& leaf = graph.values.at(value);
   Node node;
   if (!has_own_numbers(graph, leaf)) {
@@ -137,10 +148,10 @@ Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
     if (meaning) set_quantization(node, *meaning);
     return node;
   }
-  Numbers numbers = numbers_of_leaf(graph, value);
+  Numbers numbers = meaning ? numbers_of_leaf(graph, value) : leaf.numbers();
   if (std::ssize(numbers) != element_count(shape) || numbers.empty())
     throw Unsupported("with given values on a ragged or empty tensor");
-  if (!meaning && wide) {
+  if (!meaning && widest == Type::int32) {
     const double lsb = wide_scale(numbers);
     const auto is_lost = [&](double x) {
       return std::abs(std::remainder(x, lsb)) > std::max(std::abs(x) / 256, 1e-6);
@@ -149,8 +160,8 @@ Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
       graph.guess(label_of(graph, value));
     return wide_tensor(numbers, shape);
   }
-  const Quantization q = meaning ? *meaning : fitted_meaning(graph, value).value();
-  if (!is_byte(leaf.element)) quantise_all(numbers, q);
+  const Quantization q = meaning ? *meaning : fitted_meaning(graph, value, numbers, widest);
+  if (!is_byte(leaf.element) && !(meaning && has_16_bits(leaf.element))) quantise_all(numbers, q);
   return file_tensor(numbers, shape, q);
 }
 
@@ -158,13 +169,18 @@ Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& l
   const std::optional<StatedScales> stated = stated_scales(graph, value, layout);
   const Value& leaf = graph.values.at(stated ? stated->stored : value);
   Quantization q = stated ? stated->first : Quantization{};
+  if (const Op& source = graph.maker(value);
+      source.type == "DequantizeLinear" && is_nibble(graph.input(source, 0).element))
+    graph.note(
+        "some 4-bit weights take a byte each: only those of a matrix, by filter or in "
+        "blocks of a multiple of 32 channels, are packed");
   Node node;
   Numbers own_zero_points;
   if (has_own_numbers(graph, leaf)) {
     Numbers numbers = leaf.numbers();
     require(std::ssize(numbers) == element_count(layout.shape) && !numbers.empty());
     if (!stated) {
-      q = fitted_meaning(graph, value).value();
+      q = fitted_meaning(graph, value, numbers, Type::int8);
       quantise_all(numbers, q);
     } else if (!share_zero_point(numbers, *stated, q)) {
       if (layout.groups != 1 || (layout.filter_axis == 1 && !layout.transposed))
@@ -184,6 +200,20 @@ Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& l
     scales.insert(scales.end(), stated->scales.begin(), stated->scales.end());
   set(node, "scale", scales);
   return node;
+}
+
+Node gain_tensor(Graph& graph, const std::string& value, Index count) {
+  const WeightLayout layout{{count}};
+  const Value& leaf = graph.values.at(value);
+  if (!graph.keeps_values() || !leaf.has_numbers() || stated_scales(graph, value, layout) ||
+      fitted(leaf.numbers(), Type::int8).second)
+    return weight_tensor(graph, value, layout);
+  Numbers numbers = leaf.numbers();
+  require(std::ssize(numbers) == count);
+  const std::optional<Quantization> stated = quantization_of(graph, graph.maker(value));
+  const Quantization q = stated ? *stated : fitted_meaning(graph, value, numbers, Type::int16);
+  quantise_all(numbers, q);
+  return file_tensor(numbers, layout.shape, q);
 }
 
 Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape) {

@@ -10,13 +10,10 @@ namespace packsim::onnx_import {
 // Each has the value's own numbers where the graph keeps them, or if the user gave them. Otherwise
 // they are generated. Where packsim must choose a scale for them, the graph notes that.
 
-// With `meaning`, floats are quantised so, and integers mean that. Without it, floats are int32 if
-// `wide` allows it.
+// With `meaning`, floats are quantised so, and integers mean that. Without it, floats take the
+// `widest` type.
 Node input_tensor(Graph& graph, const std::string& value, const Shape& shape,
-                  const std::optional<Quantization>& meaning, bool wide);
-
-// The scale that 8 bits give floats which are known, but have none.
-std::optional<Quantization> fitted_meaning(Graph& graph, const std::string& value);
+                  const std::optional<Quantization>& meaning, Type widest);
 
 struct WeightLayout {
   Shape shape;  // as the layer has it
@@ -28,6 +25,9 @@ struct WeightLayout {
 
 // It has only a shape if the weights are generated, and no scale is stated for them.
 Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& layout);
+
+// A norm's weights, which are int16 where 8 bits would not hold them.
+Node gain_tensor(Graph& graph, const std::string& value, Index count);
 
 // A bias with a scale of its own.
 Node shift_tensor(Graph& graph, const std::string& value, const Shape& shape);

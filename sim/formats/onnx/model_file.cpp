@@ -42,6 +42,8 @@ Encoding encoding_of(Element element) {
                 return std::bit_cast<float>(std::uint32_t{read_as<std::uint16_t>(b, i)} << 16);
               }};
     case Element::int8: return plain<std::int8_t>();
+    case Element::int4:  // two in each of these
+    case Element::uint4:
     case Element::uint8:
     case Element::boolean: return plain<std::uint8_t>();
     case Element::int16: return plain<std::int16_t>();
@@ -74,8 +76,10 @@ std::string external_bytes(const Proto& tensor, const Origin& model, Bytes size)
                            {parse_integer(keys["offset"]).value_or(-1), size});
 }
 
-Numbers decode(const Proto& tensor, const Origin& file, Index count) {
-  const Encoding encoding = encoding_of(element_numbered(tensor.data_type()));
+Numbers decode(const Proto& tensor, const Origin& file, Index elements) {
+  const Element element = element_numbered(tensor.data_type());
+  const Encoding encoding = encoding_of(element);
+  const Index count = is_nibble(element) ? ceil_div(elements, 2) : elements;
   const auto refuse = [&](const char* why) {
     return InputError(
         fmt::format("{}: the tensor '{}' {}", file.path.string(), tensor.name(), why));
@@ -97,7 +101,7 @@ Numbers decode(const Proto& tensor, const Origin& file, Index count) {
     numbers.push_back(encoding.read(reinterpret_cast<const Byte*>(raw.data()), i));
   if (std::ssize(numbers) != count)
     throw refuse("does not have the elements of its shape; save it again");
-  return numbers;
+  return is_nibble(element) ? nibbles_of(numbers, element, elements) : numbers;
 }
 
 // `owner` keeps the tensor alive.
@@ -148,8 +152,9 @@ class ModelReader {
     Value value = value_of(proto, owner_, file_);
     // A header may claim any size, but only so many bytes are there.
     const bool outside = proto.data_location() == Proto::EXTERNAL;
-    graph_.stored_elements +=
-        std::min<Index>(value.count(), outside ? INT32_MAX : proto.ByteSizeLong());
+    graph_.stored_elements += std::min<Index>(
+        value.count(),
+        outside ? INT32_MAX : proto.ByteSizeLong() * (is_nibble(value.element) ? 2 : 1));
     return value;
   }
 

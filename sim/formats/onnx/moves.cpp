@@ -9,11 +9,16 @@ namespace packsim::onnx_import {
 void Translation::add_move(const Op& op, std::string kind, Node keys, const Shape& input,
                            const Shape& output) {
   Source from = draft_.source(op.inputs[0]);
-  const Takes takes =
-      (kind == "maxpool" || kind == "resize") && from.int32 ? Takes::bytes : Takes::stored;
-  Source made =
-      draft_.layer(op, std::move(kind), {draft_.operand(op, from, op.inputs[0], input, takes)},
-                   std::move(keys), output);
+  Type widest = Type::int32;
+  if (kind == "maxpool" || kind == "resize")
+    widest = kind == "maxpool" && input.size() == 4 ? Type::int16 : Type::int8;
+  const bool narrows =
+      (from.int32 && widest != Type::int32) || (from.has_16_bits() && widest == Type::int8);
+  const Takes takes = narrows ? Takes::bytes : Takes::stored;
+  LayerInput moved = draft_.operand(op, from, op.inputs[0], input, takes);
+  moved.widest = widest;
+  if (narrows && from.has_16_bits()) from.meaning = from.label = in_8_bits(from.meaning.value());
+  Source made = draft_.layer(op, std::move(kind), {moved}, std::move(keys), output);
   made.meaning = from.meaning;
   made.label = from.label ? from.label : from.meaning;
   made.int32 = from.int32 && takes == Takes::stored;

@@ -1,10 +1,16 @@
 // The part of Translation for operators that have MACs.
 #include "sim/formats/onnx/attributes.h"
 #include "sim/formats/onnx/bias.h"
+#include "sim/formats/onnx/int4_weights.h"
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
 namespace {
+
+// Of a product whose sums have so many terms.
+Takes first_operand_of(Index terms) {
+  return terms <= kMostTermsOfInt16 ? Takes::up_to_16_bits : Takes::bytes;
+}
 
 void check_plain_cell(const Graph& graph, const Op& op) {
   if (op.has_input(7) || op.flag("input_forget"))
@@ -25,17 +31,25 @@ void check_plain_cell(const Graph& graph, const Op& op) {
 Node Translation::weights(const Op& op, std::size_t input, const WeightLayout& layout) {
   if (draft_.source(draft_.anchor_of(op.inputs.at(input))).layer)
     throw Unsupported("with weights that are computed");
+  if (std::optional<Node> int4 = int4_tensor(graph_, op.inputs[input], layout)) return *int4;
   return weight_tensor(graph_, op.inputs[input], layout);
 }
 
 void Translation::add_product(const Op& op, std::string kind, Node keys, const WeightLayout& layout,
                               const Shape& input, const Shape& output) {
-  const LayerInput x = operand(op, 0, input);
+  const Takes takes =
+      input.size() == 5 && kind != "linear"
+          ? Takes::bytes
+          : first_operand_of(
+                element_count(layout.shape) /
+                keys.require(kind == "linear" ? "features" : "filters").integer(1, kLongestAxis));
+  const LayerInput x = operand(op, 0, input, takes);
   Node tensor = weights(op, 1, layout);
   if (op.has_input(2)) {
     if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
       throw Unsupported("with a bias that is computed");
-    const std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
+    std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
+    if (takes == Takes::bytes && meaning && is_wide(meaning->type)) meaning = in_8_bits(*meaning);
     set(keys, "bias",
         bias_tensor(graph_, op, meaning ? std::optional(meaning->scale) : std::nullopt, tensor,
                     layout));
@@ -70,7 +84,10 @@ void Translation::convolve_transposed(const Op& op) {
 }
 
 void Translation::multiply(const Op& op) {
-  const auto matrices = [&](std::size_t i) { return operand(op, i, graph_.shape(op, i)); };
+  const auto matrices = [&](std::size_t i) {
+    const Shape& shape = graph_.shape(op, i);
+    return operand(op, i, shape, i == 0 ? first_operand_of(shape.back()) : Takes::bytes);
+  };
   Shape output = graph_.output_shape(op);
   // The product of two vectors is a matrix of one element.
   if (output.empty())

@@ -149,6 +149,54 @@ bool linear_softmax(Rewriter& r, const Op& node) {
   return define_quantised(r, node, r.reshape(r.transpose(shares, {0, 2, 1}), shape), 3);
 }
 
+// A matrix of unsigned integers of 4 or 8 bits, from one whose rows are packed and padded.
+std::string unpacked_rows(Rewriter& r, const Value& packed, const Shape& shape, Index bits) {
+  require(packed.count() % shape[0] == 0 && packed.count() / shape[0] * 8 >= shape[1] * bits);
+  const std::string name = r.constant({1}, {0}, bits == 4 ? Element::uint4 : Element::uint8);
+  Value& rows = r.graph().values.at(name);
+  rows.shape = shape;
+  rows.numbers = [packed, shape, bits] {
+    Numbers all = packed.numbers();
+    if (bits == 4) all = nibbles_of(all, Element::uint4, 2 * std::ssize(all));
+    const Index pitch = std::ssize(all) / shape[0];
+    for (Index i = 0; i < element_count(shape); ++i)
+      all[i] = all[i / shape[1] * pitch + i % shape[1]];
+    all.resize(element_count(shape));
+    return all;
+  };
+  return name;
+}
+
+// Its inputs: A, the packed weights, their scales and zero points, an order of the groups, a bias.
+bool product_with_packed_weights(Rewriter& r, const Op& node) {
+  const Graph& graph = r.graph();
+  const Index bits = node.integer("bits", 4);
+  const Index block = node.integer("block_size", 0);
+  const Shape shape{node.integer("N", 0), node.integer("K", 0)};
+  require(block > 0 && shape[0] > 0 && shape[1] > 0 && checked_count(shape) > 0);
+  if (bits != 4 && bits != 8) throw Unsupported("with other than 4 or 8 bits");
+  for (const std::size_t i : {1, 3}) {
+    if (node.has_input(i) &&
+        !(graph.input(node, i).constant() && graph.input(node, i).element == Element::uint8))
+      throw Unsupported("with weights or zero points that are no constants of uint8");
+  }
+  if (node.has_input(4)) throw Unsupported("with groups in another order");
+  const Shape blocks{shape[0], ceil_div(shape[1], block)};
+  const std::string zero_points =
+      node.has_input(3)
+          ? unpacked_rows(r, graph.input(node, 3), blocks, bits)
+          : r.op("Expand",
+                 {r.scalar(bits == 4 ? 8 : 128, bits == 4 ? Element::uint4 : Element::uint8)},
+                 {{"shape", Attribute::of(blocks)}});
+  const std::string weights =
+      r.op("DequantizeLinear",
+           {unpacked_rows(r, graph.input(node, 1), shape, bits),
+            r.reshape(node.inputs.at(2), blocks), zero_points},
+           {{"axis", Attribute::of(1.0)}, {"block_size", Attribute::of(block)}});
+  return r.define(node, r.op("packsim.Linear", {node.inputs.at(0), weights, node.input_or_none(5)},
+                             {{"transB", Attribute::of(1.0)}}));
+}
+
 template <std::size_t kBias>
 bool product_in_floats(Rewriter& r, const Op& node) {
   if (r.graph().keeps_values()) throw Unsupported("outside a dynamically quantised model");
@@ -192,6 +240,7 @@ Expansions quantised_nodes() {
       {"QLinearReduceMean", linear_single, "axes keepdims"},
       {"QLinearSoftmax", linear_softmax, "axis opset"},
       {"NhwcMaxPool", channels_last_pool, "auto_pad ceil_mode dilations kernel_shape pads strides"},
+      {"MatMulNBits", product_with_packed_weights, "K N accuracy_level bits block_size"},
       {"DynamicQuantizeMatMul", product_in_floats<4>, ""},
       {"MatMulIntegerToFloat", product_in_floats<6>, ""}};
 }

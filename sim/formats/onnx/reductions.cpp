@@ -1,15 +1,27 @@
 // The part of Translation for pools, reductions and norms.
+#include "models/tensor/normalisation.h"
 #include "sim/formats/onnx/attributes.h"
 #include "sim/formats/onnx/translation.h"
 
 namespace packsim::onnx_import {
+namespace {
+
+Takes input_of_a_norm(Index length) {
+  return length <= longest_normalised_row(Type::int32) ? Takes::any_width : Takes::up_to_16_bits;
+}
+
+}  // namespace
 
 void Translation::add_mean(const Op& op, std::string kind, Node keys, const Shape& input,
                            const Shape& output) {
-  const std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
+  // A window is no larger than its map.
+  const bool small_maps = input.size() == 4 && input[2] * input[3] <= kMostTermsOfInt16;
+  const Takes takes = kind == "avgpool" && small_maps ? Takes::up_to_16_bits : Takes::bytes;
+  std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
+  if (takes == Takes::bytes && meaning && is_wide(meaning->type)) meaning = in_8_bits(*meaning);
   const bool keeps_scale =
       meaning && is_real(graph_.output(op).element) && !draft_.wanted(op.outputs[0]);
-  add_layer(op, std::move(kind), {operand(op, 0, input)}, std::move(keys), output);
+  add_layer(op, std::move(kind), {operand(op, 0, input, takes)}, std::move(keys), output);
   if (!keeps_scale) return;
   Source made = draft_.source(op.outputs[0]);
   made.meaning = made.label = meaning;
@@ -103,7 +115,9 @@ void Translation::set_affine(const Op& op, Node& keys, Index count) {
     if (op.has_input(2)) throw Unsupported("with a bias and no scale");
     return set(keys, "affine", false);
   }
-  if (const Node gains = weights(op, 1, {{count}}); graph_.keeps_values())
+  if (draft_.source(draft_.anchor_of(op.inputs[1])).layer)
+    throw Unsupported("with weights that are computed");
+  if (const Node gains = gain_tensor(graph_, op.inputs[1], count); graph_.keeps_values())
     set(keys, "weights", gains);
   if (!op.has_input(2)) return;
   if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
@@ -117,7 +131,7 @@ void Translation::normalise_rows(const Op& op) {
   Shape rows(shape.begin(), shape.begin() + axis);
   rows.push_back(count_between(shape, axis, shape.size()));
   rows = stored_shape(rows);
-  const LayerInput x = operand(op, 0, rows);
+  const LayerInput x = operand(op, 0, rows, input_of_a_norm(rows.back()));
   Node keys;
   set_affine(op, keys, rows.back());
   add_layer(op, op.type == "RMSNormalization" ? "rmsnorm" : "layernorm", {x}, keys, rows);
@@ -126,7 +140,9 @@ void Translation::normalise_rows(const Op& op) {
 void Translation::normalise_groups(const Op& op) {
   const Shape& shape = graph_.shape(op, 0);
   const Index groups = op.integer("num_groups", 1);
-  const LayerInput x = operand(op, 0, shape);
+  const LayerInput x =
+      operand(op, 0, shape,
+              input_of_a_norm(count_between(shape, 1, shape.size()) / std::max<Index>(groups, 1)));
   Node keys;
   if (groups != shape[1]) set(keys, "groups", groups);
   set_affine(op, keys, shape[1]);

@@ -34,13 +34,27 @@ Shapes shapes::of_indices(const Graph& g, const Op& op) {
 }
 
 Shapes shapes::scaled(const Graph& g, const Op& op) {
-  if (op.flag("block_size")) throw Unsupported("in blocks");
+  const Index block = op.integer("block_size", 0);
+  const bool of_weights = g.input(op, 0).constant() && g.input(op, 1).constant();
+  if (block != 0 && !of_weights) throw Unsupported("in blocks, of a tensor that is no constant");
   const Shape& shape = g.shape(op, 0);
   const bool typed = op.type == "DequantizeLinear" || op.has_input(2) || !op.flag("output_dtype") ||
                      range_of(element_numbered(op.integer("output_dtype", 0)));
   const bool reads_integers = op.type == "QuantizeLinear" || range_of(g.input(op, 0).element);
   if (!typed || !reads_integers || (op.has_input(2) && !range_of(g.input(op, 2).element)))
-    throw Unsupported("with a type that is no integer of 8, 16 or 32 bits");
+    throw Unsupported("with a type that is no integer of 4 to 32 bits");
+  const bool nibbles = is_nibble(g.input(op, 0).element) ||
+                       (op.has_input(2) && is_nibble(g.input(op, 2).element)) ||
+                       is_nibble(element_numbered(op.integer("output_dtype", 0)));
+  if (nibbles && !of_weights) throw Unsupported("to 4 bits, of a tensor that is no constant");
+  if (block != 0) {
+    require(block > 0);
+    Shape blocks = shape;
+    Index& along = blocks[resolve_axis(op.integer("axis", 1), shape.size())];
+    along = ceil_div(along, block);
+    require(g.shape(op, 1) == blocks && (!op.has_input(2) || g.shape(op, 2) == blocks));
+    return {shape};
+  }
   for (const std::size_t i : {1, 2}) {
     const Index count = i == 1 || op.has_input(i) ? g.input(op, i).count() : 1;
     require(count == 1 || count == shape[resolve_axis(op.integer("axis", 1), shape.size())]);

@@ -69,9 +69,11 @@ std::optional<std::size_t> Translation::finish(const GraphOutput& output) {
     return std::nullopt;
   const Op op = value.maker ? *value.maker : Op{"output", output.name};
   Source from = draft_.source(output.value);
-  if (wide_integers && graph_.keeps_values()) {
+  const bool stored_16_bits =
+      has_16_bits(value.element) && from.meaning == as_stored(value.element);
+  if (wide_integers && !stored_16_bits && graph_.keeps_values()) {
     if (from.int32) return from.layer;
-    if (from.layer) throw Unsupported("that gives integers of more than 8 bits as an output");
+    if (from.layer) throw Unsupported("that gives wide integers as an output");
     return std::nullopt;
   }
   if (from.layer && element_count(from.stored) != value.count()) return from.layer;  // it is ragged
@@ -102,7 +104,7 @@ void Translation::add_layer(const Op& op, std::string kind, std::vector<LayerInp
   std::optional<Quantization> output = draft_.wanted(op.outputs[0]);
   const bool int32 = graph_.keeps_values() && element == Element::int32;
   if (graph_.keeps_values() && (is_byte(element) || element == Element::boolean)) {
-    output = {.type = byte_type(element)};
+    output = as_stored(element);
     if (!op.is({"Max", "Min", "Concat", "ReduceMax", "ReduceMin"}))
       graph_.departs(
           op,
@@ -111,6 +113,11 @@ void Translation::add_layer(const Op& op, std::string kind, std::vector<LayerInp
     set(wide, "type", "int32");
     if (!op.flag("sums")) set(wide, "scale", 1);
     set(keys, "output", wide);
+  }
+  const bool of_volumes = kind == "avgpool" && shape.size() == 5;
+  if (output && is_wide(output->type) && (gives_only_bytes(kind) || of_volumes)) {
+    graph_.departs(op, "it gives only 8 bits of a result that has 16");
+    output = in_8_bits(*output);
   }
   Source made = draft_.layer(op, std::move(kind), std::move(inputs), std::move(keys), shape,
                              int32 ? std::nullopt : output);
@@ -153,10 +160,10 @@ void Translation::combine(const Op& op) {
 void Translation::rotate(const Op& op) {
   Node keys;
   if (op.flag("interleaved")) set(keys, "interleaved", true);
-  add_layer(
-      op, "rotary",
-      {operand(op, 0, graph_.shape(op, 0)), operand(op, 1, graph_.shape(op, 1), Takes::any_width)},
-      keys, graph_.output_shape(op));
+  add_layer(op, "rotary",
+            {operand(op, 0, graph_.shape(op, 0), Takes::up_to_16_bits),
+             operand(op, 1, graph_.shape(op, 1), Takes::any_width)},
+            keys, graph_.output_shape(op));
 }
 
 void set_window(Node& keys, const Window& w) {

@@ -88,6 +88,9 @@ class OutputReader {
                       "dequantised; use int32",
                       layer.name));
     }
+    if (type == OutputType::uint16 && !workload_.output(layer).is(Type::int16))
+      node.fail(
+          fmt::format("only int16 can be saved as uint16, and layer '{}' is none", layer.name));
     return type;
   }
 

@@ -145,8 +145,10 @@ OutputSpec read_output(InputFiles& files, const Node& node) {
   OutputSpec spec;
   node.allow({"type", "scale", "zero_point"});
   read_type_and_zero_point(node, spec);
-  if (const Node* scale = node.find("scale"))
-    spec.scale = only_scale(*scale, read_scales(files, *scale));
+  if (const Node* scale = node.find("scale")) {
+    spec.scaled = lower_case(scale->scalar) == "auto";
+    if (!spec.scaled) spec.scale = only_scale(*scale, read_scales(files, *scale));
+  }
   return spec;
 }
 

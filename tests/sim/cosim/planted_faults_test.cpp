@@ -34,9 +34,8 @@ constexpr std::array<PlantedFault, 7> kPlantedFaults{{
     {"Accumulator", "sum_scatter.sv", "(overwrite ? '0 : old_sums[AT+:32])",
      "(overwrite ? '0 : old_sums[AT+:32] + 32'(PLANTED && old_sums[AT+:14] == 14'd4321))",
      "product"},
-    {"Requantiser", "scaling_lane.sv", "(KEPT + 1)'(up)",
-     "(KEPT + 1)'(up) + (KEPT + 1)'(PLANTED && whole_q[KEPT-1:0] == 13 && half_q)",
-     "requantisation"},
+    {"Requantiser", "scaling_lane.sv", "32'(up)",
+     "32'(up) + 32'(PLANTED && whole_q == 13 && half_q)", "requantisation"},
     {"Transposer", "turn_mover.sv", "    if (turned_q) begin",
      "    if (PLANTED && FILLS && write_data_o[40+:8] == 8'd23 && write_addresses_o[5:4] == 2'd1) "
      "write_data_o[40] = 1'b0;\n    if (turned_q) begin",

@@ -20,18 +20,20 @@ class RandomRequantisations {
   // Also writes its sums and tables.
   Requantise next(Buffers& buffers) {
     Requantise r = placed();
-    // A factor near 2^-bits leaves most results between their bounds.
-    const int bits = static_cast<int>(between(1, 32));
+    // The sums of two planes do not wrap with their bias.
+    const int bits = static_cast<int>(between(1, r.planes ? 31 : 32));
+    // A factor near 2^-excess leaves most results between their bounds.
+    const Index excess = bits + (r.planes ? 8 : 0) - 8 * (size_of(r.finish.type) - 1);
     const auto fill = [&](Address first, Index count, auto draw) {
       for (Index i = 0; i < count; ++i) {
         const auto value = draw();
         std::memcpy(buffers.accumulators(first + i * Bytes{sizeof value}), &value, sizeof value);
       }
     };
-    fill(r.sums, r.rows * r.sum_row(), [&] { return number(bits); });
+    fill(r.sums, r.sum_rows() * r.sum_row(), [&] { return number(bits); });
     if (r.bias) fill(*r.bias, r.columns, [&] { return number(bits); });
-    if (r.multipliers) fill(*r.multipliers, r.columns, [&] { return factor(bits); });
-    r.to_output = factor(bits);
+    if (r.multipliers) fill(*r.multipliers, r.columns, [&] { return factor(excess); });
+    r.to_output = factor(excess);
     return r;
   }
 
@@ -48,20 +50,20 @@ class RandomRequantisations {
   }
 
   // Mantissas of few bits make ties.
-  Multiplier factor(int bits) {
+  Multiplier factor(Index excess) {
     const Index dropped = one_in(2) ? 0 : between(26, 30);
     const Index mantissa = one_in(8) ? INT32_MAX : between(0, INT32_MAX) >> dropped << dropped;
-    const Index shift = one_in(4) ? between(0, 120) : bits + between(20, 26);
+    const Index shift = one_in(4) ? between(0, 120) : std::max<Index>(0, excess + between(20, 26));
     return {static_cast<std::int32_t>(mantissa), static_cast<std::int32_t>(shift)};
   }
 
   OutputStage finish() {
-    if (one_in(4)) return {.type = Type::int32};
-    const bool is_signed = one_in(2);
-    const Index least = is_signed ? -128 : 0;
-    const Index zero_point = between(least, least + 255);
-    const Index high = one_in(4) ? between(zero_point, least + 255) : least + 255;
-    return {.type = is_signed ? Type::int8 : Type::uint8,
+    const Type type =
+        std::array{Type::int8, Type::uint8, Type::int16, Type::int32}.at(between(0, 3));
+    const Index least = lowest(type);
+    const Index zero_point = type == Type::int32 ? 0 : between(least, highest(type));
+    const Index high = one_in(4) ? between(zero_point, highest(type)) : highest(type);
+    return {.type = type,
             .zero_point = static_cast<std::int32_t>(zero_point),
             .low = static_cast<std::int32_t>(one_in(4) ? zero_point : least),
             .high = static_cast<std::int32_t>(high)};
@@ -80,6 +82,8 @@ class RandomRequantisations {
       Requantise r{.rows = between(1, 14),
                    .columns = between(1, 2 * config_.requantiser_lanes() + 3),
                    .finish = finish()};
+      r.scales_int32 = r.finish.type == Type::int32 && one_in(2);
+      r.planes = !r.keeps_sums() && one_in(3);
       r.sum_pitch = pitch(r.columns);
       r.result_pitch = pitch(r.columns);
       const Address first = between(0, config_.banks() - 1) * bank;
@@ -89,9 +93,10 @@ class RandomRequantisations {
         end = address + bytes;
         return address;
       };
-      r.sums = take(4 * r.rows * r.sum_row(), 4);
+      r.sums = take(4 * r.sum_rows() * r.sum_row(), 4);
       if (one_in(2)) r.bias = take(4 * r.columns, 1);
-      if (one_in(2)) r.multipliers = take(Bytes{sizeof(Multiplier)} * r.columns, 1);
+      if (!r.keeps_sums() && one_in(2))
+        r.multipliers = take(Bytes{sizeof(Multiplier)} * r.columns, 1);
       r.results = take(size_of(r.finish.type) * r.rows * r.result_row(), 1);
       if (end <= first + bank) return r;
     }
