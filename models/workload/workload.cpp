@@ -62,7 +62,7 @@ std::vector<std::string> notes_of(const Workload& workload) {
   if (fidelity_of(workload) != Fidelity::generated &&
       std::ranges::any_of(workload.steps, given_int4))
     notes.emplace_back(
-        "int4 weights are lossy: expect results well below those of the trained model");
+        "int4 weights are lossy: expect clearly less accuracy than with int8 weights");
   std::map<std::string, int> counts;
   for (const Skipped& skipped : workload.skipped) ++counts[skipped.op];
   std::string list;

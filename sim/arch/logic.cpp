@@ -175,8 +175,8 @@ OperandLogic operand_logic(const Config& config, Buffer buffer, const Runs& runs
 // Each slot holds its group's multiplier and offset, and each of its weights has a small
 // multiplier.
 double expander_logic(const Runs& weights) {
-  constexpr double kSlot = 600;
-  constexpr double kWeight = 250;
+  constexpr double kSlot = 320;
+  constexpr double kWeight = 290;
   return to_real(weights.direct_slots) * (kSlot + to_real(weights.elements) * kWeight);
 }
 
@@ -206,7 +206,7 @@ StreamLogic transposer_logic(const Config& config) {
           .crossed = within / to_real(slots * run)};
 }
 
-constexpr double kRequantiserLane = 18000;
+constexpr double kRequantiserLane = 19700;
 
 StreamLogic requantiser_logic(const Config& config) {
   constexpr double kWalker = 12000;

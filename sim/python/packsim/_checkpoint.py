@@ -48,13 +48,12 @@ def _fetched(source: str, files: list[str]) -> Path:
     """The folder that has those of the files that exist."""
     if os.path.isdir(source):
         return Path(source)
-    hub = _needed("huggingface_hub")
+    hub, errors, utils = (_needed(f"huggingface_hub{part}") for part in ("", ".errors", ".utils"))
+    shows_bars = is_watched() and len(files) > 1
     try:
-        with nullcontext() if is_watched() and len(
-            files
-        ) > 1 else hub.utils.disable_progress_bars():
+        with nullcontext() if shows_bars else utils.disable_progress_bars():
             return Path(hub.snapshot_download(source, allow_patterns=files))
-    except (hub.errors.HFValidationError, hub.errors.RepositoryNotFoundError) as error:
+    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise InputError(
             f"'{source}' is neither a folder nor a model that huggingface.co lets you read; check "
             "the name, or log in"

@@ -13,6 +13,7 @@ from ._files import AnyPath
 
 _WORKLOAD = "workload.yaml"
 _TENSORS = "tensors"
+_HEADER = f"# A model that packsim saved. Saving another here replaces this file and {_TENSORS}/.\n"
 
 
 def _with_files(value: Any, name: str, folder: Path) -> Any:
@@ -30,13 +31,23 @@ def _with_files(value: Any, name: str, folder: Path) -> Any:
     return value
 
 
+def _check_nothing_is_lost(folder: Path) -> None:
+    earlier = folder / _WORKLOAD
+    if earlier.exists() and earlier.read_bytes().startswith(_HEADER.encode()):
+        return
+    for path in (earlier, folder / _TENSORS):
+        if path.exists():
+            raise InputError(
+                f"{path} is in the way, and is no saved model's; choose another folder"
+            )
+
+
 def save_workload(document: dict[str, Any], folder: AnyPath) -> Path:
     """Return the workload's path. An earlier one there stays whole until the new one is."""
     yaml = optional_module("yaml", "saving a model", "transformers")
     target = Path(folder)
-    if (target / _TENSORS).exists() and not (target / _WORKLOAD).exists():
-        raise InputError(f"{target / _TENSORS} is in the way; choose another folder")
     try:
+        _check_nothing_is_lost(target)
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".packsim-", dir=target) as scratch:
             staged = Path(scratch)
@@ -45,7 +56,7 @@ def save_workload(document: dict[str, Any], folder: AnyPath) -> Path:
             text = yaml.safe_dump(
                 document | {"layers": layers}, default_flow_style=None, sort_keys=False, width=120
             )
-            (staged / _WORKLOAD).write_text(text, encoding="utf-8")
+            (staged / _WORKLOAD).write_text(_HEADER + text, encoding="utf-8")
             for name in (_WORKLOAD, _TENSORS):
                 if (target / name).exists():
                     (target / name).replace(staged / f"old-{name}")

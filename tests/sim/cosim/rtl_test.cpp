@@ -49,6 +49,15 @@ TEST_P(Rtl, GivesTheGoldenTensorsInTheModelsCycles) {
   }
 }
 
+TEST_P(Rtl, RunsADecoderLayerWithInt16InputsAndInt4Weights) {
+  const Workload workload = layers(
+      "{op: decoder, lengths: [1, 9, 1], past: [40, 0, 7], vocabulary: 70, hidden: 96, heads: 6, "
+      "kv_heads: 2, ffn: 160, weight_type: int4}");
+  const Step& up = *std::ranges::find(workload.steps, "up", &Step::name);
+  ASSERT_TRUE(workload.input(up).is(Type::int16) && workload.operands[*up.weights].groups);
+  expect_rtl_agrees(workload, load_config(GetParam()));
+}
+
 TEST_P(Rtl, AgreesWithFusionAndTheSharedBufferOnOrOff) {
   const auto network = [](bool tiles) {
     return layers(fmt::format(
