@@ -7,6 +7,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 pretrained_tools
 onnx_tools
-install_packages "${quick_test_packages[@]}"
 export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
 exec python -B "$root/scripts/check_models/check_models.py" "$@"

@@ -49,11 +49,11 @@ configure() {
   fi
 }
 
-# build_target TARGET: one build at a time, and silent if there is nothing to do.
+# build_target TARGET [ITS_PATH]: one build at a time, and silent unless it is the first.
 build_target() {
   local command=(cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$1") log
   if command -v flock >/dev/null; then command=(flock "$build/lock" "${command[@]}"); fi
-  if [[ ! -x $build/bin/$1 ]]; then
+  if [[ ! -e $build/${2-bin/$1} ]]; then
     "${command[@]}" >&2 </dev/null || exit 3
   elif ! log=$("${command[@]}" 2>&1 </dev/null); then
     echo "$log" >&2
@@ -93,7 +93,7 @@ pretrained_tools() {
   install_packages
   python_tools "${transformer_packages[@]}"
   configure_python
-  build_target python_package
+  build_target python_package python
   export PYTHONPATH=$build/python
 }
 

@@ -3,7 +3,6 @@
 import logging
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import huggingface_hub
 import numpy as np
@@ -13,10 +12,11 @@ import packsim
 import transformers
 from figure import Figure, Figures, must_hold
 from onnxruntime import quantization
+from packsim._arrays import NumpyArray
 from packsim._default_texts import TEXTS
 from trained import MINILM, SENTENCES, cosine
 
-Feed = dict[str, Any]
+Feed = dict[str, NumpyArray]
 
 
 class Samples:
@@ -46,13 +46,13 @@ def quantised(feeds: list[Feed], edges: quantization.QuantType) -> onnx.ModelPro
         return onnx.load(target)
 
 
-def reference(model: onnx.ModelProto, feed: Feed, optimised: bool = False) -> Any:
+def reference(model: onnx.ModelProto, feed: Feed, optimised: bool = False) -> list[NumpyArray]:
     options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
     options.graph_optimization_level = (
         levels.ORT_ENABLE_ALL if optimised else levels.ORT_DISABLE_ALL
     )
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feed)
+    return [*onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feed)]
 
 
 def with_nudged_norms(original: onnx.ModelProto) -> onnx.ModelProto:
@@ -66,7 +66,7 @@ def with_nudged_norms(original: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def most_steps_off(model: onnx.ModelProto, feed: Feed) -> int:
-    """Of any int8 edge, where ONNX Runtime gets packsim's values of those before. Alters the model."""
+    """Of an int8 edge, when ONNX Runtime is fed ours of those before. It alters the model."""
     edges = [node.output[0] for node in model.graph.node if node.op_type == "QuantizeLinear"]
     model.graph.output.extend(onnx.ValueInfoProto(name=edge) for edge in edges)
     ours = packsim.run(model, inputs=feed).outputs
@@ -90,7 +90,7 @@ def minilm() -> Figures:
 
     feed = feed_of(SENTENCES)
 
-    def mean_cosine(a: Any, b: Any) -> float:
+    def mean_cosine(a: NumpyArray, b: NumpyArray) -> float:
         embeddings = [(states * feed["attention_mask"][..., None]).sum(1) for states in (a, b)]
         return float(np.mean([*map(cosine, *embeddings)]))
 

@@ -2,7 +2,6 @@
 
 import subprocess
 from pathlib import Path
-from typing import Any
 
 import packsim
 from figure import Figure, Figures, must_hold
@@ -10,7 +9,7 @@ from figure import Figure, Figures, must_hold
 SMOLLM2_LAYER = {"op": "decoder", "hidden": 576, "heads": 9, "kv_heads": 3, "ffn": 1536}
 
 
-def timed(workload: str, **parameters: Any) -> packsim.Result:
+def timed(workload: str, **parameters: object) -> packsim.Result:
     return packsim.run(workload, params=parameters, mode="timing_only", exact=True)
 
 
@@ -31,11 +30,11 @@ def steps() -> Figures:
 def caches() -> Figures:
     for batching, most in (("ragged", 1.05), ("padded", float("inf"))):
         result = timed("smollm2_135m", batch=32, past="race", batching=batching)
-        [attention] = [step for step in result.layers[0]["steps"] if step["name"] == "attention"]
+        attention = [step for step in result.layers[0]["steps"] if step["op"] == "attention"]
         label = f"32 caches of RACE, {batching}"
-        ratio = attention["dram"]["read_bytes"] / result.total["cache_bytes"]
+        ratio = sum(step["dram"]["read_bytes"] for step in attention) / result.total["cache_bytes"]
         yield Figure(f"{label}: attention's reads / the caches' bytes", ratio, most=most)
-        yield Figure(f"{label}: attention's cycles", attention["cycles"])
+        yield Figure(f"{label}: attention's cycles", sum(step["cycles"] for step in attention))
         yield Figure(f"{label}: the step's cycles", result.total["cycles"])
 
 
@@ -51,7 +50,7 @@ def rtl() -> Figures:
         0.99,
         1.01,
     )
-    timing = [Path(__file__).parents[1] / "timing.sh", "pack2304", "--check-model"]
+    timing = [str(Path(__file__).parents[1] / "timing.sh"), "pack2304", "--check-model"]
     ended = subprocess.run(timing, stdout=subprocess.PIPE, text=True)
     yield must_hold("pack2304's RTL meets the timing limit", ended.returncode == 0)
     print("   ", *(line for line in ended.stdout.splitlines() if line.startswith("longest")))

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import huggingface_hub
 import numpy as np
@@ -17,6 +17,7 @@ import packsim
 import torch
 import transformers
 from figure import Figure, Figures, must_hold
+from packsim._arrays import NumpyArray
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GPT2 = "openai-community/gpt2"
@@ -26,12 +27,12 @@ TEXT = (Path(__file__).parents[2] / "tests/python/unseen.txt").read_text(encodin
 SENTENCES = re.split(r"(?<=[.?])\s+", TEXT.strip())
 
 
-def in_float(kind: Any, name: str) -> Callable[[list[int]], Any]:
+def in_float(kind: type[transformers.AutoModel], name: str) -> Callable[[list[int]], torch.Tensor]:
     model = kind.from_pretrained(name, dtype=torch.float32).requires_grad_(False)
     return lambda tokens: model(torch.tensor([tokens]))[0][0]
 
 
-def cosine(a: Any, b: Any) -> float:
+def cosine(a: NumpyArray, b: NumpyArray) -> float:
     return float(np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b))
 
 
@@ -60,7 +61,9 @@ def language_models() -> Figures:
     yield from language_model(SMOLLM2, "int4")
 
 
-def sentence_pairs(kind: Any, name: str) -> list[tuple[Any, Any]]:
+def sentence_pairs(
+    kind: type[transformers.AutoModel], name: str
+) -> list[tuple[NumpyArray, NumpyArray]]:
     """Each sentence's output in one ragged batch, and in float."""
     model, exact = packsim.from_pretrained(name), in_float(kind, name)
     batch = model.tokenizer(SENTENCES)["input_ids"]

@@ -39,6 +39,22 @@ TextTable::Row row_of(const std::string& name, const Entry& entry, const Config&
   return row;
 }
 
+// A decoder has hundreds of steps. Those of its copies, such as "0/q" and "1/q", become one, "*/q".
+std::vector<Entry> by_part(const std::vector<Entry>& steps) {
+  std::vector<Entry> parts;
+  for (const Entry& step : steps) {
+    const std::size_t slash = step.name.find('/');
+    const std::string name = slash == std::string::npos ? step.name : "*" + step.name.substr(slash);
+    auto part = std::ranges::find(parts, name, &Entry::name);
+    if (part == parts.end())
+      part = parts.insert(part, {.name = name, .op = step.op, .shape = step.shape, .fused = true});
+    part->figures += step.figures;
+    part->fused = part->fused && step.fused;
+    part->steps.push_back(step);
+  }
+  return parts;
+}
+
 std::string dram_name(const DramConfig& dram) {
   if (dram.ideal()) return "ideal DRAM";
   if (dram.fixed()) return fmt::format("DRAM of {} bytes a cycle", dram.bytes_per_cycle);
@@ -172,7 +188,8 @@ void write_table(std::ostream& out, const Result& result) {
   table.add({"layer", "op", "output", "MACs", "cycles", "util", "main wait", "limit"});
   for (const Entry& layer : result.layers) {
     table.add(row_of(layer.name, layer, config));
-    for (const Entry& step : layer.steps) table.add(row_of("  " + step.name, step, config));
+    for (const Entry& step : layer.op == Decoder::kName ? by_part(layer.steps) : layer.steps)
+      table.add(row_of("  " + step.name, step, config));
   }
   table.add(row_of("total", {.figures = result.total, .steps = result.layers}, config));
   table.print(out);

@@ -28,13 +28,15 @@ LLAMA3_ANGLES = {
     "original_max_position_embeddings": 16,
 }
 OPTIONS = {
-    "LlamaForCausalLM": WIDTHS | NO_END | {"num_key_value_heads": 2, "attention_bias": True, "rope_parameters": LLAMA3_ANGLES},
+    "LlamaForCausalLM": WIDTHS
+    | NO_END
+    | {"num_key_value_heads": 2, "attention_bias": True, "rope_parameters": LLAMA3_ANGLES},
     "GPT2LMHeadModel": NO_END | {"n_positions": 48},
     "BertModel": WIDTHS,
     "BertForSequenceClassification": WIDTHS | {"num_labels": 9},
     "BertForTokenClassification": WIDTHS | {"num_labels": 9},
     "DistilBertForSequenceClassification": {"hidden_dim": 96, "num_labels": 9},
-}  # fmt: skip
+}
 
 
 def made_up(architecture="LlamaForCausalLM"):

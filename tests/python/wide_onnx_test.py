@@ -210,10 +210,10 @@ def test_blocks_smaller_than_a_group_take_a_byte_for_each_weight():
     assert error_of(result, model, ROWS) < 0.02
 
 
-@pytest.mark.parametrize("zero_points", ["", ", z"])
-def test_matmulnbits_is_a_product_with_such_blocks(zero_points):
+@pytest.mark.parametrize("operands", ["x, w, s", "x, w, s, z"])
+def test_matmulnbits_is_a_product_with_such_blocks(operands):
     graph = f"""net (float[5, 256] x) => (float[5, 12] y) {{
-        y = com.microsoft.MatMulNBits<K = 256, N = 12, bits = 4, block_size = 32>(x, w, s{zero_points})
+        y = com.microsoft.MatMulNBits<K = 256, N = 12, bits = 4, block_size = 32>({operands})
     }}"""
     model = model_of(
         graph,

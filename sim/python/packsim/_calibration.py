@@ -90,7 +90,8 @@ class Calibration:
 
     def _decoder(self, x: Place) -> Place:
         activation = self._keys["activation"]
-        for self._copy, parts in enumerate(self._model.copies):
+        for copy, parts in enumerate(self._model.copies):
+            self._copy = copy
             x = self._add("add1", self._attend(self._norm("norm1", x)), x)
             normal = self._norm("norm2", x)
             if "gate" in parts:
@@ -105,7 +106,8 @@ class Calibration:
 
     def _encoder(self, x: Place) -> Place:
         x = self._norm("norm", x)
-        for self._copy in range(len(self._model.copies)):
+        for copy in range(len(self._model.copies)):
+            self._copy = copy
             x = self._norm("norm1", self._add("add1", self._attend(x), x))
             inner = self._product("ffn1", x, self._keys["activation"])
             x = self._norm("norm2", self._add("add2", self._product("ffn2", inner), x))

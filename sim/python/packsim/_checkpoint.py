@@ -9,13 +9,16 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._errors import HostError, InputError, optional_module
 from ._families import architecture_of
 from ._files import AnyPath
 from ._progress import is_watched
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 _VOCABULARIES = ["tokenizer.json", "vocab.json", "vocab.txt", "tokenizer.model"]
 _DATA = [
@@ -36,8 +39,8 @@ _HOST_BYTES_OF_A_WEIGHT = 4 + 4
 @dataclass
 class Checkpoint:
     name: str
-    model: Any
-    tokenizer: Any
+    model: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
 
 
 def _needed(name: str) -> ModuleType:
@@ -76,14 +79,14 @@ def _read_config(path: Path) -> dict[str, Any]:
     return config
 
 
-def _check_memory(source: str, kind: Any, config: Any) -> None:
+def _check_memory(source: str, kind: type[PreTrainedModel], config: PreTrainedConfig) -> None:
     with _needed("torch").device("meta"):
         weights = sum(tensor.numel() for tensor in kind(config).parameters())
     needed, there = weights * _HOST_BYTES_OF_A_WEIGHT, _core.host_memory()
     if needed > there:
         raise InputError(
-            f"{source}: its {weights / 1e9:.1f} billion weights need about {needed / 2**30:.0f} GiB "
-            f"of memory, and this host has {there / 2**30:.0f} GiB; a timing-only run of its "
+            f"{source}: its {weights / 1e9:.1f} billion weights need about {needed / 2**30:.0f} "
+            f"GiB of memory, and this host has {there / 2**30:.0f} GiB; a timing-only run of its "
             "config.json gives the cycles without them"
         )
 
@@ -93,8 +96,8 @@ def _check_files(folder: Path) -> None:
     files = sorted(folder.glob("model*.safetensors"))
     if not files:
         raise InputError(
-            f"{folder} has no model.safetensors; packsim reads no pickled weights, as those can run "
-            "code, so save the model as safetensors"
+            f"{folder} has no model.safetensors; packsim reads no pickled weights, as those can "
+            "run code, so save the model as safetensors"
         )
     for file in files:
         try:

@@ -10,6 +10,7 @@ from ._errors import InputError
 
 if TYPE_CHECKING:
     from torch import Tensor
+    from torch.nn import Module
 
 _ACTIVATIONS = {
     "gelu": "gelu",
@@ -54,19 +55,19 @@ class Transformer:
     keys: dict[str, Any]
     #: The most tokens of a text.
     context: int
-    #: `embedding`, `positions`, `norm`, `pooler` and `head`, as far as it has them. A decoder's norm
-    #: follows its copies, and an encoder's its embeddings.
+    #: `embedding`, `positions`, `norm`, `pooler` and `head`, as far as it has them. A decoder's
+    #: norm follows its copies, and an encoder's its embeddings.
     outer: dict[str, Part]
     copies: list[dict[str, Part]]
     #: Of the pooler, which with the head sees only each text's first token.
     pooler_activation: str = ""
 
 
-def _part(module: Any) -> Part:
+def _part(module: Module) -> Part:
     return Part(module.weight, getattr(module, "bias", None))
 
 
-def _llama(model: Any) -> Transformer:
+def _llama(model: Module) -> Transformer:
     config, body = model.config, model.model
     keys = {
         "hidden": config.hidden_size,
@@ -98,11 +99,11 @@ def _llama(model: Any) -> Transformer:
     )
 
 
-def _parts(modules: dict[str, Any]) -> dict[str, Part]:
+def _parts(modules: dict[str, Module]) -> dict[str, Part]:
     return {name: _part(module) for name, module in modules.items()}
 
 
-def _gpt2(model: Any) -> Transformer:
+def _gpt2(model: Module) -> Transformer:
     config, body = model.config, model.transformer
     keys = {
         "hidden": config.n_embd,
@@ -129,7 +130,7 @@ def _gpt2(model: Any) -> Transformer:
     return Transformer(True, keys, config.n_positions, _parts(outer), copies)
 
 
-def _encoder_ends(embeddings: Any, pooler: Any, model: Any) -> dict[str, Part]:
+def _encoder_ends(embeddings: Module, pooler: Module | None, model: Module) -> dict[str, Part]:
     outer = {
         "embedding": embeddings.word_embeddings,
         "positions": embeddings.position_embeddings,
@@ -140,7 +141,7 @@ def _encoder_ends(embeddings: Any, pooler: Any, model: Any) -> dict[str, Part]:
     return _parts(outer)
 
 
-def _bert(model: Any) -> Transformer:
+def _bert(model: Module) -> Transformer:
     config, body = model.config, model.base_model
     keys = {
         "hidden": config.hidden_size,
@@ -170,7 +171,7 @@ def _bert(model: Any) -> Transformer:
     return Transformer(False, keys, context, outer, [*map(_parts, copies)], "tanh")
 
 
-def _distilbert(model: Any) -> Transformer:
+def _distilbert(model: Module) -> Transformer:
     config, body = model.config, model.base_model
     keys = {
         "hidden": config.dim,
@@ -207,7 +208,7 @@ def _encoder_classes(prefix: str) -> dict[str, str]:
 
 
 # By family: its reader, and the class to load for each that a config may name. The first is usual.
-_FAMILIES: dict[str, tuple[Callable[[Any], Transformer], dict[str, str]]] = {
+_FAMILIES: dict[str, tuple[Callable[[Module], Transformer], dict[str, str]]] = {
     "bert": (_bert, _encoder_classes("Bert")),
     "distilbert": (_distilbert, _encoder_classes("DistilBert")),
     "gpt2": (_gpt2, {"GPT2LMHeadModel": "GPT2LMHeadModel"}),
@@ -238,6 +239,6 @@ def architecture_of(config: dict[str, Any], file: str) -> str:
     return classes[named[0]]
 
 
-def describe(model: Any) -> Transformer:
+def describe(model: Module) -> Transformer:
     """It shares the model's tensors."""
     return _FAMILIES[model.config.model_type][0](model)

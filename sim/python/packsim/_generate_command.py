@@ -12,7 +12,7 @@ from ._generation import figures_of
 from ._pretrained import from_pretrained
 
 # As the program's.
-_STATUSES = {
+_STATUSES: dict[type[Exception], int] = {
     CheckError: 1,
     InputError: 2,
     HostError: 3,

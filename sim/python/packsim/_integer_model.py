@@ -84,7 +84,7 @@ class _Quantiser:
                 by_key[key][copy or 0][name] = spec
         return self._model.keys | {"repeat": len(copies)} | by_key
 
-    def outer(self, name: str, op: str, **keys: Any) -> Spec:
+    def outer(self, name: str, op: str, **keys: object) -> Spec:
         """An outer part as a layer of its own."""
         part = self._model.outer.get(name)
         tensors = self.tensors((None, name), part) if part else {}
@@ -104,7 +104,7 @@ def _encoder_layers(model: Transformer, quantiser: _Quantiser) -> list[Spec]:
             name, "embedding", indices=indices, vocabulary=rows, features=columns
         )
 
-    def linear(name: str, **keys: Any) -> Spec:
+    def linear(name: str, **keys: object) -> Spec:
         return quantiser.outer(name, "linear", features=len(model.outer[name].weight), **keys)
 
     encoder = {"name": "model", "op": "encoder", "lengths": "$lengths"}

@@ -7,7 +7,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _checkpoint, _core
 from ._arrays import NumpyArray, is_array, unpacked
@@ -21,6 +21,9 @@ from ._requests import Config, Mode, Options, Plain, WorkloadRequest, config_req
 from ._results import TextResult, concluded
 from ._saving import save_workload
 from ._simulator import Tick, call, simulator
+
+if TYPE_CHECKING:
+    from ._calibration import Calibration
 
 #: A text, or its token numbers. One text may stand for a list of them.
 Text: TypeAlias = str | Sequence[int]
@@ -155,7 +158,7 @@ class Pretrained:
             raise InputError(f"there is no {kind}; give one or more")
         return batch
 
-    def _tokens_of(self, text: Any, place: str, chat: bool) -> list[int]:
+    def _tokens_of(self, text: object, place: str, chat: bool) -> list[int]:
         if chat and not (isinstance(text, str) and self.tokenizer.chat_template):
             raise InputError(
                 f"a chat takes texts, and a model with a chat template; {place} cannot"
@@ -240,12 +243,12 @@ class Pretrained:
 
 def _stop_tokens(checkpoint: _checkpoint.Checkpoint) -> set[int]:
     ends = getattr(getattr(checkpoint.model, "generation_config", None), "eos_token_id", None)
-    return set(ends) if isinstance(ends, list) else {ends} - {None}
+    return set() if ends is None else set(ends if isinstance(ends, list) else [ends])
 
 
 def _calibrated(
     model: Transformer, checkpoint: _checkpoint.Checkpoint, pieces: list[list[int]]
-) -> Any:
+) -> Calibration:
     """It also holds packsim's reading of the model against the library's own, in float."""
     import torch
 
@@ -259,10 +262,10 @@ def _calibrated(
             calibration.take(tokens)
     if not all(edge.peaks.isfinite().all() for edge in calibration.edges.values()):
         raise InputError(f"{checkpoint.name} gives values that are not finite; fetch it again")
-    if (ours - theirs).norm() > _SAME_IN_FLOAT * theirs.norm():
+    if (error := (ours - theirs).norm() / theirs.norm()) > _SAME_IN_FLOAT:
         raise InputError(
-            f"{checkpoint.name} has an option that packsim does not know: in float, its results are "
-            f"{(ours - theirs).norm() / theirs.norm():.1%} off those of the network that packsim builds"
+            f"{checkpoint.name} has an option that packsim does not know: in float, its results "
+            f"are {error:.1%} off those of the network that packsim builds"
         )
     return calibration
 
@@ -275,7 +278,7 @@ def from_pretrained(
     """Quantise a BERT, DistilBERT, GPT-2 or Llama model for the accelerator.
 
     Args:
-        name_or_folder: A model of huggingface.co, or a folder with its files. None of its code runs.
+        name_or_folder: A model of huggingface.co, or its folder. None of its code runs.
         calibration: Texts like those that it will see, of about a thousand tokens in all. They set
             the scales. By default, a mixed text of packsim's own.
         weight_type: "int4" nearly halves the weights' bytes, and is lossy.

@@ -16,7 +16,7 @@ _TENSORS = "tensors"
 _HEADER = f"# A model that packsim saved. Saving another here replaces this file and {_TENSORS}/.\n"
 
 
-def _with_files(value: Any, name: str, folder: Path) -> Any:
+def _with_files(value: object, name: str, folder: Path) -> object:
     """Write each array into the folder, and put its file's name in its place."""
     import numpy
 

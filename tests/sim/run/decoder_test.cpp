@@ -1,5 +1,6 @@
 // The decoder: its caches, and the figures of docs/language_models.md.
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
 
 #include "sim/api/decoding.h"
@@ -138,6 +139,14 @@ TEST(Decoder, AttentionReadsEachCachedByteOnceForAllHeadsOfItsGroup) {
   };
   EXPECT_NEAR(reads("ragged"), 1.025, 0.025);
   EXPECT_GT(reads("padded"), 2.4);
+}
+
+TEST(Decoder, TheTableHasARowForEachPartOfAllCopies) {
+  std::ostringstream text;
+  session().report(text, ReportFormat::table, timed(layers(small_decoder("lengths: [1]")), tiny()));
+  EXPECT_TRUE(std::regex_search(text.str(), std::regex(R"(\n  \*/q +linear +1x48 +4,608 )")))
+      << text.str();
+  EXPECT_FALSE(contains(text.str(), "1/q"));
 }
 
 TEST(Decoder, OnlyAPrefillHasATimeToTheFirstToken) {
