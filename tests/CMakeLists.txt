@@ -82,7 +82,8 @@ if(PACKSIM_PYTHON)
   foreach(file ${python_tests})
     string(REGEX REPLACE ".*/(.*)_test.py" "Python.\\1" name ${file})
     add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${file})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 1200)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+                         ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_WAIT_POLICY=PASSIVE")
   endforeach()
 endif()
 

@@ -11,6 +11,7 @@
 #include "sim/formats/config_file.h"
 #include "sim/formats/format.h"
 #include "sim/formats/shipped.h"
+#include "sim/formats/workload/model_config.h"
 #include "sim/report/schemas.h"
 #include "sim/report/text_table.h"
 #include "sim/system/files.h"
@@ -41,6 +42,8 @@ fs::path locate_either(const ShippedFiles& files, const std::string& name) {
       all.push_back(shipped);
     }
   }
+  if (std::error_code error; fs::is_directory(name, error))
+    return files.locate(name, "workloads", "workload");
   throw InputError(fmt::format("'{}' is neither a file nor a shipped name; {}", name,
                                suggest(name, {all.begin(), all.end()})));
 }
@@ -66,7 +69,7 @@ ExitStatus show_command(Session& session, const Arguments& arguments) {
   if (format_of(path) == Format::onnx || format_of(path) == Format::topology)
     throw InputError(path.string() + " is no YAML; `packsim import` writes it as that");
   Node document = read_config_document(reader, path);
-  const bool workload = document.find("layers") != nullptr;
+  const bool workload = document.find("layers") != nullptr || is_model_config(document);
   const bool device = document.find("timings") != nullptr;
   const bool technology = document.find("energy_pj") != nullptr;
   const bool is_config = !workload && !device && !technology;

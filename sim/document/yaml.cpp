@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <regex>
 #include <sstream>
 #include <utility>
 
@@ -153,6 +154,19 @@ class TreeBuilder final : public YAML::EventHandler {
   std::optional<Node> root_;
 };
 
+// JSON may write a character as two escapes of UTF-16, where YAML has only one of 32 bits.
+std::string with_surrogates_joined(const std::string& json) {
+  static const std::regex kPair(R"(\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2}))",
+                                std::regex::icase);
+  std::string joined;
+  auto rest = json.begin();
+  for (std::smatch pair; std::regex_search(rest, json.end(), pair, kPair); rest = pair[0].second) {
+    const auto bits = [&](int half) { return std::stoi(pair[half], nullptr, 16) & 0x3ff; };
+    joined += fmt::format("{}\\U{:08x}", pair.prefix().str(), 0x10000 + (bits(1) << 10 | bits(2)));
+  }
+  return joined.append(rest, json.end());
+}
+
 Node parse(const std::string& text, const std::string& source, bool is_file) {
   TreeBuilder builder(text, source, is_file);
   std::istringstream stream(text);
@@ -198,7 +212,7 @@ void set_key(Node& node, std::string_view key) {
 }
 
 Node parse_yaml(const std::string& text, const std::string& source) {
-  return parse(text, source, true);
+  return parse(source.ends_with(".json") ? with_surrogates_joined(text) : text, source, true);
 }
 
 Node parse_assignment(const std::string& option, const std::string& assignment) {

@@ -93,7 +93,7 @@ def test_each_family_is_close_to_float(architecture):
 
 def test_int4_is_further_off_reads_less_and_says_that_it_is_lossy(llama):
     with pytest.warns(packsim.PacksimWarning, match="int4 weights are lossy"):
-        lossy = packsim.from_pretrained("model", CALIBRATION, "int4").run(BATCH)
+        lossy = packsim.from_pretrained("model", CALIBRATION, weight_type="int4").run(BATCH)
     model, usual = made_up(), llama.run(BATCH)
     assert error_of(usual.outputs, model) < error_of(lossy.outputs, model) < 0.3
     assert lossy.total["dram"]["read_bytes"] < usual.total["dram"]["read_bytes"]
@@ -152,6 +152,19 @@ def test_the_command_prints_the_text_and_its_cost(llama, command):
     assert command("generate", "no such folder", "w3").returncode == 2
 
 
+def test_the_commands_json_goes_to_standard_output_and_replaces_no_input(llama, command):
+    ended = command("generate", "model", "w3", "-n", "2", "--json", "-")
+    assert len(json.loads(ended.stdout)["tokens"]) == 2
+    ended = command("generate", "model", "w3", "--json", "model/config.json")
+    assert ended.returncode == 2 and "is an input" in ended.stderr
+
+
+def test_a_tiny_calibration_warns():
+    made_up()
+    with pytest.warns(packsim.PacksimWarning, match="only 2 tokens"):
+        packsim.from_pretrained("model", "w1 w2")
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -159,6 +172,7 @@ def test_the_command_prints_the_text_and_its_cost(llama, command):
         (lambda model: model.run([[1] * 49]), "the context of model holds 48"),
         (lambda model: model.run(["w1", ""]), "text 2 is empty"),
         (lambda model: model.run([[60]]), "tokens from 0 to 59"),
+        (lambda model: model.run(model.tokenizer(["w1"])), "not a BatchEncoding"),
         (lambda model: model.generate("w1", chat=True), "chat template"),
     ],
 )

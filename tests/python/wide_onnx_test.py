@@ -1,5 +1,6 @@
 """ONNX models with 16-bit edges, 4-bit weights, or edges left in float, against ONNX Runtime."""
 
+import re
 import warnings
 
 import numpy as np
@@ -53,7 +54,7 @@ def error_of(result, model, x):
 
 
 def notes_of(result):
-    return " ".join(result.to_dict()["notes"])
+    return " ".join(result.to_dict().get("notes", []))
 
 
 def quantised(model, x, **options):
@@ -135,6 +136,26 @@ def test_a_product_of_16_bit_integers_is_within_one_step(kind):
     assert (result.values, result.outputs["y"].dtype) == ("given", kind)
     assert abs(result.outputs["y"].astype(int) - exact).max() <= 1
     assert np.ptp(exact.astype(int)) > 30000
+
+
+@pytest.mark.parametrize("function", ["Reciprocal", "Log", "Sin", "Sqrt", "HardSwish", "Tanh"])
+@pytest.mark.parametrize("zero_point", [np.int16(0), np.uint16(0)])
+def test_a_function_of_16_bits_is_close_and_within_what_its_note_owns_up_to(function, zero_point):
+    graph = f"""net (float[500] x) => (float[500] y) {{
+        q = QuantizeLinear(x, s, z)
+        a = DequantizeLinear(q, s, z)
+        f = {function}(a)
+        r = QuantizeLinear(f, s, middle)
+        y = DequantizeLinear(r, s, middle)
+    }}"""
+    model = model_of(graph, s=4 / 32767, z=zero_point, middle=np.int16(0))
+    x = np.linspace(0.5, 3.9, 500, dtype="f")
+    result = simulated(model, x)
+    assert error_of(result, model, x) < 0.002
+    owned = re.search(r"by up to (\d+) steps", notes_of(result))
+    assert (result.values == "approximate") == bool(owned)
+    steps = abs(result.outputs["y"] - reference(model, x)).max() * 32767 / 4
+    assert round(steps) <= (int(owned[1]) if owned else 1)
 
 
 def test_edges_left_in_float_neither_clip_nor_lose_their_small_values():

@@ -86,6 +86,8 @@ class Draft {
   Source function_source(const std::string& value);
   Source of_quantised(const std::string& value, const std::string& base);
   Source of_line(const std::string& value, const std::string& base, const Affine& line);
+  Source of_table(const std::string& value, const std::string& base, VectorFunction function,
+                  const std::optional<Quantization>& output);
   Source of_unscaled(const std::string& value, const std::string& base);
   Source of_generated(const std::string& value, const std::string& base);
   Source function_layer(const std::string& value, const std::string& base, const Node& activation,

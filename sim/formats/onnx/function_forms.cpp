@@ -26,6 +26,7 @@ const Numbers& test_points() {
 std::optional<Affine> as_affine(const VectorFunction& function) {
   const Numbers ends = function({0, -1024, 1024});
   const Affine line{(ends[2] - ends[1]) / 2048, ends[0]};
+  if (!std::isfinite(line.gain) || !std::isfinite(line.offset)) return std::nullopt;
   const Numbers values = function(test_points());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double rise = line.gain * test_points()[i];
@@ -62,6 +63,19 @@ std::optional<Node> as_named(const VectorFunction& function, bool roughly) {
     return node;
   }
   return std::nullopt;
+}
+
+VectorFunction within(const Quantization& input, VectorFunction function) {
+  const double low = input.scale * (lowest(input.type) - input.zero_point);
+  const double high = input.scale * (highest(input.type) - input.zero_point);
+  const bool pole = !std::isfinite(function({0})[0]);
+  return [=, function = std::move(function)](Numbers points) {
+    for (double& x : points) {
+      x = std::clamp(x, low, high);
+      if (pole && x == 0) x = input.scale;
+    }
+    return function(points);
+  };
 }
 
 Node table_activation(const SampledFunction& table) {

@@ -22,6 +22,10 @@ std::optional<Affine> as_affine(const VectorFunction& function);
 // of it, or an approximation such as GELU's by tanh.
 std::optional<Node> as_named(const VectorFunction& function, bool roughly);
 
+// The same on the values of this input, and constant beyond them. A pole at 0 takes the value of
+// the next step.
+VectorFunction within(const Quantization& input, VectorFunction function);
+
 Node table_activation(const SampledFunction& table);
 
 SampledFunction sampled(const VectorFunction& function, const TableAxis& axis);

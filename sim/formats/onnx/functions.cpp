@@ -26,6 +26,11 @@ bool has_a_table_entry_for_each(const Source& source) {
   return source.meaning && !source.has_16_bits();
 }
 
+TableAxis axis_over(const Quantization& wide) {
+  const Quantization bytes = in_8_bits(wide);
+  return {bytes.scale, bytes.zero_point - lowest(bytes.type), true};
+}
+
 // From the lowest stored value on.
 Numbers all_values_of(const Quantization& q) {
   Numbers all;
@@ -75,7 +80,8 @@ bool needs_no_table_of_results(const Node& activation, bool wide) {
   const auto name = std::ranges::find(kActivationNames, activation.scalar);
   if (name == kActivationNames.end()) return false;
   const auto named = static_cast<Activation>(name - kActivationNames.begin());
-  return !runs_as_table(named) || (wide && is_gated(named));
+  // The gate of hardswish has corners, which an interpolated table cuts.
+  return !runs_as_table(named) || (wide && is_gated(named) && named != Activation::hardswish);
 }
 
 // One that needs no table, if it gives the table's values. Null stands for none at all.
@@ -331,27 +337,39 @@ Source Draft::of_unscaled(const std::string& value, const std::string& base) {
   const std::optional<Node> named = line ? std::nullopt : as_named(function, false);
   const bool wide = output && output->type == Type::int16;
   if (line && (!output || wide)) {
-    const Source made = of_line(value, base, *line);
+    Source made = of_line(value, base, *line);
     if (!output) return made;
     Source rounded =
         layer(op, "rescale", {{made.layer}}, {}, made.stored, output, Joins::output_stage);
     if (quantises) rounded.meaning = as_stored(result.element);
     return rounded;
   }
-  if (named && (!output || needs_no_table_of_results(*named, wide)))
+  if (named &&
+      ((!output && !source(base).has_16_bits()) || needs_no_table_of_results(*named, wide)))
     return function_layer(value, base, *named, output, Joins::output_stage);
+  return of_table(value, base, function, output);
+}
+
+Source Draft::of_table(const std::string& value, const std::string& base, VectorFunction function,
+                       const std::optional<Quantization>& output) {
+  const Op& op = graph_.maker(value);
+  const Source from = source(base);
+  if (from.has_16_bits()) function = within(from.meaning.value(), function);
   if (output) {
     const SampledFunction table =
         sampled(function, TableAxis::spanning([&](double x) { return function({x})[0]; }, *output));
     // Less than a step and a half from the exact value is at most one from the rounded one.
-    if (largest_error(table, function, *output) >= 1.25)
-      graph_.departs(
-          op, "its input has more than 8 bits, and an interpolated table misses it by over a step");
+    if (const double error = largest_error(table, function, *output); error >= 1.25) {
+      graph_.departs(op, fmt::format("its input has more than 8 bits, and an interpolated table "
+                                     "misses it by up to {} steps of its output",
+                                     std::ceil(error)));
+    }
     return function_layer(value, base, table_activation(table), output, Joins::output_stage);
   }
-  const SampledFunction table = sampled(function, kUsualAxis);
+  const SampledFunction table =
+      sampled(function, from.has_16_bits() ? axis_over(from.meaning.value()) : kUsualAxis);
   if (std::ranges::max(table.values, {}, [](double y) { return std::abs(y); }) > 1000 &&
-      graph_.mode == Mode::quantised && source(base).layer)
+      graph_.mode == Mode::quantised && (from.layer || from.has_16_bits()))
     throw Unsupported(
         fmt::format("after '{}', which grows too fast for 8 bits where neither its input nor its "
                     "output has a scale",

@@ -152,7 +152,7 @@ bool linear_softmax(Rewriter& r, const Op& node) {
 // A matrix of unsigned integers of 4 or 8 bits, from one whose rows are packed and padded.
 std::string unpacked_rows(Rewriter& r, const Value& packed, const Shape& shape, Index bits) {
   require(packed.count() % shape[0] == 0 && packed.count() / shape[0] * 8 >= shape[1] * bits);
-  const std::string name = r.constant({1}, {0}, bits == 4 ? Element::uint4 : Element::uint8);
+  std::string name = r.constant({1}, {0}, bits == 4 ? Element::uint4 : Element::uint8);
   Value& rows = r.graph().values.at(name);
   rows.shape = shape;
   rows.numbers = [packed, shape, bits] {

@@ -9,6 +9,7 @@
 namespace packsim {
 namespace {
 
+constexpr Index kUsualPast = 128;  // as below
 constexpr const char* kDecoderWorkload = R"(
 params: {batch: 1, lengths: 1, past: 128, skip: 0, weight_type: int8, batching: ragged}
 layers:
@@ -77,6 +78,17 @@ class ModelConfig {
     if (find(theirs) != nullptr && find(theirs)->scalar != only) refuse(theirs);
   }
 
+  // Of a decoder. The past that it has by default must fit.
+  void take_context(std::string_view theirs) {
+    take("context", theirs);
+    Node& parameters = *std::ranges::find(document_.items, "params", &Node::key);
+    if (const Index context = config_.require(theirs).integer(1, kLongestAxis);
+        context <= kUsualPast) {
+      set(parameters, "past", context - 1);
+      move_to(parameters, config_.where);
+    }
+  }
+
   Node finish() && {
     const std::filesystem::path file(*config_.where.source);
     const std::string folder = std::filesystem::absolute(file).parent_path().filename().string();
@@ -118,7 +130,8 @@ Node llama(const Node& config) {
   model.take("hidden", "hidden_size");
   model.take("heads", "num_attention_heads");
   model.take("ffn", "intermediate_size");
-  model.take_if_given("context", "max_position_embeddings");
+  if (model.find("max_position_embeddings") != nullptr)
+    model.take_context("max_position_embeddings");
   model.take_if_given("kv_heads", "num_key_value_heads");
   model.take_if_given("head_size", "head_dim");
   model.take_if_given("epsilon", "rms_norm_eps");
@@ -137,7 +150,7 @@ Node gpt2(const Node& config) {
   model.take("repeat", "n_layer");
   model.take("hidden", "n_embd");
   model.take("heads", "n_head");
-  model.take("context", "n_positions");
+  model.take_context("n_positions");
   set(model.layer(), "ffn", 4 * config.require("n_embd").integer(1, kLongestAxis / 4));
   model.take_if_given("ffn", "n_inner");
   model.take_if_given("epsilon", "layer_norm_epsilon");

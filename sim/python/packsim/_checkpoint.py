@@ -21,10 +21,11 @@ if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 _VOCABULARIES = ["tokenizer.json", "vocab.json", "vocab.txt", "tokenizer.model"]
-_DATA = [
+MODEL_FILES = [
     *_VOCABULARIES,
     "added_tokens.json",
     "chat_template.jinja",
+    "config.json",
     "generation_config.json",
     "merges.txt",
     "model*.safetensors",
@@ -51,6 +52,8 @@ def _fetched(source: str, files: list[str]) -> Path:
     """The folder that has those of the files that exist."""
     if os.path.isdir(source):
         return Path(source)
+    if os.path.exists(source):
+        raise InputError(f"{source} is a file; give the model's folder")
     hub, errors, utils = (_needed(f"huggingface_hub{part}") for part in ("", ".errors", ".utils"))
     shows_bars = is_watched() and len(files) > 1
     try:
@@ -140,7 +143,7 @@ def load(name_or_folder: AnyPath) -> Checkpoint:
     with _reading(str(config_file), transformers):
         config = kind.config_class.from_dict(written, attn_implementation="sdpa")
         _check_memory(source, kind, config)
-    folder = _fetched(source, _DATA)
+    folder = _fetched(source, MODEL_FILES)
     _check_files(folder)
     with _reading(f"the weights in {folder}", transformers):
         model, found = kind.from_pretrained(

@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import os
 import sys
 import warnings
 from pathlib import Path
 
+from ._checkpoint import MODEL_FILES
 from ._errors import CheckError, HostError, InputError, InternalError, PacksimWarning
 from ._files import write_whole_file
 from ._generation import figures_of
@@ -54,11 +56,24 @@ def _text_in(path: str) -> str:
         raise InputError(f"{path} is no UTF-8 text; save it as that") from error
 
 
+def _check_replaces_no_input(arguments: argparse.Namespace) -> None:
+    inputs = [Path(name) for name in (arguments.calibration, arguments.config) if name]
+    for pattern in MODEL_FILES:
+        inputs += Path(arguments.model).glob(pattern)
+    if Path(arguments.json).resolve() in map(Path.resolve, inputs):
+        raise InputError(f"{arguments.json} is an input, which --json would replace; name another")
+
+
 def _generate(arguments: argparse.Namespace) -> None:
     if malformed := [setting for setting in arguments.set if "=" not in setting]:
         raise InputError(f"--set {malformed[0]}: write KEY=VALUE")
+    if arguments.json not in (None, "-"):
+        _check_replaces_no_input(arguments)
+    # With `--json -`, standard output holds nothing else.
+    for_people = sys.stderr if arguments.json == "-" else sys.stdout
     calibration = None if arguments.calibration is None else _text_in(arguments.calibration)
-    model = from_pretrained(arguments.model, calibration, arguments.weight_type)
+    model = from_pretrained(arguments.model, calibration, weight_type=arguments.weight_type)
+    warnings.simplefilter("ignore", PacksimWarning)  # the figures end in the same notes
     generation = model.generate(
         [arguments.prompt],
         arguments.max_new_tokens,
@@ -66,10 +81,10 @@ def _generate(arguments: argparse.Namespace) -> None:
         set=dict(setting.split("=", 1) for setting in arguments.set),
         mode="no_check" if arguments.no_check else "check",
         chat=arguments.chat,
-        on_text=lambda _index, piece: print(_printable(piece), end="", flush=True),
+        on_text=lambda _index, piece: print(_printable(piece), end="", file=for_people, flush=True),
         progress=False,
     )
-    print(f"\n\n{figures_of(generation)}")
+    print(f"\n\n{figures_of(generation)}", file=for_people)
     if arguments.json is not None:
         report = {"version": 1, "model": model.name, "text": generation.texts[0]} | {
             "tokens": generation.tokens[0],
@@ -78,7 +93,11 @@ def _generate(arguments: argparse.Namespace) -> None:
             "total": generation.total,
             "steps": generation.steps,
         }
-        write_whole_file(arguments.json, f"{json.dumps(report, indent=2)}\n".encode())
+        text = json.dumps(report, indent=2)
+        if arguments.json == "-":
+            print(text)
+        else:
+            write_whole_file(arguments.json, f"{text}\n".encode())
 
 
 def _printable(text: str) -> str:
@@ -91,7 +110,9 @@ def _printable(text: str) -> str:
 def main(arguments: list[str]) -> int:
     """Return the exit status."""
     parsed = _parser().parse_args(arguments)
-    warnings.simplefilter("ignore", PacksimWarning)  # the figures end in the same notes
+    # PyTorch's threads would otherwise spin, which is very slow where the cores are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    warnings.showwarning = lambda message, *_, **__: print(f"packsim: {message}", file=sys.stderr)
     try:
         _generate(parsed)
     except tuple(_STATUSES) as error:

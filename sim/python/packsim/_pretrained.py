@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import itertools
 import numbers
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _checkpoint, _core
-from ._arrays import NumpyArray, is_array, unpacked
+from ._arrays import NumpyArray, unpacked
 from ._default_texts import TEXTS
-from ._errors import InputError
+from ._errors import InputError, warn
 from ._families import Transformer, describe
 from ._files import AnyPath
 from ._generation import Generation, decode
@@ -31,6 +32,7 @@ Texts: TypeAlias = str | Iterable[Text]
 
 # A longer calibration text is taken in pieces.
 _LONGEST_PIECE = 1024
+_FEWEST_TOKENS = 128
 _SAME_IN_FLOAT = 1e-3  # a relative error
 
 
@@ -148,7 +150,7 @@ class Pretrained:
         return save_workload(document, folder)
 
     def _tokens(self, texts: Texts, kind: str, chat: bool = False) -> list[list[int]]:
-        if not isinstance(texts, Iterable):
+        if not isinstance(texts, Iterable) or isinstance(texts, Mapping):
             raise InputError(f"give a list of {kind}s, and not a {type(texts).__name__}")
         batch = [
             self._tokens_of(text, f"{kind} {number}", chat)
@@ -172,7 +174,7 @@ class Pretrained:
             # Bytes of a command line that are no UTF-8 become the replacement character.
             text = text.encode(errors="surrogatepass").decode(errors="replace")
             text = self.tokenizer(text, add_special_tokens=not chat, verbose=False)["input_ids"]
-        tokens = text.tolist() if is_array(text) else text
+        tokens = text.tolist() if hasattr(text, "tolist") else text
         if not isinstance(tokens, list | tuple) or not all(
             isinstance(token, numbers.Integral) and 0 <= int(token) < self._vocabulary
             for token in tokens
@@ -206,6 +208,11 @@ class Pretrained:
         ]
         if not pieces:
             raise InputError("the calibration texts are empty; give some that are like your inputs")
+        if (count := sum(map(len, pieces))) < _FEWEST_TOKENS:
+            warn(
+                f"the calibration has only {count} tokens, so other texts may clip and come out "
+                "far off; give about a thousand"
+            )
         return pieces
 
     def _parameters(self, batch: list[list[int]]) -> dict[str, Any]:
@@ -273,6 +280,7 @@ def _calibrated(
 def from_pretrained(
     name_or_folder: AnyPath,
     calibration: Texts | None = None,
+    *,
     weight_type: Literal["int8", "int4"] = "int8",
 ) -> Pretrained:
     """Quantise a BERT, DistilBERT, GPT-2 or Llama model for the accelerator.
@@ -288,6 +296,11 @@ def from_pretrained(
             large for this host.
         HostError: The hub cannot be reached.
     """
+    if not isinstance(name_or_folder, str | os.PathLike):
+        raise InputError(
+            f"give a model's name or folder, and not a {type(name_or_folder).__name__}; a model in "
+            "memory has `save_pretrained`"
+        )
     if weight_type not in ("int8", "int4"):
         raise InputError(f"{weight_type!r} is no weight_type; give 'int8' or 'int4'")
     texts = TEXTS if calibration is None else calibration

@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ._arrays import is_array
 from ._errors import HostError, InputError, optional_module
 from ._files import AnyPath
 
@@ -20,7 +19,7 @@ def _with_files(value: object, name: str, folder: Path) -> object:
     """Write each array into the folder, and put its file's name in its place."""
     import numpy
 
-    if is_array(value):
+    if isinstance(value, numpy.ndarray):
         file = f"{_TENSORS}/{name.removesuffix('.file')}.npy"
         numpy.save(folder / file, value)
         return file

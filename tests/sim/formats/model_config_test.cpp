@@ -36,6 +36,15 @@ TEST(ModelConfig, EachFamilyRunsWithItsOwnMacs) {
     EXPECT_EQ(macs_of_a_run(of_model_config(json, {"lengths=5"})), 2 * 5 * (products + 2 * 5 * 32));
 }
 
+TEST(ModelConfig, ItsFolderIsShownAndRunsWithinAShortContextThoughALabelIsAnEmoji) {
+  const Folder folder;
+  folder.write("config.json", R"({"model_type": "gpt2", "vocab_size": 9, "n_layer": 1, "n_embd": 8,
+      "n_head": 1, "n_positions": 16, "id2label": {"0": "\ud83d\ude0d"}})");
+  const Exit shown = folder.packsim({"show", "."});
+  EXPECT_TRUE(contains(shown.out, "from: 15")) << shown.err;
+  EXPECT_EQ(folder.packsim({"run", folder.write("shown.yaml", shown.out)}).status, 0);
+}
+
 TEST(ModelConfig, AnotherFamilyOrOptionIsRefusedByNameAndLine) {
   const auto refused = [](const char* json) { return refusal([&] { of_model_config(json); }); };
   EXPECT_TRUE(contains(refused(R"({"model_type": "mamba"})"), "no family 'mamba'"));
