@@ -22,6 +22,7 @@ constexpr std::array<std::string_view, 20> kPartsWithOutputs{
     "embedding", "positions", "norm",     "head",     "add0",      "norm1",      "q",
     "k",         "v",         "rotate_q", "rotate_k", "attention", "projection", "add1",
     "norm2",     "gate",      "up",       "product",  "down",      "add2"};
+constexpr std::array<std::string_view, 2> kPartsWithCaches{"keys", "values"};
 // A table has no bias.
 constexpr std::span<const std::string_view> kPartsWithBias =
     std::span(kPartsWithWeights).subspan(2);
@@ -137,8 +138,8 @@ class DecoderSteps {
     const OperandId v = part("v", Linear{key_width}, {x}, kBytes);
     if (!decoder_.learned_positions) k = rotate("rotate_k", k, attention_.key_heads());
     OperandId q = part("q", Linear{attention_.heads * head_size_}, {x}, unturned, sharp);
-    const OperandId keys = append("k", k);
-    const OperandId values = append("v", v);
+    const OperandId keys = append("keys", k);
+    const OperandId values = append("values", v);
     if (!decoder_.learned_positions) q = rotate("rotate_q", q, attention_.heads);
     return part("projection", Linear{decoder_.hidden},
                 {part("attention", attention_, {q, keys, values}, kInt16)}, kResidual,
@@ -153,13 +154,31 @@ class DecoderSteps {
     const Operand& fresh = builder_.operand(rows);
     if (fresh.wide())
       throw KeyError("outputs", "the cache has 8 bits; give k and v int8 or uint8 results");
-    const Quantization& q = fresh.quantization;
-    TensorSpec spec{spec_of(q), Shape{attention_.cache->rows(), fresh.shape[1]}};
-    spec.range = {std::max(q.zero_point - kReachOfAGeneratedPast, lowest(q.type)),
-                  std::min(q.zero_point + kReachOfAGeneratedPast, highest(q.type))};
-    const OperandId cache = builder_.add_generated(prefix_ + "cached_" + name, spec,
-                                                   batch_.past.in_slots_of(*attention_.cache));
-    return steps_.add(prefix_ + "append_" + name, AppendTokens{attention_.cache}, {cache, rows});
+    const OperandId cache = add_cache(name, fresh.quantization, fresh.shape[1]);
+    return steps_.add(prefix_ + name, AppendTokens{attention_.cache}, {cache, rows});
+  }
+
+  OperandId add_cache(const std::string& part, Quantization q, Index width) {
+    const std::string name = prefix_ + "past_" + part;
+    TensorSpec spec{spec_of(q), Shape{attention_.cache->rows(), width}};
+    const TensorSpec given = given_for(decoder_.cache, copy_, part).value_or(TensorSpec{});
+    const Quantization stated{given.file ? given.file->type() : given.type.value_or(q.type),
+                              given.scale.value_or(q.scale),
+                              given.zero_point.value_or(q.zero_point)};
+    if (stated != q ||
+        (given.file ? given.file->shape() : given.shape.value_or(*spec.shape)) != spec.shape) {
+      throw KeyError("cache",
+                     fmt::format("'{}' must be {} {}, at the scale and zero point of the new ones",
+                                 part, name_of(q.type), to_text(*spec.shape)));
+    }
+    spec.file = given.file;
+    spec.range = given.range;
+    if (spec.file) return builder_.add_constant(name, spec);
+    if (!spec.range) {
+      spec.range = {std::max(q.zero_point - kReachOfAGeneratedPast, lowest(q.type)),
+                    std::min(q.zero_point + kReachOfAGeneratedPast, highest(q.type))};
+    }
+    return builder_.add_generated(name, spec, batch_.past.in_slots_of(*attention_.cache));
   }
 
   OperandId feed_forward(OperandId x) {
@@ -244,6 +263,7 @@ LayerKeys Decoder::keys(StepSettings& s) {
                          {"weight_type", key::Choice(&int4, kWeightTypes)},
                          {"bias", key::PartBias{{&bias, kPartsWithBias, &repeat}}},
                          {"outputs", key::PartOutputs{{&outputs, kPartsWithOutputs, &repeat}}},
+                         {"cache", key::PartCaches{{&cache, kPartsWithCaches, &repeat}}},
                          {"weights", key::PartWeights{{&weights, kPartsWithWeights, &repeat}}},
                          output_key(s)});
   return all;

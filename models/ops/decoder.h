@@ -43,6 +43,7 @@ struct Decoder : RaggedLayer {
   ByPart<TensorSpec> weights;       // generated for a part that is left out
   ByPart<TensorSpec> bias;          // none for a part that is left out
   ByPart<OutputSpec> outputs;
+  ByPart<TensorSpec> cache;  // `keys` and `values` before the step; generated if left out
 
   LayerKeys keys(StepSettings& s);
   OperandId add_steps(StepBuilder& builder, const std::vector<OperandId>& inputs,

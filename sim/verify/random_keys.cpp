@@ -102,6 +102,15 @@ class DrawnValue {
   }
   Value operator()(const key::PartWeights& k) const { return one_part(k.parts, key::Weights{}); }
   Value operator()(const key::PartOutputs& k) const { return one_part(k.parts, key::Output{}); }
+  // Such a range lies in either type of bytes.
+  Value operator()(const key::PartCaches& k) const {
+    if (!random_.chance(20)) return std::nullopt;
+    Node tensor;
+    Node parts;
+    set(tensor, "range", Shape{0, random_.between(0, INT8_MAX)});
+    set(parts, k.parts[random_.between(0, std::ssize(k.parts) - 1)], tensor);
+    return parts;
+  }
   Value operator()(const key::PartBias& /*k*/) const { return node_of(random_.chance(80)); }
 
   // Winograd is refused by most engines, so it has a layer of its own.

@@ -123,6 +123,8 @@ struct ForParts {
 struct PartWeights : ForParts<TensorSpec> {};
 struct PartBias : ForParts<TensorSpec> {};
 struct PartOutputs : ForParts<OutputSpec> {};
+// What the first input of each such step holds before it.
+struct PartCaches : ForParts<TensorSpec> {};
 
 // ---- How it runs; no value depends on these ----
 
@@ -147,8 +149,8 @@ struct LayerKey {
   std::variant<key::Whole, key::Wholes, key::Real, key::Reals, key::Function, key::Flag,
                key::Choice, key::Pair, key::PoolKernel, key::Padding, key::ProductSizes,
                key::Lengths, key::Weights, key::Bias, key::Output, key::IndexOutput,
-               key::PartWeights, key::PartBias, key::PartOutputs, key::Algorithm, key::Pins,
-               key::TechniqueFlags>
+               key::PartWeights, key::PartBias, key::PartOutputs, key::PartCaches, key::Algorithm,
+               key::Pins, key::TechniqueFlags>
       value;
   Presence presence = Presence::optional;
 };

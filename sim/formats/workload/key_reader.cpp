@@ -144,6 +144,7 @@ class ValueReader {
   }
 
   void operator()(const key::PartWeights& k) const { read_parts(k, read_weights); }
+  void operator()(const key::PartCaches& k) const { read_parts(k, read_tensor); }
   void operator()(const key::PartOutputs& k) const { read_parts(k, read_output); }
   void operator()(const key::PartBias& k) const {
     if (!node_.is_scalar()) return read_parts(k, read_bias);

@@ -64,6 +64,9 @@ class SettledValue {
   Value operator()(const key::PartBias& k) const {
     return by_part(k.parts, [&](const Step& step) { return tensor(step.bias); });
   }
+  Value operator()(const key::PartCaches& k) const {
+    return by_part(k.parts, [&](const Step& step) { return tensor(step.inputs.at(0)); });
+  }
   Value operator()(const key::PartOutputs& k) const {
     return by_part(k.parts, [&](const Step& step) { return output_node(workload_.output(step)); });
   }

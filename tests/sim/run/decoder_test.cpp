@@ -96,6 +96,18 @@ TEST(Decoder, ACachePastItsLimitIsRefused) {
       contains(refusal([] { load_workload("llama3_1b", {"past=32768"}); }), "but a cache holds"));
 }
 
+TEST(Decoder, AGivenCacheMustHaveTheRowsOfEverySequence) {
+  const Folder folder;
+  const auto with_rows = [&](Index rows) {
+    return layers(small_decoder(
+        fmt::format(R"(lengths: [1, 1], past: [2, 3], cache: {{keys: {{file: "{}"}}}})",
+                    folder.save("k.npy", {rows, 48}, {5}))));
+  };
+  EXPECT_NE(checked(with_rows(7), tiny()).outputs,
+            checked(layers(small_decoder("lengths: [1, 1], past: [2, 3]")), tiny()).outputs);
+  EXPECT_TRUE(contains(refusal([&] { with_rows(5); }), "'keys' must be int8 [7,48]"));
+}
+
 TEST(Decoder, ARunTooLargeForTheHostIsRefusedBeforeItStarts) {
   const Folder folder;
   const Exit exit =
