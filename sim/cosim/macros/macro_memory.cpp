@@ -25,8 +25,18 @@ MacroMemory::MacroMemory(const Config& config, const RtlAddresses& addresses, co
   }
 }
 
+// A bundle may read both banks, between which the RTL's addresses have a gap.
 void MacroMemory::load(Place place, Bytes span) {
   if (buffers_ == nullptr) return;
+  const Bytes bank = config_.bank_bytes(place.buffer);
+  for (const Address end = place.address + span; place.address < end;) {
+    const Bytes part = std::min(end - place.address, bank - place.address % bank);
+    load_within_a_bank(place, part);
+    place.address += part;
+  }
+}
+
+void MacroMemory::load_within_a_bank(Place place, Bytes span) {
   const MacroSet set = config_.macros(place.buffer);
   std::vector<Macro>& macros = macros_[place.buffer];
   const Byte* bytes = buffers_->at(place);

@@ -29,6 +29,7 @@ class MacroMemory {
     std::vector<Byte> known;  // as they were last loaded or stored
     Address first = 0;        // of its first word, in the RTL
   };
+  void load_within_a_bank(Place place, Bytes span);
   void store_byte(Buffer buffer, Address in_rtl, Byte value, std::span<const Access> blocks);
 
   const Config& config_;

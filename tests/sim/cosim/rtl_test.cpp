@@ -111,6 +111,13 @@ TEST_P(Rtl, WholeLayersWithDdr4TakeTheModelsCycles) {
 INSTANTIATE_TEST_SUITE_P(On, Rtl, testing::Values("pack2304", "tiny"),
                          [](const auto& test) { return test.param; });
 
+TEST(BundleRtl, ReadsKeysAndValuesFromTwoBanksWhoseSizeIsNoPowerOfTwo) {
+  expect_rtl_agrees(
+      layers("{op: attention, lengths: [37], key_lengths: [59], heads: 1, hidden: 28}"),
+      pack2304({"buffers.input_kib=2", "buffers.weight_kib=5", "buffers.accumulator_kib=5",
+                "dram.model=ideal"}));
+}
+
 TEST(WinogradRtl, EqualsDirectConvolutionOnExtremeValuesOver4096Channels) {
   const Folder folder;
   for (const char* config : {"pack576w", "winograd2"}) {
