@@ -33,7 +33,7 @@ SWAPS = {
     "1'b1": "1'b0", "0": "1", "1": "0",
 }  # fmt: skip
 TOKEN = re.compile(r"\d*'s?[bdh]?[0-9a-f]+|[\w$]+|>>>|<<|>>|&&|\|\||[<>=!]=|\S")
-WIDTH_ENDS = re.compile(r"[\w +*-]*(\)'|(?<! )\{)")  # of a cast or a replication
+WIDTH_ENDS = re.compile(r"'\(|[\w +*-]*(\)'|(?<! )\{)")  # of a cast or a replication
 NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+"
 TARGET = r"[\w.]+(?:\[[^;=]+\])*|\{[^;=]+\}"  # of an assignment
 # Comments, checks, constants, Winograd's matrices, and a loop's head, whose <= is no assignment.
