@@ -4,13 +4,13 @@
 
 #include "models/ops/common/layer_steps.h"
 #include "models/tensor/errors.h"
+#include "models/tensor/limits.h"
 
 namespace packsim {
 namespace {
 
 // Keeps the sum of an average pool's window within int32.
 constexpr Index kLargestPool = Index{1} << 23;
-constexpr Index kLargestPoolOfInt16 = Index{1} << 15;
 
 void check_window(std::span<const Slide> all) {
   Wide elements = 1;
@@ -63,9 +63,9 @@ ScaledOutput MaxPool::scales(ScaleRule& rule) const {
 
 ScaledOutput AvgPool::scales(ScaleRule& rule) const {
   const auto [rows, columns] = slides(window, rule.input().shape);
-  if (rule.input().wide() && rows.kernel * columns.kernel > kLargestPoolOfInt16) {
+  if (rule.input().wide() && rows.kernel * columns.kernel > kMostTermsOfInt16) {
     throw KeyError("kernel", fmt::format("a mean of int16 takes at most {} elements; use reduce",
-                                         kLargestPoolOfInt16));
+                                         kMostTermsOfInt16));
   }
   return scales_of_mean(rule, mean_window(rule.input().shape), true);
 }
