@@ -130,7 +130,6 @@ void compute(const Interleave& op, const Call& call, Tensor& output) {
   }
 }
 
-// The nearest is a blend whose neighbours are one.
 void compute(const Embedding& op, const Call& call, Tensor& output) {
   const Argument& table = call.weights.value();
   Index next = 0;
@@ -141,6 +140,7 @@ void compute(const Embedding& op, const Call& call, Tensor& output) {
   }
 }
 
+// The nearest is a blend whose neighbours are one.
 void compute(const Resize& op, const Call& call, Tensor& output) {
   const Argument& x = call.inputs[0];
   const Shape& in = x.shape();

@@ -191,7 +191,7 @@ class DecoderSteps {
                 {.deviation = kDeviationOfBranches});
   }
 
-  // The rows that are left are no longer the batch's tokens.
+  // It takes only the rows whose logits are wanted, which need not be all of the batch's tokens.
   OperandId head(OperandId x) {
     const Shape rows = DecoderBatch::output_rows(*steps_.slots(), decoder_.all_logits);
     if (std::ssize(rows) != steps_.slots()->rows()) {
