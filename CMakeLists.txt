@@ -91,7 +91,8 @@ packsim_folder(sim/compiler/chain USES mapper)
 packsim_folder(sim/compiler/graph USES chain)
 packsim_folder(sim/datapath USES program NEEDS PkgConfig::Highway)
 packsim_folder(sim/hardware USES datapath NEEDS PkgConfig::SystemC)
-packsim_folder(sim/cosim USES hardware system NEEDS ${CMAKE_DL_LIBS})
+packsim_folder(sim/stream USES datapath system)
+packsim_folder(sim/cosim USES hardware stream NEEDS PkgConfig::SystemC ${CMAKE_DL_LIBS})
 packsim_folder(sim/run USES graph hardware cosim golden NEEDS Threads::Threads)
 packsim_folder(sim/formats USES workload arch document system
                NEEDS ONNX::onnx_proto protobuf::libprotobuf)
@@ -104,7 +105,7 @@ packsim_folder(sim/cli USES verify NEEDS Threads::Threads)
 packsim_folder_rule(sim/python api)
 
 include(scripts/command_fields.cmake)
-target_include_directories(packsim_cosim PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
+target_include_directories(packsim_program PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 
 # These folders' sums are meant to wrap, and the first three's plain loops to be vectorised.
 foreach(name operand golden datapath)

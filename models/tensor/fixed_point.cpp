@@ -7,28 +7,29 @@ namespace packsim {
 namespace {
 
 constexpr int kLongestShift = 120;
-constexpr int kCdfBits = 24;
 
-// The standard normal distribution function in Q24, of x in Q16: a table over [-8, 8] in steps of
-// 1/64, interpolated.
+// Of x in Q16.
 std::int64_t normal_cdf(std::int64_t x) {
-  constexpr int kStepBits = 10;
-  constexpr std::int64_t kReach = 8 << 16;
+  const auto& table = normal_cdf_table();
+  const std::int64_t place = std::clamp(x, -kNormalCdfReach, kNormalCdfReach) + kNormalCdfReach;
+  const std::int64_t i = place >> kNormalCdfStepBits;
+  const std::int64_t rise = (table[i + 1] - table[i]) * (place - (i << kNormalCdfStepBits));
+  return table[i] + shift_rounded(rise, kNormalCdfStepBits);
+}
+
+}  // namespace
+
+const std::array<std::int32_t, 1026>& normal_cdf_table() {
   static const auto kTable = [] {
     std::array<std::int32_t, 1026> table{};
     for (int i = 0; i < 1026; ++i) {
       const double cdf = 0.5 * std::erfc((8 - i / 64.0) / std::sqrt(2.0));
-      table[i] = static_cast<std::int32_t>(std::lround(std::ldexp(cdf, kCdfBits)));
+      table[i] = static_cast<std::int32_t>(std::lround(std::ldexp(cdf, kNormalCdfBits)));
     }
     return table;
   }();
-  const std::int64_t place = std::clamp(x, -kReach, kReach) + kReach;
-  const std::int64_t i = place >> kStepBits;
-  const std::int64_t rise = (kTable[i + 1] - kTable[i]) * (place - (i << kStepBits));
-  return kTable[i] + shift_rounded(rise, kStepBits);
+  return kTable;
 }
-
-}  // namespace
 
 std::int64_t divide_rounded(std::int64_t value, std::int64_t divisor) {
   std::int64_t quotient = value / divisor;
@@ -85,7 +86,7 @@ OutputStage OutputStage::of(const Quantization& output, Activation activation,
 
 std::int64_t OutputStage::gelu_lsbs(std::int64_t fine) const {
   const Wide product = Wide{fine} * normal_cdf(to_gate(fine));
-  return static_cast<std::int64_t>(shift_rounded(product, kCdfBits + 8));
+  return static_cast<std::int64_t>(shift_rounded(product, kNormalCdfBits + 8));
 }
 
 std::int64_t OutputStage::gated_lsbs(std::int64_t fine, const TableEntries& entries) const {

@@ -38,6 +38,13 @@ struct Multiplier {
   }
 };
 
+// GELU's gate is the standard normal distribution function in Q24: a table over [-8, 8] in steps of
+// 1/64, interpolated. These two are in Q16.
+inline constexpr int kNormalCdfBits = 24;
+inline constexpr std::int64_t kNormalCdfReach = 8 << 16;
+inline constexpr int kNormalCdfStepBits = 10;
+const std::array<std::int32_t, 1026>& normal_cdf_table();
+
 // The end of every operator: activation, zero point and saturation.
 struct OutputStage {
   Type type = Type::int8;

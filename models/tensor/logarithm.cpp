@@ -6,20 +6,24 @@
 
 namespace packsim {
 
-std::int64_t binary_logarithm(std::int64_t value) {
-  constexpr int kEntryBits = 20;
-  constexpr int kRestBits = 16;  // of the mantissa, after the 8 that choose the entry
+const std::array<std::int64_t, 257>& logarithm_table() {
   static const auto kTable = [] {
     std::array<std::int64_t, 257> table{};
     for (int i = 0; i <= 256; ++i)
-      table[i] = std::llround(std::ldexp(std::log2(1 + i / 256.0), kEntryBits));
+      table[i] = std::llround(std::ldexp(std::log2(1 + i / 256.0), kLogarithmEntryBits));
     return table;
   }();
+  return kTable;
+}
+
+std::int64_t binary_logarithm(std::int64_t value) {
+  constexpr int kRestBits = 16;  // of the mantissa, after the 8 that choose the entry
+  const auto& table = logarithm_table();
   const auto whole = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value)) - 1);
   const auto mantissa = static_cast<std::int64_t>((Wide{value} << (8 + kRestBits)) >> whole);
   const std::int64_t i = (mantissa >> kRestBits) - 256;
-  const std::int64_t rise = (kTable[i + 1] - kTable[i]) * (mantissa & ((1 << kRestBits) - 1));
-  return (std::int64_t{whole} << 16) + shift_rounded((kTable[i] << kRestBits) + rise, kEntryBits);
+  const std::int64_t rise = (table[i + 1] - table[i]) * (mantissa & ((1 << kRestBits) - 1));
+  return (std::int64_t{whole} << 16) + shift_rounded((table[i] << kRestBits) + rise, kLogarithmEntryBits);
 }
 
 Multiplier log_share_to_output(double output_scale) {

@@ -5,7 +5,10 @@
 
 namespace packsim {
 
-// log2(value) in Q16, for value >= 1, from an interpolated table of 257 entries.
+// log2(1 + i / 256), with so many bits after the point.
+inline constexpr int kLogarithmEntryBits = 20;
+const std::array<std::int64_t, 257>& logarithm_table();
+// log2(value) in Q16, for value >= 1, interpolated in that table.
 std::int64_t binary_logarithm(std::int64_t value);
 
 // The logarithm of a share in a softmax, in octaves and Q16. `below` and `total` are as in the
@@ -31,6 +34,8 @@ class ResponseDamping {
     constexpr std::int64_t kOne = 1 << 16;
     return Exponential::power(beta_(binary_logarithm(kOne + gain_(energy)) - 16 * kOne));
   }
+  Multiplier gain() const { return gain_; }
+  Multiplier beta() const { return beta_; }
   Multiplier to_output() const { return to_output_; }
 
  private:

@@ -22,15 +22,16 @@ Normalisation::Normalisation(Type input, Index length, double epsilon, const Sca
       weight_to_output_(Multiplier::of(std::ldexp(scales.weight / scales.output, 8 - kNormalBits))),
       bias_to_output_(Multiplier::of(std::ldexp(scales.bias / scales.output, 8))) {}
 
+int Normalisation::inverse_bits() const { return (epsilon_bits_ + 16) / 2 + kNormalBits; }
+
 Normalisation::Row Normalisation::row(std::int64_t sum, Wide sum_of_squares) const {
   // length^2 * (variance + epsilon), with 16 more bits after the point.
   const Wide deviations = Wide{length_} * sum_of_squares - Wide{sum} * sum;
   const Wide total = ((deviations << epsilon_bits_) + epsilon_ * length_ * length_) << 16;
   const Wide root = std::max<Wide>(square_root(total), 1);
-  const int root_bits = (epsilon_bits_ + 16) / 2;
   return {.sum = sum,
           .inverse_deviation =
-              Multiplier::normalised((Wide{1} << 100) / root, 100 - root_bits - kNormalBits)};
+              Multiplier::normalised((Wide{1} << 100) / root, 100 - inverse_bits())};
 }
 
 }  // namespace packsim

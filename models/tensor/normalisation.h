@@ -38,6 +38,10 @@ class Normalisation {
   }
   // Its parts, for a kernel that takes them a row at a time.
   Index length() const { return length_; }
+  Wide epsilon() const { return epsilon_; }
+  int epsilon_bits() const { return epsilon_bits_; }
+  // A row's inverse deviation is 2 to this power over its root.
+  int inverse_bits() const;
   Multiplier weight_to_output() const { return weight_to_output_; }
   Multiplier bias_to_output() const { return bias_to_output_; }
 

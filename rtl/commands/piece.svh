@@ -1,5 +1,5 @@
 // The transposer's command. sim/program/turn_plan.h chooses its beats, and
-// sim/cosim/macros/piece_command.cpp works out its jumps. Addresses and their steps are in bytes.
+// sim/stream/piece_command.cpp works out its jumps. Addresses and their steps are in bytes.
 
 // One loop of a move. A step along it adds its jumps to the two addresses, as the faster loops start
 // again.

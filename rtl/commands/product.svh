@@ -1,4 +1,4 @@
-// The engine's command. sim/cosim/macros/product_command.cpp works every field out ahead, so that
+// The engine's command. sim/stream/product_command.cpp works every field out ahead, so that
 // the engine needs only counters. Addresses and their steps are in bytes.
 
 // How stored bytes become operands.

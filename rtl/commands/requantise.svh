@@ -1,5 +1,5 @@
 // The requantiser's command. sim/program/requantiser_plan.h says how a block is cut into strips,
-// and sim/cosim/macros/requantise_command.cpp works out the fields. Addresses and their steps are
+// and sim/stream/requantise_command.cpp works out the fields. Addresses and their steps are
 // in bytes.
 
 // A factor of mantissa / 2^shift.

@@ -56,7 +56,7 @@ package engine_pkg;
   typedef logic [SUM_MACROS*SUM_WORD*8-1:0] sum_words_t;
 
   // The transposer's crossbars have TURN_SLOTS runs of TURN_RUN bytes. Its banks, and each ring of
-  // staging, have TURN_MACROS macros. The DMA reads and writes whole rows of those.
+  // staging, have TURN_MACROS macros. The DMA reads and writes a word of each at once.
   localparam int TURN_SLOTS = `TURN_SLOTS;
   localparam int TURN_RUN = `TURN_RUN;
   localparam int TURN_WORD = TURN_RUN > 1 ? 1 << $clog2(TURN_RUN) : 2;
@@ -65,13 +65,13 @@ package engine_pkg;
   localparam int PIECE_ADDRESS_BITS = PIECE_ROW_BITS + $clog2(TURN_MACROS * TURN_WORD);
   localparam int STAGING_ROW_BITS = `STAGING_ROW_BITS;  // a ring has no bank's bit
   typedef struct packed {
-    logic                        enable;
-    logic [STAGING_ROW_BITS-1:0] row;
+    logic                                    enable;
+    logic [TURN_MACROS*STAGING_ROW_BITS-1:0] rows;
   } staging_read_t;
   typedef struct packed {
-    logic [TURN_MACROS*TURN_WORD-1:0]   strobes;
-    logic [STAGING_ROW_BITS-1:0]        row;
-    logic [TURN_MACROS*TURN_WORD*8-1:0] words;
+    logic [TURN_MACROS*TURN_WORD-1:0]        strobes;
+    logic [TURN_MACROS*STAGING_ROW_BITS-1:0] rows;
+    logic [TURN_MACROS*TURN_WORD*8-1:0]      words;
   } staging_write_t;
   typedef logic [TURN_MACROS*TURN_WORD*8-1:0] staging_words_t;
 
@@ -97,4 +97,11 @@ package engine_pkg;
   `include "product/passes.svh"
   `include "commands/requantise.svh"
   `include "requantiser/strips.svh"
+  `include "commands/record.svh"
+  `include "commands/train.svh"
+  `include "commands/sweep.svh"
+  `include "commands/rows.svh"
+  `include "commands/registers.svh"
+  `include "core/sizes.svh"
+  `include "lanes/function_tables.svh"
 endpackage

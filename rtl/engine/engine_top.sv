@@ -33,12 +33,21 @@ module engine_top (
     output logic                 product_done_o,
     output logic                 issuing_o,
     output logic                 awaiting_weights_o,
+    output logic                 product_held_o,
+    output logic                 product_held_by_vector_o,
 
     input  logic                    requantise_clk_i,
     input  logic                    requantise_valid_i,
     output logic                    requantise_ready_o,
     input  engine_pkg::requantise_t requantise_i,
-    output logic                    requantise_done_o
+    output logic                    requantise_done_o,
+
+    // The rest of the vector unit, which works only while the requantiser does not. It shares that
+    // one's turn at the ports, and its way to the accumulators.
+    input  engine_pkg::claim_t        lanes_claim_i,
+    output logic                      lanes_hold_o,
+    input  engine_pkg::lanes_access_t lanes_access_i,
+    output engine_pkg::lanes_words_t  lanes_words_o
 );
   assign sizes_o = {8'(engine_pkg::FIELD_BITS), 8'(engine_pkg::INPUT_ROW_BITS), 8'(engine_pkg::WEIGHT_ROW_BITS), 8'(engine_pkg::SUM_ROW_BITS)};
 
@@ -53,6 +62,21 @@ module engine_top (
   engine_pkg::sum_write_t product_write, requantise_write, drain_write;
   engine_pkg::claim_t product_claim, requantise_claim, fill_claim, drain_claim;
   logic product_hold, requantise_hold, fill_hold, drain_hold;
+
+  engine_pkg::claim_t vector_claim;
+  engine_pkg::sum_read_t vector_read;
+  engine_pkg::sum_write_t vector_write;
+  engine_pkg::input_words_t lanes_inputs;
+  engine_pkg::weight_words_t lanes_weights;
+
+  assign vector_claim = requantise_claim | lanes_claim_i;
+  assign vector_read = requantise_read | lanes_access_i.sums;
+  assign vector_write = requantise_write | lanes_access_i.results;
+  assign lanes_words_o = {lanes_inputs, lanes_weights, requantise_words};
+  assign lanes_hold_o = requantise_hold;
+
+  assign product_held_o = product_hold;
+  assign product_held_by_vector_o = (product_claim.ports & vector_claim.ports) != '0;
 
   product_unit u_product (
       .clk_i         (product_clk_i),
@@ -97,31 +121,33 @@ module engine_top (
   port_arbiter #(.UNITS(5), .PORTS(engine_pkg::SHARED_PORTS)) u_arbiter (
       .clk_i,
       .rst_ni,
-      .claims_i   ({product_claim.ports, requantise_claim.ports, fill_claim.ports, drain_claim.ports, outside_claim_i}),
-      .in_flight_i({product_claim.in_flight, requantise_claim.in_flight, fill_claim.in_flight, drain_claim.in_flight, 1'b0}),
+      .claims_i   ({product_claim.ports, vector_claim.ports, fill_claim.ports, drain_claim.ports, outside_claim_i}),
+      .in_flight_i({product_claim.in_flight, vector_claim.in_flight, fill_claim.in_flight, drain_claim.in_flight, 1'b0}),
       .hold_o     ({product_hold, requantise_hold, fill_hold, drain_hold, outside_hold_o})
   );
 
   macro_buffer #(
-      .WORD(engine_pkg::WORD), .MACROS(engine_pkg::INPUT_MACROS), .ROW_BITS(engine_pkg::INPUT_ROW_BITS), .BANKS(engine_pkg::BANKS)
+      .WORD(engine_pkg::WORD), .MACROS(engine_pkg::INPUT_MACROS), .ROW_BITS(engine_pkg::INPUT_ROW_BITS), .BANKS(engine_pkg::BANKS),
+      .READERS(2)
   ) u_inputs (
       .clk_i,
       .rst_ni,
-      .read_enables_i (input_read.enables),
-      .read_rows_i    (input_read.rows),
-      .read_words_o   (input_words),
+      .read_enables_i ({input_read.enables, lanes_access_i.inputs.enables}),
+      .read_rows_i    ({input_read.rows, lanes_access_i.inputs.rows}),
+      .read_words_o   ({input_words, lanes_inputs}),
       .write_strobes_i(input_write.strobes),
       .write_rows_i   (input_write.rows),
       .write_words_i  (input_write.words)
   );
   macro_buffer #(
-      .WORD(engine_pkg::WORD), .MACROS(engine_pkg::WEIGHT_MACROS), .ROW_BITS(engine_pkg::WEIGHT_ROW_BITS), .BANKS(engine_pkg::BANKS)
+      .WORD(engine_pkg::WORD), .MACROS(engine_pkg::WEIGHT_MACROS), .ROW_BITS(engine_pkg::WEIGHT_ROW_BITS), .BANKS(engine_pkg::BANKS),
+      .READERS(2)
   ) u_weights (
       .clk_i,
       .rst_ni,
-      .read_enables_i (weight_read.enables),
-      .read_rows_i    (weight_read.rows),
-      .read_words_o   (weight_words),
+      .read_enables_i ({weight_read.enables, lanes_access_i.weights.enables}),
+      .read_rows_i    ({weight_read.rows, lanes_access_i.weights.rows}),
+      .read_words_o   ({weight_words, lanes_weights}),
       .write_strobes_i(weight_write.strobes),
       .write_rows_i   (weight_write.rows),
       .write_words_i  (weight_write.words)
@@ -132,16 +158,16 @@ module engine_top (
   ) u_accumulators (
       .clk_i,
       .rst_ni,
-      .read_enables_i ({product_read.enables, requantise_read.enables, fill_read.enables}),
-      .read_rows_i    ({product_read.rows, requantise_read.rows, fill_read.rows}),
+      .read_enables_i ({product_read.enables, vector_read.enables, fill_read.enables}),
+      .read_rows_i    ({product_read.rows, vector_read.rows, fill_read.rows}),
       .read_words_o   ({product_words, requantise_words, fill_words}),
-      .write_strobes_i({product_write.strobes, requantise_write.strobes, drain_write.strobes}),
-      .write_rows_i   ({product_write.rows, requantise_write.rows, drain_write.rows}),
-      .write_words_i  ({product_write.words, requantise_write.words, drain_write.words})
+      .write_strobes_i({product_write.strobes, vector_write.strobes, drain_write.strobes}),
+      .write_rows_i   ({product_write.rows, vector_write.rows, drain_write.rows}),
+      .write_words_i  ({product_write.words, vector_write.words, drain_write.words})
   );
 
   // Once all ports are granted to the outside, no unit may touch a macro.
   `ASSERT(TheOutsideGetsItsPorts, outside_claim_i == '1 && $past(outside_claim_i) == '1 && !outside_hold_o |->
-          {input_read.enables, weight_read.enables, product_read.enables, requantise_read.enables, fill_read.enables,
-           input_write.strobes, weight_write.strobes, product_write.strobes, requantise_write.strobes, drain_write.strobes} == '0)
+          {input_read.enables, weight_read.enables, product_read.enables, vector_read.enables, fill_read.enables,
+           input_write.strobes, weight_write.strobes, product_write.strobes, vector_write.strobes, drain_write.strobes} == '0)
 endmodule

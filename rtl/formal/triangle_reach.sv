@@ -1,6 +1,6 @@
 // Proves that pass_walker reaches each pack of a triangle exactly once, for every matrix of up to 7 x 7,
 // every diagonal, both sides, both axes and both uses of the lanes, when nothing stalls it.
-// The command's reach is set as sim/cosim/macros/product_command.cpp sets it. The proof watches one
+// The command's reach is set as sim/stream/product_command.cpp sets it. The proof watches one
 // element, which may be any. A pack that misses the triangle must not be reached, unless it is the only
 // issue of its pass.
 module triangle_reach (

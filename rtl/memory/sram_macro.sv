@@ -8,6 +8,7 @@
 
 module sram_macro #(
     parameter int WORD = 8,
+    parameter int UNIT = 8,  // the bits of a byte; a table has one of its whole width
     parameter int DEPTH = 512,
     parameter bit TWO_PORT = 1'b0,
     localparam int ROW_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1
@@ -15,14 +16,14 @@ module sram_macro #(
     input  logic                clk_i,
     input  logic                read_i,
     input  logic [ROW_BITS-1:0] row_i,        // of a read; without TWO_PORT, of a write too
-    output logic [  WORD*8-1:0] read_word_o,
+    output logic [  WORD*UNIT-1:0] read_word_o,
     input  logic                write_clk_i,  // clk_i, unless TWO_PORT
     input  logic [    WORD-1:0] strobes_i,
     input  logic [ROW_BITS-1:0] write_row_i,  // only with TWO_PORT
-    input  logic [  WORD*8-1:0] write_word_i
+    input  logic [  WORD*UNIT-1:0] write_word_i
 );
   // The bench fills and reads the buffers through this name.
-  logic [WORD*8-1:0] words_q[DEPTH]  /* verilator public_flat_rw */;
+  logic [WORD*UNIT-1:0] words_q[DEPTH]  /* verilator public_flat_rw */;
   logic [ROW_BITS-1:0] write_row;
 
   assign write_row = TWO_PORT ? write_row_i : row_i;
@@ -31,7 +32,7 @@ module sram_macro #(
   always_ff @(posedge write_clk_i) begin
     if (strobes_i != '0) begin
       for (int b = 0; b < WORD; b++) begin
-        if (strobes_i[b]) words_q[write_row][b*8+:8] <= write_word_i[b*8+:8];
+        if (strobes_i[b]) words_q[write_row][b*UNIT+:UNIT] <= write_word_i[b*UNIT+:UNIT];
       end
     end
   end

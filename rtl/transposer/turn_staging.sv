@@ -1,8 +1,8 @@
 // Staging: an inbound ring that the DMA writes and the fill reads, and an outbound one that the drain
 // writes and the DMA reads. Both are of two-port macros, so neither side ever waits for the other.
 //
-// The DMA moves a row of the macros in each cycle of its clock, which may be another than the
-// movers'. A row that it asks for in cycle t comes in t + 2. The movers have the timing of
+// The DMA moves a word of each macro in each cycle of its clock, which may be another than the
+// movers'. What it asks for in cycle t comes in t + 2. The movers have the timing of
 // macro_reader and macro_writer.
 `include "checks.svh"
 
@@ -41,7 +41,7 @@ module turn_staging #(
   turn_ring u_inbound (
       .write_clk_i    (dma_clk_i),
       .write_strobes_i(dma_write_i.strobes),
-      .write_rows_i   ({MACROS{dma_write_i.row}}),
+      .write_rows_i   (dma_write_i.rows),
       .write_words_i  (dma_write_i.words),
       .read_clk_i     (clk_i),
       .read_enables_i (fill_enables),
@@ -76,7 +76,7 @@ module turn_staging #(
       .write_words_i  (drain_words),
       .read_clk_i     (dma_clk_i),
       .read_enables_i ({MACROS{dma_read_i.enable}}),
-      .read_rows_i    ({MACROS{dma_read_i.row}}),
+      .read_rows_i    (dma_read_i.rows),
       .read_words_o   (dma_words_o)
   );
 

@@ -156,7 +156,8 @@ class Netlist:
 
     def _add_macro(self, owner: Instance, macro: Json, connections: Json) -> None:
         sizes = {name: int(value, 2) for name, value in macro["parameter_default_values"].items()}
-        self.macro_bits[owner] = self.macro_bits.get(owner, 0) + 8 * sizes["WORD"] * sizes["DEPTH"]
+        stored = sizes["UNIT"] * sizes["WORD"] * sizes["DEPTH"]
+        self.macro_bits[owner] = self.macro_bits.get(owner, 0) + stored
         for port, bits in connections.items():
             if port in CLOCKS or (port == "write_row_i" and not sizes["TWO_PORT"]):
                 continue

@@ -8,6 +8,7 @@
 #include "sim/report/html.h"
 #include "sim/report/reports.h"
 #include "sim/report/sweep_reports.h"
+#include "sim/stream/core_sizes.h"
 
 namespace packsim {
 
@@ -68,14 +69,19 @@ void Session::sweep_points(const Sweep& sweep, const PointStore& folder,
 
 std::filesystem::path Session::build_rtl(const Config& config,
                                          const std::filesystem::path& rtl_folder,
-                                         RtlProbes probes) const {
+                                         RtlProbes probes, RtlScope scope) const {
   const std::filesystem::path& shipped = reader_.shipped.folder();
   return verilate(config, {rtl_folder.empty() ? shipped / "rtl" : rtl_folder, shipped / "shim"},
-                  probes);
+                  probes, scope);
 }
 
 void Session::check_fits_rtl(const Workload& workload, const Config& config) const {
   packsim::check_fits_rtl(workload, config, reader_.names);
+}
+
+void Session::check_fits_core(const Workload& workload, const Config& config) const {
+  check_has_core(config);
+  check_fits_rtl(workload, config);
 }
 
 void Session::check_can_write_html() const { check_html_files(reader_.shipped); }

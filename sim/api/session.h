@@ -78,10 +78,12 @@ class Session {
   // The library for RtlBench, from the cache if it is there. An empty folder is the shipped RTL.
   std::filesystem::path build_rtl(const Config& config,
                                   const std::filesystem::path& rtl_folder = {},
-                                  RtlProbes probes = RtlProbes::none) const;
+                                  RtlProbes probes = RtlProbes::none, RtlScope scope = RtlScope::units) const;
   // Throws an InputError if the workload needs what the RTL does not have.
   void check_fits_rtl(const Workload& workload, const Config& config) const;
 
+  // Likewise for the whole core, which not every config has.
+  void check_fits_core(const Workload& workload, const Config& config) const;
   // Throws an EnvironmentError if no page could be made, so that a caller can ask before it works.
   void check_can_write_html() const;
   // A workload's report is its count of MACs and bytes, and has no HTML; a sweep's has no JSON.

@@ -6,7 +6,9 @@
 #include "sim/arch/clock_limit.h"
 #include "sim/report/reports.h"
 #include "sim/report/trace.h"
+#include "sim/run/image.h"
 #include "sim/run/run.h"
+#include "sim/stream/core_sizes.h"
 #include "sim/system/host_memory.h"
 
 namespace packsim {
@@ -14,6 +16,8 @@ namespace {
 
 void check_memory(const Plan& plan, const RunOptions& options, const OptionNames& names) {
   Bytes needed = Host::memory_needed(plan, options.mode == RunOptions::Mode::check);
+  // The core has all tensors in memory at once.
+  if (options.rtl && options.rtl->core) needed += 2 * plan.layout().end();
   if (options.keep_outputs) {
     for (const Layer& layer : plan.workload().layers)
       needed += plan.workload().output(layer).bytes();
@@ -76,6 +80,16 @@ Result Simulation::run(RunOptions options, std::ostream& trace) const {
   Result result = run(options);
   writer.finish();
   return result;
+}
+
+Image Simulation::image() const {
+  check_has_core(*config_);
+  check_fits_rtl(*workload_, *config_, names_);
+  if (const Bytes needed = Host::memory_needed(*plan_, true) + plan_->layout().end(); needed > host_memory()) {
+    throw InputError(fmt::format("{}: the image needs about {:.1f} GiB of memory, and this host has {:.1f} GiB; compile a part with {}",
+                                 workload_->name, to_real(needed) / 0x1p30, to_real(host_memory()) / 0x1p30, names_.layers));
+  }
+  return Image(*plan_);
 }
 
 void Simulation::list_program(std::ostream& out, const RunOptions& options) const {

@@ -117,6 +117,8 @@ struct MacroSet {
   Index count = 0;
 
   Bytes row() const { return word * count; }
+  // The most consecutive bytes that never meet in a macro, from any address.
+  Bytes longest_stretch() const { return (count - 1) * word + 1; }
   bool operator==(const MacroSet&) const = default;
 };
 

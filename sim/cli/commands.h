@@ -26,6 +26,7 @@ struct Arguments {
   bool exact = false;
   bool what_if = false;
   bool rtl = false;
+  bool core = false;  // `run --rtl-core`, or `verify --core`
   std::string rtl_folder;
   std::string json;
   std::string csv;
@@ -71,6 +72,7 @@ void tell_notes(const std::vector<std::string>& notes);
 ExitStatus import_command(Session& session, const Arguments& arguments);
 ExitStatus schema_command(const Arguments& arguments);
 ExitStatus run_command(Session& session, const Arguments& arguments);
+ExitStatus compile_command(Session& session, const Arguments& arguments);
 ExitStatus count_command(Session& session, const Arguments& arguments);
 ExitStatus compare_command(Session& session, const Arguments& arguments);
 ExitStatus sweep_command(Session& session, const Arguments& arguments);

@@ -14,6 +14,8 @@ constexpr const char* kExamples = R"(Examples:
   packsim run resnet50
   packsim run encoder --param lengths=mnli --param batch=64 --json report.json
   packsim run article -c tiny --rtl
+  packsim run article -c tiny --rtl-core
+  packsim compile article -c tiny -o image
   packsim run resnet18 --timing-only --set engine.lanes=8 --set dram.model=hbm2
   packsim compare resnet18 -c pack2304 -c matrix48 -c pack576w
   packsim sweep study.yaml -o study
@@ -55,12 +57,16 @@ void add_import_options(CLI::App& command, Arguments& a) {
                    "Leave out the ONNX operators that packsim cannot run");
 }
 
-void add_workload_options(CLI::App& command, Arguments& a) {
+void add_workload_choice(CLI::App& command, Arguments& a) {
   option(command, "workload", "WORKLOAD", a.name,
          "A shipped name, or a YAML, ONNX or SCALE-Sim file")
       ->required();
   add_import_options(command, a);
   option(command, "--layers", "A,B", a.layers, "Only these layers, on generated inputs");
+}
+
+void add_workload_options(CLI::App& command, Arguments& a) {
+  add_workload_choice(command, a);
   option(command, "--json", "FILE", a.json, "Write the report as JSON; - is standard output");
   option(command, "--csv", "FILE", a.csv, "Write the report as CSV; - is standard output");
 }
@@ -97,11 +103,16 @@ void add_run_options(CLI::App& run, Arguments& a) {
                "Also time the workload with each resource doubled, and say what that costs");
   auto* rtl = run.add_flag("--rtl", a.rtl,
                            "Run the Verilated RTL in place of the units that it implements");
-  option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/")->needs(rtl);
-  option(run, "--waves", "FILE", a.waves, "Write the RTL's waveform, as FST")->needs(rtl);
+  auto* core = run.add_flag("--rtl-core", a.core, "Run the whole core in RTL, from a program in memory")->excludes(rtl);
+  option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/; with --rtl or --rtl-core");
+  option(run, "--waves", "FILE", a.waves, "Write the RTL's waveform, as FST; with --rtl or --rtl-core");
+  run.callback([&a] {
+    if (a.rtl || a.core || (a.rtl_folder.empty() && a.waves.empty())) return;
+    throw CLI::RequiresError(a.waves.empty() ? "--rtl-dir" : "--waves", "--rtl or --rtl-core");
+  });
   option(run, "--vectors", "DIR", a.vector_folder,
          "Write the RTL's stimulus and expected results, as hex files")
-      ->excludes(timing_only);
+      ->excludes(timing_only)->excludes(core);
   option(run, "--trace", "FILE", a.trace, "Write the timeline for Perfetto; - is standard output");
   option(run, "--dram-trace", "FILE", a.dram_trace,
          "Write every request to DRAM, as DRAMsim3 reads them; - is standard output");
@@ -112,6 +123,14 @@ void add_run_options(CLI::App& run, Arguments& a) {
   option(run, "--save-outputs", "DIR", a.output_folder,
          "Write each output of the workload as DIR/<name>.npy, in its own shape and type")
       ->excludes(timing_only);
+}
+
+void add_compile_options(CLI::App& compile, Arguments& a) {
+  add_workload_choice(compile, a);
+  option(compile, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")->capture_default_str();
+  add_settings(compile, a);
+  option(compile, "-o,--output", "DIR", a.output, "For memory.bin, manifest.json and expected/")->required();
+  option(compile, "--program", "FILE", a.program, "List the program's records; - is standard output");
 }
 
 void add_jobs(CLI::App& command, Arguments& a) {
@@ -142,6 +161,7 @@ void add_sweep_options(CLI::App& sweep, Arguments& a) {
 void add_verify_options(CLI::App& verify, Arguments& a) {
   option(verify, "-c,--config", "CONFIG", a.configs, "A YAML file, or a shipped name; repeatable");
   add_settings(verify, a);
+  verify.add_flag("--core", a.core, "Test the whole core, behind its AXI ports");
   option(verify, "--seeds", "N", a.seeds, "How many seeds")
       ->capture_default_str()
       ->check(CLI::Range(1L, 1L << 30).description(""));
@@ -178,6 +198,7 @@ ExitStatus dispatch(int argc, char** argv) {
   CLI::App* sweep =
       app.add_subcommand("sweep", "Explore a design space, and find its Pareto front");
   CLI::App* verify = app.add_subcommand("verify", "The RTL regression: directed and random tests");
+  CLI::App* compile = app.add_subcommand("compile", "A workload as a memory image for the whole core");
   CLI::App* import =
       app.add_subcommand("import", "An ONNX model or a SCALE-Sim file as YAML to edit");
   CLI::App* schema = app.add_subcommand("schema", "The JSON Schema of a kind of file, for editors");
@@ -189,6 +210,7 @@ ExitStatus dispatch(int argc, char** argv) {
   generate->allow_extras()->set_help_flag();
   app.footer(kExamples);
   add_run_options(*run, arguments);
+  add_compile_options(*compile, arguments);
   add_workload_options(*count, arguments);
   add_workload_options(*compare, arguments);
   option(*compare, "-c,--config", "CONFIG", arguments.configs,
@@ -216,6 +238,7 @@ ExitStatus dispatch(int argc, char** argv) {
   }
   Session session({.names = sweep->parsed() ? sweep_names() : flag_names()});
   if (run->parsed()) return run_command(session, arguments);
+  if (compile->parsed()) return compile_command(session, arguments);
   if (count->parsed()) return count_command(session, arguments);
   if (compare->parsed()) return compare_command(session, arguments);
   if (sweep->parsed()) return sweep_command(session, arguments);

@@ -9,7 +9,7 @@ Config config_for_rtl(Session& session, const std::string& name, const Arguments
   Config config = session.load_config({name, arguments.settings});
   const std::optional<std::string> need =
       need_for_ideal_sram(arguments.rtl_folder, !arguments.vector_folder.empty());
-  if (!need || !config.has_macros()) return config;
+  if (!need || arguments.core || !config.has_macros()) return config;
   config.sram = "ideal";
   config.notes.push_back(*need);
   return config;

@@ -150,6 +150,7 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
   RunOptions options = options_of(arguments);
   options.keep_timeline = !arguments.html.empty();
   // Before the minutes that the RTL may take to build.
+  if (arguments.core) session.check_fits_core(*workload, config);
   if (arguments.rtl || !arguments.vector_folder.empty()) session.check_fits_rtl(*workload, config);
   std::optional<VectorFolder> vectors;
   if (!arguments.vector_folder.empty())
@@ -162,11 +163,12 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
   options.on_progress = bar->sink();
   options.on_progress("mapping", 0);
   const Simulation simulation = session.compile(workload, config);
-  if (arguments.rtl) {
+  if (arguments.rtl || arguments.core) {
     options.on_progress("building the RTL, once for this engine", 0);
     const bool waves = !arguments.waves.empty();
     options.rtl = {.library = session.build_rtl(config, arguments.rtl_folder,
-                                                waves ? RtlProbes::waves : RtlProbes::none),
+                                                waves ? RtlProbes::waves : RtlProbes::none, arguments.core ? RtlScope::core : RtlScope::units),
+.core = arguments.core ? std::make_shared<const Config>(config) : nullptr,
                    .waves = waves ? outputs.stage(arguments.waves) : ""};
   }
   Result result = run_with_traces(simulation, config, options, arguments, outputs);

@@ -3,43 +3,15 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
-#include "sim/arch/transposer_shape.h"
 #include "sim/cosim/ideal/encoding.h"
-#include "sim/cosim/macros/rtl_sizes.h"
-#include "sim/program/requantiser_plan.h"
+#include "sim/stream/core_sizes.h"
 
 namespace packsim {
 namespace {
 
 std::vector<RtlParameter> engine_top_parameters(const Config& config) {
-  const EngineConfig& engine = config.engine;
-  const RtlSizes sizes = rtl_sizes(config);
-  const RequantiserShape requantiser = requantiser_shape(config);
-  std::vector<RtlParameter> all{
-      {"ROWS", engine.rows()},
-      {"COLUMNS", engine.columns()},
-      {"TAPS", engine.taps},
-      {"LANES", engine.lanes},
-      {"TILE", engine.winograd_tile()},
-      {"AHEAD", engine.transforms_ahead() ? 1 : 0},
-      {"FIELD_BITS", sizes.field_bits},
-      {"BANKS", config.banks()},
-      {"WORD_BYTES", config.macros(Buffer::input).word},
-      {"SUM_WORD_BYTES", config.macros(Buffer::accumulator).word},
-      {"INPUT_MACROS", config.macros(Buffer::input).count},
-      {"WEIGHT_MACROS", config.macros(Buffer::weight).count},
-      {"SUM_MACROS", config.macros(Buffer::accumulator).count},
-      {"INPUT_ROW_BITS", sizes.row_bits[Buffer::input]},
-      {"WEIGHT_ROW_BITS", sizes.row_bits[Buffer::weight]},
-      {"SUM_ROW_BITS", sizes.row_bits[Buffer::accumulator]},
-      {"REQUANTISER_SLOTS", requantiser.slots},
-      {"REQUANTISER_RUN", requantiser.run},
-      {"TURN_SLOTS", transposer_shape(config).slots},
-      {"TURN_RUN", transposer_shape(config).run},
-      {"PIECE_ROW_BITS", piece_row_bits(config)},
-      {"STAGING_ROW_BITS", staging_row_bits(config)},
-  };
-  for (RtlParameter& parameter : all) parameter.macro = true;
+  std::vector<RtlParameter> all;
+  for (const CoreSize& size : core_sizes(config)) all.push_back({size.name, size.value, true});
   return all;
 }
 

@@ -16,6 +16,8 @@ struct RtlBench {
   bool stalls = false;            // on every handshake
   bool upsets = false;            // resets in mid-flight, and noise on whatever is not valid
   bool exact_cycles = false;  // a command that takes other cycles than in the model is a failure
+  // Set if the library is the whole pack_core: the config that it was built for.
+  std::shared_ptr<const Config> core;
   // Of the first engine, and written even after a failure.
   std::filesystem::path waves;
   std::filesystem::path coverage;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/tensor/random.h"
-#include "sim/cosim/bits.h"
+#include "sim/stream/bits.h"
 #include "sim/cosim/rtl_bench.h"
 
 namespace packsim {
@@ -23,6 +23,13 @@ class Port {
       word = word << 8 | bits_[byte];
     return static_cast<Index>(word >> (first % 8) & ((std::uint64_t{1} << bits) - 1));
   }
+  // Of a port of up to 63 bits.
+  Index value() const {
+    Index all = 0;
+    std::memcpy(&all, bits_, ceil_div(width_, 8));
+    return all;
+  }
+  void set_value(Index value) const { std::memcpy(bits_, &value, ceil_div(width_, 8)); }
   void set(bool value) const { *bits_ = value ? 1 : 0; }
   void set(const Bits& value) const;
   void clear() const { std::fill_n(bits_, ceil_div(width_, 8), 0); }

@@ -79,8 +79,7 @@ Cycles Scoreboard::requantise(const Requantise& action) {
 
 void Scoreboard::offer(const Turn& turn, Cycles arrival) {
   accept_excused_bytes();
-  const Bytes staged = turn.source && turn.target ? 0 : turn.piece.bytes();
-  unfinished_.push_back({turn, {turn.staging, turn.staging + staged}});
+  unfinished_.push_back({turn, {turn.staging, turn.staging + turn.staged_bytes()}});
   watched_->offer(turn, arrival);
 }
 

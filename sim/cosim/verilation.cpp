@@ -9,6 +9,7 @@
 
 #include "models/tensor/errors.h"
 #include "sim/cosim/parameters.h"
+#include "sim/stream/core_sizes.h"
 #include "sim/system/digest.h"
 #include "sim/system/files.h"
 #include "sim/system/process.h"
@@ -26,6 +27,7 @@ struct Top {
   int instances;  // see RtlModel
 };
 constexpr Top kEngineTop{"engine/engine_pkg.sv", kEngineTopFile, 2};
+constexpr Top kCoreTop{"engine/engine_pkg.sv", kCoreFile, 1};
 constexpr Top kPackTop{"pack_pkg.sv", kPackTopFile, 1};
 
 // Those of the folder, and of the folders directly in it.
@@ -56,7 +58,7 @@ std::vector<std::string> verilator_command(const Config& config, const Top& top,
       "--top-module {} --prefix Vtop {} {} shim.cpp {} {}",
       fs::path(top.file).stem().string(), top.package, top.file,
       probes == RtlProbes::waves ? "--trace-fst --trace-structs" : "",
-      probes == RtlProbes::coverage ? "--coverage" : ""));
+      probes == RtlProbes::coverage ? "--coverage-line --coverage-toggle" : ""));
   for (std::string word; plain >> word;) words.push_back(word);
   std::set<fs::path> folders;
   for (const auto& [name, contents] : files) folders.insert(("." / fs::path(name)).parent_path());
@@ -82,6 +84,20 @@ Outcome run_tool(const std::vector<std::string>& words, const fs::path& folder) 
         "the RTL needs {0}, which is not on the PATH; install the package '{0}'", words[0]));
   }
   return *outcome;
+}
+
+// Its path, and what it says of its version: "Verilator 5.006 ...", which sorts as it should.
+std::pair<std::string, std::string> newest_verilator() {
+  std::pair<std::string, std::string> newest{"verilator", run_tool({"verilator", "--version"}, "/").output};
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::string program = fs::path(folder) / "verilator";
+    if (std::error_code error; !folder.starts_with('/') || !fs::exists(program, error)) continue;
+    const std::optional<Outcome> asked = run_process({program, "--version"});
+    if (asked && asked->succeeded && asked->output > newest.second) newest = {program, asked->output};
+  }
+  return newest;
 }
 
 // The shim's list, from Verilator's lines such as VL_INW(&product_i,605,0,19);
@@ -135,9 +151,10 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
 
 }  // namespace
 
-fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes probes) {
+fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes probes, RtlScope scope) {
+  if (scope == RtlScope::core) check_has_core(config);
   check_has_rtl(config);
-  const Top& top = config.has_macros() ? kEngineTop : kPackTop;
+  const Top& top = scope == RtlScope::core ? kCoreTop : config.has_macros() ? kEngineTop : kPackTop;
   std::error_code error;
   if (!fs::exists(sources.rtl / top.file, error)) {
     throw InputError(fmt::format("{} holds no {}; name a copy of the rtl folder",
@@ -146,10 +163,11 @@ fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes pro
   Files files;
   add_files(sources.rtl, files);
   add_files(sources.shim, files);
-  const std::vector<std::string> command = verilator_command(config, top, files, probes);
+  std::vector<std::string> command = verilator_command(config, top, files, probes);
 
   Digest digest;
-  digest.add(run_tool({"verilator", "--version"}, "/").output);
+  const auto [verilator, version] = newest_verilator();
+  digest.add(version);
   for (const std::string& word : command) digest.add(word);
   for (const auto& [name, contents] : files) digest.add(name).add(contents);
   fs::path library = cache_folder() / fmt::format("rtl-{:016x}.so", digest.value());
@@ -159,6 +177,7 @@ fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes pro
     throw EnvironmentError(fmt::format("cannot create {}: {}; set PACKSIM_CACHE to another folder",
                                        library.parent_path().string(), error.message()));
   }
+  command[0] = verilator;
   build(command, files, sources.rtl, library, probes);
   return library;
 }

@@ -12,6 +12,11 @@ namespace packsim {
 inline constexpr const char* kEngineTopFile = "engine/engine_top.sv";
 inline constexpr const char* kPackTopFile = "pack_top.sv";
 
+inline constexpr const char* kCoreFile = "core/pack_core.sv";
+
+// The units of an engine, which C++ drives, or the whole core.
+enum class RtlScope { units, core };
+
 struct RtlSources {
   std::filesystem::path rtl;   // the folder of SystemVerilog
   std::filesystem::path shim;  // the folder of shim.cpp
@@ -20,9 +25,9 @@ struct RtlSources {
 // Either kind makes the RTL much slower.
 enum class RtlProbes { none, waves, coverage };
 
-// The path of the shared library. The cache is $PACKSIM_CACHE, or else packsim in the user's cache
+// The path of the shared library, which the newest Verilator on the PATH builds. The cache is $PACKSIM_CACHE, or else packsim in the user's cache
 // folder. An entry appears whole or not at all, so runs may build side by side.
 std::filesystem::path verilate(const Config& config, const RtlSources& sources,
-                               RtlProbes probes = RtlProbes::none);
+                               RtlProbes probes = RtlProbes::none, RtlScope scope = RtlScope::units);
 
 }  // namespace packsim

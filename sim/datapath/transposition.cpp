@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/arch/transposer_shape.h"
+
 namespace packsim {
 namespace {
 
@@ -116,21 +118,31 @@ void copy_to_far(const Piece& piece, const Byte* near, Byte* far) {
   copy(piece.reversed(), near, far);
 }
 
-Turn::Turn(const Transfer& transfer, const Piece& part, Byte* room) : staging(room) {
+Turn::Turn(const Transfer& transfer, const Train& of_transfer, Index number, Byte* room)
+    : train(of_transfer), staging(room) {
   const bool load = transfer.route == Transfer::Route::load;
-  const bool forward = transfer.route == Transfer::Route::forward;
-  piece = forward ? part : part.staged();
-  if (!load) piece = piece.reversed();
   (load ? target : source) = transfer.block.buffer;
-  if (forward) target = Buffer::input;
+  if (transfer.route == Transfer::Route::forward) {
+    target = Buffer::input;
+  } else {
+    train.first = train.first.staged();
+    for (Piece::Axis& loop : train.loops) loop.far_stride = 0;
+  }
+  if (!load) train = train.reversed();
+  piece = train.piece(number);
+}
+
+Bytes Turn::staging_room(const Config& config) const {
+  return round_up(staged_bytes(), config.has_macros() ? transposer_shape(config).macros.word : 1);
 }
 
 PortSet Turn::source_ports(const Config& config) const {
-  return source ? ports_of(config, {*source, piece.far}, piece.far_span(), Direction::read) : 0;
+  return source ? ports_of(config, {*source, train.first.far}, train.far_span(), Direction::read) : 0;
 }
 
 PortSet Turn::target_ports(const Config& config) const {
-  return target ? ports_of(config, {*target, piece.near}, piece.near_span(), Direction::write) : 0;
+  if (!target) return 0;
+  return ports_of(config, {*target, train.first.near}, train.reversed().far_span(), Direction::write);
 }
 
 void apply(const Turn& turn, Buffers& buffers) {

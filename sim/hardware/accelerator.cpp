@@ -20,7 +20,8 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
                                                         config, e, fittings, ports_[e], monitor_));
     dmas_.push_back(std::make_unique<Dma>(named("dma").c_str(), failure, config, e, transposers_,
                                           monitor_, observer, fittings.buffers, options.contents));
-    dram_ports_.push_back(&dmas_.back()->dram);
+    dram_ports_.push_back(&dmas_.back()->bus.dram);
+    sequencer_.fetch_through(dmas_.back()->bus);
     for (const Queue queue :
          {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
       sequencer_.attach(e, queue, *dmas_.back());

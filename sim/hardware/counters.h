@@ -32,6 +32,7 @@ struct BufferCounters {
 struct DramCounters {
   Bytes read_bytes = 0;  // whole bursts, on a device
   Bytes write_bytes = 0;
+  Bytes command_bytes = 0;  // of those read
   Index bursts = 0;
   Index row_hits = 0;
 

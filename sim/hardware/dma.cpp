@@ -7,13 +7,23 @@
 #include "sim/hardware/shared_run.h"
 
 namespace packsim {
+namespace {
+
+// The stages of rtl/dma. A load has five before its first address, which the model adds to the four
+// between its last beat and the transposer. A store or a forward has a few before its end is known.
+constexpr Cycles kLoadStages = 5 + 4;
+constexpr Cycles kStoreStages = 4;
+constexpr Cycles kForwardStages = 3;
+
+}  // namespace
 
 Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
          const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
          Observer& observer, Buffers* buffers, DramContents* contents)
     : sc_module(name),
-      dram("dram", failure),
+      bus("bus", failure, config, monitor),
       failure_(failure),
+      config_(config),
       clock_(config.clock_mhz),
       engine_(engine),
       transposers_(transposers),
@@ -21,10 +31,9 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
       observer_(observer),
       buffers_(buffers),
       contents_(contents),
-      whole_pieces_(contents == nullptr && !config.dram.has_device()),
-      staging_word_(config.has_macros() ? transposer_shape(config).macros.word : 1),
-      tile_side_(config.has_macros() ? transposer_shape(config).tile_side() : 1),
-      room_{config.staging_kib * kKiB, config.staging_kib * kKiB} {
+      whole_pieces_(contents == nullptr && !config.dram.has_device() && !config.has_macros()) {
+  rings_.fill({config.staging_kib * kKiB, config.has_macros() ? bus_shape(config).pieces : INT64_MAX});
+  bus.on_reads_sent = [this] { fill_staging(); };
   on_chip_.set_extension(new SharedRun);  // the payload owns it
   SC_METHOD(take_arrivals);
   sensitive << arrived_;
@@ -32,73 +41,83 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
 }
 
 void Dma::start(Ticket& ticket) {
-  const auto& transfer = std::get<Transfer>(ticket.command.action);
-  const Dims strides = transfer.block_strides();
   const auto later = std::find_if(flights_.begin(), flights_.end(), [&](const Flight& flight) {
     return flight.ticket->serial > ticket.serial;
   });
-  flights_.insert(later, {&ticket, &transfer,
-                          PieceCursor(patterns(transfer.view, transfer.box, transfer.block.address,
-                                               strides, transfer.plane),
-                                      tile_side_)});
+  begin_train(*flights_.insert(later, {&ticket, &std::get<Transfer>(ticket.command.action)}));
   fill_staging();
 }
 
+void Dma::begin_train(Flight& flight) const {
+  const Turn turn(*flight.transfer, flight.ticket->trains[flight.train], 0, nullptr);
+  flight.piece = 0;
+  flight.room = turn.staging_room(config_);
+  flight.needs = needs_of(config_, turn);
+}
+
+// The bus takes one load's runs after the other, so room is not given out before it is wanted.
 void Dma::fill_staging() {
   std::array<bool, 2> full{};
   for (Flight& flight : flights_) {
     const bool load = flight.transfer->route == Transfer::Route::load;
-    Bytes& room = room_for(*flight.transfer);
-    for (bool& stop = full[load ? 0 : 1]; !stop && !flight.pieces.done(); flight.pieces.advance()) {
-      const Bytes bytes = room_of(flight.pieces.current());
-      stop = bytes > room;
-      if (stop) break;
-      room -= bytes;
-      ++flight.underway;
-      Shipment& shipment = shipments_.take();
-      shipment.dma = this;
-      shipment.flight = &flight;
-      shipment.transfer = flight.transfer;
-      shipment.stage = flight.ticket->command.stage;
-      shipment.command = flight.ticket->serial;
-      shipment.piece = flight.pieces.current();
-      shipment.serial = shipped_++;
-      if (load) {
-        request(shipment);
-      } else {
-        transposers_[engine_]->push(shipment);
-      }
+    const Ring& ring = ring_of(*flight.transfer);
+    for (bool& stop = full[load ? 0 : 1]; !stop && !flight.all_sent();) {
+      stop = flight.room > ring.room || ring.pieces == 0 || (load && !bus.reads_sent());
+      if (!stop) ship(flight);
     }
   }
 }
 
+void Dma::ship(Flight& flight) {
+  Ring& ring = ring_of(*flight.transfer);
+  ring.room -= flight.room;
+  --ring.pieces;
+  ++flight.underway;
+
+  Shipment& shipment = shipments_.take();
+  shipment.dma = this;
+  shipment.flight = &flight;
+  shipment.room = flight.room;
+  shipment.arrival.reset();
+  shipment.ticket = flight.ticket;
+  shipment.train = &flight.ticket->trains[flight.train];
+  shipment.number = flight.piece;
+  shipment.needs = flight.needs;
+  if (++flight.piece == shipment.train->pieces() && ++flight.train < flight.ticket->trains.size()) begin_train(flight);
+
+  if (flight.transfer->route == Transfer::Route::load) return request(shipment);
+  transposers_[engine_]->push(shipment);
+}
+
 void Dma::request(Shipment& shipment) {
+  const Transfer& transfer = *shipment.flight->transfer;
+  ring_of(transfer).at_memory.push_back(&shipment);
+  if (transfer.route == Transfer::Route::forward) return expect(shipment, clock_.now());
   if (at_dram_++ == 0) monitor_.set_dram_busy(engine_, true, clock_.now());
-  shipment.awaited = 0;
-  shipment.arrival = 0;
-  if (shipment.transfer->shared_offset) return request_on_chip(shipment);
-  const bool write = shipment.transfer->route == Transfer::Route::store;
+
+  shipment.stage = shipment.ticket->command.stage;
+  const Piece piece = shipment.train->piece(shipment.number);
+  if (transfer.shared_offset) return request_on_chip(shipment, piece);
   Byte* data = shipment.staging.data();
-  (whole_pieces_ ? shipment.piece.staged() : shipment.piece)
-      .for_each_run([&](Address address, Bytes bytes) {
-        dram.request(write, address, {data, data + bytes}, shipment);
-        data += bytes;
-        ++shipment.awaited;
-      });
-  dram.send();
+  (whole_pieces_ ? piece.staged() : piece).for_each_run([&](Address address, Bytes bytes) {
+    bus.add(transfer.route == Transfer::Route::store, address, {data, data + bytes}, shipment);
+    data += bytes;
+  });
+  bus.send();
 }
 
 // The shared buffer answers each run at once, with the time at which it is done.
-void Dma::request_on_chip(Shipment& shipment) {
-  const bool write = shipment.transfer->route == Transfer::Route::store;
-  const Bytes offset = shipment.transfer->shared_offset.value();
+void Dma::request_on_chip(Shipment& shipment, const Piece& piece) {
+  const Transfer& transfer = *shipment.flight->transfer;
+  const bool write = transfer.route == Transfer::Route::store;
+  const Bytes offset = transfer.shared_offset.value();
   Byte* data = shipment.staging.data();
   sc_core::sc_time delay;
   on_chip_.set_command(write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   SharedRun& run = *on_chip_.get_extension<SharedRun>();
   run.stage = shipment.stage;
   run.continues_piece = false;
-  shipment.piece.for_each_run([&](Address address, Bytes bytes) {
+  piece.for_each_run([&](Address address, Bytes bytes) {
     on_chip_.set_address(address + offset);
     on_chip_.set_data_ptr(data);
     on_chip_.set_data_length(bytes);
@@ -109,50 +128,54 @@ void Dma::request_on_chip(Shipment& shipment) {
     if (write && contents_ != nullptr) std::copy_n(data, bytes, contents_->find(address, bytes));
     data += bytes;
   });
-  shipment.awaited = 1;
-  served(shipment, time_now() + picoseconds(delay));
+  expect(shipment, ceil_div(time_now() + picoseconds(delay), clock_.period()));
 }
 
-void Dma::served(Shipment& shipment, Picoseconds done) {
-  shipment.arrival = std::max(shipment.arrival, done);
-  if (--shipment.awaited > 0) return;
-  shipment.arrival = round_up(shipment.arrival, clock_.period());
-  arriving_.push(&shipment);
-  arrived_.notify(as_time(shipment.arrival - time_now()));
+void Dma::expect(Shipment& shipment, Cycles done) {
+  const Transfer& transfer = *shipment.flight->transfer;
+  if (config_.has_macros()) done += std::array{kLoadStages, kStoreStages, kForwardStages}[static_cast<int>(transfer.route)];
+  shipment.arrival = done;
+  if (&shipment == ring_of(transfer).at_memory.front()) arrived_.notify(clock_.time_until(done));
 }
 
 void Dma::take_arrivals() {
   failure_.guard([this] {
-    const Picoseconds now = time_now();
-    while (!arriving_.empty() && arriving_.top()->arrival <= now) {
-      Shipment& shipment = *arriving_.top();
-      arriving_.pop();
-      if (--at_dram_ == 0) monitor_.set_dram_busy(engine_, false, clock_.now());
-      const Transfer& transfer = *shipment.transfer;
-      if (transfer.route == Transfer::Route::store) {
-        deliver(shipment);
-        continue;
-      }
-      shipment.awaited = transfer.copies;
-      for (int copy = 0; copy < transfer.copies; ++copy) {
-        transposers_[engine_ + copy * transfer.engine_interval]->push(shipment);
+    const Cycles now = clock_.now();
+    for (Ring& ring : rings_) {
+      while (!ring.at_memory.empty() && ring.at_memory.front()->arrival) {
+        Shipment& oldest = *ring.at_memory.front();
+        if (*oldest.arrival > now) {
+          arrived_.notify(clock_.time_until(*oldest.arrival));
+          break;
+        }
+        ring.at_memory.pop_front();
+        arrive(oldest);
       }
     }
-    if (!arriving_.empty()) arrived_.notify(as_time(arriving_.top()->arrival - now));
   });
 }
 
+void Dma::arrive(Shipment& shipment) {
+  const Transfer& transfer = *shipment.flight->transfer;
+  if (transfer.route != Transfer::Route::forward && --at_dram_ == 0) monitor_.set_dram_busy(engine_, false, clock_.now());
+  if (transfer.route != Transfer::Route::load) return deliver(shipment);
+  shipment.copies_left = transfer.copies;
+  for (int copy = 0; copy < transfer.copies; ++copy)
+    transposers_[engine_ + copy * transfer.engine_interval]->push(shipment);
+}
+
 void Dma::turned(Shipment& shipment) {
-  const Transfer::Route route = shipment.transfer->route;
-  if (route == Transfer::Route::store) return request(shipment);
-  if (route == Transfer::Route::forward || --shipment.awaited == 0) deliver(shipment);
+  if (shipment.flight->transfer->route != Transfer::Route::load) return request(shipment);
+  if (--shipment.copies_left == 0) deliver(shipment);
 }
 
 void Dma::deliver(Shipment& shipment) {
   Flight& flight = *shipment.flight;
-  room_for(*flight.transfer) += room_of(shipment.piece);
+  Ring& ring = ring_of(*flight.transfer);
+  ring.room += shipment.room;
+  ++ring.pieces;
   shipments_.give_back(shipment);
-  if (--flight.underway == 0 && flight.pieces.done()) {
+  if (--flight.underway == 0 && flight.all_sent()) {
     const std::optional<Probe>& probe = flight.ticket->command.probe;
     if (probe && buffers_ != nullptr) observer_.probed(*probe, buffers_->accumulators(0));
     flight.ticket->finish();

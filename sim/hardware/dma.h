@@ -1,17 +1,16 @@
-// Moves blocks between the transposer and DRAM or the shared buffer, a piece at a time. A piece
-// holds its room in staging from its first request until it has arrived, so staging bounds the
-// bytes in flight, in each direction. Free room goes to the command that is earliest in the
-// program.
+// Moves blocks between the transposer and DRAM or the shared buffer, a piece at a time, as rtl/dma
+// does. A piece holds its room in staging from its first request until it has arrived, so staging
+// bounds the bytes in flight, in each direction. Free room goes to the command that is earliest in the
+// program. Staging is a ring, so pieces come back from memory in the order in which they set out.
 #pragma once
 
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <list>
-#include <queue>
 
 #include "sim/datapath/dram_contents.h"
-#include "sim/hardware/dram_port.h"
 #include "sim/hardware/machine.h"
+#include "sim/hardware/memory_bus.h"
 #include "sim/hardware/recycler.h"
 #include "sim/hardware/transposer.h"
 #include "sim/hardware/unit.h"
@@ -20,7 +19,7 @@ namespace packsim {
 
 class Dma final : public sc_core::sc_module, public Unit {
  public:
-  DramPort dram;
+  MemoryBus bus;
   tlm_utils::simple_initiator_socket_optional<Dma> shared_buffer{"shared_buffer"};
 
   SC_HAS_PROCESS(Dma);
@@ -37,41 +36,48 @@ class Dma final : public sc_core::sc_module, public Unit {
   struct Flight {
     Ticket* ticket;
     const Transfer* transfer;
-    PieceCursor pieces;
+    std::size_t train = 0;  // these two are the next piece's
+    Index piece = 0;
     Index underway = 0;
+    // Of each piece of that train.
+    Bytes room = 0;
+    TurnNeeds needs;
+
+    bool all_sent() const { return train == ticket->trains.size(); }
   };
-  struct Shipment final : Parcel, DramRequester {
+
+  struct Shipment final : Parcel, BusJob {
     Dma* dma = nullptr;
     Flight* flight = nullptr;
-    int awaited = 0;  // responses, or transposers
-    Picoseconds arrival = 0;
-    Index serial = 0;
+    Bytes room = 0;
+    int copies_left = 0;            // for the transposers to turn
+    std::optional<Cycles> arrival;  // from memory
 
     void turned() override { dma->turned(*this); }
-    void served(Picoseconds done, bool write, const DramService& service) override {
-      dma->monitor_.count_dram(stage, write, service);
-      dma->served(*this, done);
-    }
-  };
-  struct Later {
-    bool operator()(const Shipment* a, const Shipment* b) const {
-      return std::pair(a->arrival, a->serial) > std::pair(b->arrival, b->serial);
-    }
+    void done_at(Cycles cycle) override { dma->expect(*this, cycle); }
   };
 
-  Bytes& room_for(const Transfer& transfer) {
-    return room_[transfer.route == Transfer::Route::load ? 0 : 1];
-  }
-  Bytes room_of(const Piece& piece) const { return round_up(piece.bytes(), staging_word_); }
+  // The pieces of one direction.
+  struct Ring {
+    Bytes room = 0;
+    Index pieces = 0;                  // that it still has room for
+    std::deque<Shipment*> at_memory;  // in order
+  };
+
+  Ring& ring_of(const Transfer& transfer) { return rings_[transfer.route == Transfer::Route::load ? 0 : 1]; }
+  void begin_train(Flight& flight) const;
   void fill_staging();
+  void ship(Flight& flight);
   void request(Shipment& shipment);
-  void request_on_chip(Shipment& shipment);
-  void served(Shipment& shipment, Picoseconds done);
+  void request_on_chip(Shipment& shipment, const Piece& piece);
+  void expect(Shipment& shipment, Cycles done);
   void take_arrivals();
+  void arrive(Shipment& shipment);
   void turned(Shipment& shipment);
   void deliver(Shipment& shipment);
 
   Failure& failure_;
+  const Config& config_;
   Clock clock_;
   int engine_;
   const std::vector<std::unique_ptr<Transposer>>& transposers_;
@@ -81,16 +87,11 @@ class Dma final : public sc_core::sc_module, public Unit {
   DramContents* contents_;
   // A piece is one transaction, which is faster, and right if only its size matters to DRAM.
   bool whole_pieces_;
-  Bytes staging_word_;  // each piece begins with one
-  Index tile_side_;
-  std::array<Bytes, 2> room_;  // inbound, outbound
-
+  std::array<Ring, 2> rings_;  // inbound, outbound
   std::list<Flight> flights_;  // in program order
   Recycler<Shipment> shipments_;
   tlm::tlm_generic_payload on_chip_;
-  Index shipped_ = 0;
   Index at_dram_ = 0;
-  std::priority_queue<Shipment*, std::vector<Shipment*>, Later> arriving_;
   sc_core::sc_event arrived_;
 };
 

@@ -56,7 +56,8 @@ void Dram::advance() {
 void Dram::respond(Pending& request) {
   tlm::tlm_generic_payload& payload = *request.payload;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
-  if (contents_ != nullptr) {
+  auto* service = payload.get_extension<DramService>();
+  if (contents_ != nullptr && (service == nullptr || service->needs_data)) {
     Byte* stored = contents_->find(request.address, request.bytes);
     if (stored == nullptr) {
       payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
@@ -66,7 +67,7 @@ void Dram::respond(Pending& request) {
       std::memcpy(payload.get_data_ptr(), stored, request.bytes);
     }
   }
-  if (auto* service = payload.get_extension<DramService>()) {
+  if (service != nullptr) {
     service->bytes = request.bus_bytes;
     service->bursts = request.bursts;
     service->row_hits = request.bursts - request.row_misses;

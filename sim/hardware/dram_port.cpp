@@ -32,6 +32,7 @@ void DramPort::queue(bool write, const Burst& burst, DramRequester& requester) {
   t.requester = &requester;
   t.address = burst.address;
   t.service->bytes = std::ssize(burst.bytes);
+  t.service->needs_data = requester.needs_data();
   t.service->bursts = t.service->row_hits = 0;
   t.set_command(write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   t.set_address(burst.address);

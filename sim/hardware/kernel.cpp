@@ -24,11 +24,15 @@ void Kernel::run() const {
   failure_.rethrow();
 }
 
+void Kernel::run_for(const sc_core::sc_time& time) const {
+  sc_core::sc_start(time);
+  failure_.rethrow();
+}
+
 void Kernel::run_by_cycles(const sc_core::sc_time& cycle,
                            const std::function<bool()>& between) const {
   do {
-    sc_core::sc_start(cycle);
-    failure_.rethrow();
+    run_for(cycle);
   } while (between() || sc_core::sc_pending_activity());
 }
 

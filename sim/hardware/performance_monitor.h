@@ -41,6 +41,7 @@ class PerformanceMonitor {
   // `cycles` are those in which it was the transposer's oldest.
   void count_piece(int engine, std::size_t stage, Range cycles, Cycles conflict);
   void count_dram(std::size_t stage, bool write, const DramService& service);
+  void count_fetch(std::size_t stage, Bytes bytes) { stages_[stage].dram.command_bytes += bytes; }
   void count_shared(std::size_t stage, bool write, Bytes bytes, Cycles at_port);
 
   // From now on.

@@ -25,7 +25,7 @@ void Processor::start(Ticket& ticket) {
   current_ = &ticket;
   Witness* witness = fittings_.witness;
   if (witness != nullptr) witness->before(ticket.command.action, *fittings_.buffers);
-  const Cycles work = execute(ticket.command);
+  const Cycles work = execute(ticket);
   ports_.begin(unit_, ticket.ports, clock_.now(), work);
   done_.notify(clock_.time_of(work));
   if (witness != nullptr) witness->after(ticket.command.action, *fittings_.buffers);
@@ -39,7 +39,8 @@ void Processor::finish() {
   std::exchange(current_, nullptr)->finish();
 }
 
-Cycles EngineUnit::execute(const Command& command) {
+Cycles EngineUnit::execute(const Ticket& ticket) {
+  const Command& command = ticket.command;
   const std::span<const Product> products = products_of(command.action);
   EngineWork work = work_of(config(), products);
   if (fittings().substitute != nullptr) {
@@ -55,9 +56,10 @@ void EngineUnit::count_losses(const Command& command, const SharedPorts::Outlook
   monitor_.count_engine_holds(command, outlook);
 }
 
-Cycles VectorUnit::execute(const Command& command) {
+Cycles VectorUnit::execute(const Ticket& ticket) {
+  const Command& command = ticket.command;
   Buffers* buffers = fittings().buffers;
-  const VectorCost cost = vector_cost(config(), command.action);
+  const VectorCost& cost = ticket.vector;
   monitor_.count_work(command, cost);
   conflict_ = cost.conflict;
   Cycles time = cost.cycles;

@@ -19,7 +19,7 @@ class Processor : public sc_core::sc_module, public Unit {
   SC_HAS_PROCESS(Processor);
   Processor(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
             SharedPorts& ports, Busy unit);
-  virtual Cycles execute(const Command& command) = 0;
+  virtual Cycles execute(const Ticket& ticket) = 0;
   virtual void count_losses(const Command& command, const SharedPorts::Outlook& outlook) = 0;
 
   const Config& config() const { return config_; }
@@ -44,7 +44,7 @@ class EngineUnit final : public Processor {
       : Processor(name, config, fittings, ports, Busy::engine), monitor_(monitor) {}
 
  private:
-  Cycles execute(const Command& command) override;
+  Cycles execute(const Ticket& ticket) override;
   void count_losses(const Command& command, const SharedPorts::Outlook& outlook) override;
 
   PerformanceMonitor& monitor_;
@@ -59,7 +59,7 @@ class VectorUnit final : public Processor {
         observer_(observer) {}
 
  private:
-  Cycles execute(const Command& command) override;
+  Cycles execute(const Ticket& ticket) override;
   void count_losses(const Command& command, const SharedPorts::Outlook& outlook) override;
 
   PerformanceMonitor& monitor_;

@@ -10,6 +10,12 @@
 namespace packsim {
 namespace {
 
+// From a record's last word on the bus until its unit can begin: the fetch unit's buffer, the
+// dispatcher and the queue. Before the first address there are three more.
+constexpr Cycles kFetchStages = 8 + 3;
+// From a command's end until one that waits for it can begin.
+constexpr Cycles kTokenStages = 2;
+
 bool is_transfer(const Command& command) {
   return std::holds_alternative<Transfer>(command.action);
 }
@@ -28,6 +34,9 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, cons
       monitor_(monitor),
       observer_(observer),
       lines_(config.engines * kQueues),
+      fetch_(config, program, changed_),
+      word_(bus_shape(config).bytes),
+      dispatchers_free_(config.engines),
       queued_of_stage_(program.stages()) {
   if (jitter != 0) jitter_.emplace(jitter);
   SC_METHOD(react);
@@ -46,7 +55,10 @@ void Sequencer::react() {
     retire(now);
     dispatch(now);
     end_stages(now);
+    const Ticket* next = fetch_.next();
+    const bool was_full = next != nullptr && !has_room_for(*next);
     for (Line& line : lines_) start(line, now);
+    if (was_full && has_room_for(*next)) changed_.notify(clock_.time_of(1));
     for (int engine = 0; engine < engines_; ++engine)
       monitor_.set_wait(engine, wait_of(engine), now);
   });
@@ -58,35 +70,45 @@ void Sequencer::retire(Cycles now) {
       const Ticket& ticket = line.tickets.front();
       monitor_.count_command(ticket.command, Range::between(ticket.started, now));
       --queued_of_stage_[ticket.command.stage];
-      if (queue_of(ticket.command.action) != Queue::prefetch) --queued_;
       --line.running;
       ++line.retired;
+      line.retired_at = now;
     }
   }
 }
 
-bool Sequencer::has_room_for(const Command& command) const {
-  if (queue_of(command.action) != Queue::prefetch) return queued_ < kCommandWindow * engines_;
-  return std::ssize(line(0, Queue::prefetch).tickets) < kCommandWindow;
+// A queue also has the record that it offers. A command that is longer than all that flows through.
+bool Sequencer::has_room_for(const Ticket& ticket) const {
+  const Queue queue = queue_of(ticket.command.action);
+  const Line& own = line(ticket.command.engine, queue);
+  if (queue == Queue::prefetch) return std::ssize(own.tickets) < kPrefetchWindow;
+  return own.waiting_bytes == 0 || own.waiting_bytes + ticket.bytes <= kQueueBytes + ticket.first_bytes;
 }
 
 void Sequencer::dispatch(Cycles now) {
-  if (std::exchange(dispatch_cycle_, now) != now) dispatched_in_cycle_ = 0;
-  if (dispatched_ == 0 && !next_) next_ = program_.next();
-  for (; next_ && has_room_for(*next_); next_ = program_.next()) {
-    if (dispatched_in_cycle_ == engines_) return changed_.notify(clock_.time_of(1));
-    begin_stages(next_->open_stages.end());
-    const Footprint footprint = footprint_of(config_, next_->action);
-    monitor_.count_accesses(*next_, footprint);
-    const bool claims = config_.has_macros() && !is_transfer(*next_);
-    ++dispatched_in_cycle_;
-    if (queue_of(next_->action) != Queue::prefetch) ++queued_;
-    ++queued_of_stage_[next_->stage];
-    auto& tickets = line(next_->engine, queue_of(next_->action)).tickets;
-    tickets.push_back({.command = std::move(*next_),
-                       .serial = dispatched_++,
-                       .ports = claims ? ports_of(config_, footprint) : 0,
-                       .on_finish = &changed_});
+  for (Ticket* next = fetch_.next(); next != nullptr && has_room_for(*next); next = fetch_.next()) {
+    const std::optional<Cycles> arrival = fetch_.arrival();
+    if (!arrival) return;
+    if (*arrival > now) return changed_.notify(clock_.time_until(*arrival));
+
+    const Command& command = next->command;
+    begin_stages(command.open_stages.end());
+    const Footprint footprint = footprint_of(config_, command.action);
+    monitor_.count_accesses(command, footprint);
+    ++queued_of_stage_[command.stage];
+    next->ports = config_.has_macros() && !is_transfer(command) ? ports_of(config_, footprint) : 0;
+    next->on_finish = &changed_;
+
+    // The dispatcher passes a word a cycle.
+    Cycles& dispatcher = dispatchers_free_[command.engine];
+    dispatcher = std::max(dispatcher + next->first_bytes / word_, now);
+    next->not_before = dispatcher + kFetchStages;
+    dispatcher += (next->bytes - next->first_bytes) / word_;
+
+    Line& own = line(command.engine, queue_of(command.action));
+    own.waiting_bytes += next->bytes;
+    own.tickets.push_back(std::move(*next));
+    fetch_.pop();
   }
 }
 
@@ -95,7 +117,8 @@ void Sequencer::begin_stages(std::size_t end) {
 }
 
 void Sequencer::end_stages(Cycles now) {
-  const std::size_t all_dealt = next_ ? next_->open_stages.first : program_.stages();
+  const Ticket* next = fetch_.next();
+  const std::size_t all_dealt = next != nullptr ? next->command.open_stages.first : program_.stages();
   for (; stages_ended_ < all_dealt && queued_of_stage_[stages_ended_] == 0; ++stages_ended_) {
     begin_stages(stages_ended_ + 1);
     monitor_.end_stage(stages_ended_, now);
@@ -109,11 +132,10 @@ void Sequencer::start(Line& line, Cycles now) {
     const Command& command = ticket.command;
     if (behind_barrier(command) && !is_transfer(command)) return;
     if (unmet_token(command) != nullptr) return;
-    if (jitter_ && ticket.not_before == 0) {
-      const std::uint64_t draw = jitter_->word(ticket.serial);
-      ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
-    }
-    if (now < ticket.not_before) return changed_.notify(clock_.time_of(ticket.not_before - now));
+    if (const Cycles earliest = earliest_start(line, ticket, now); now < earliest)
+      return changed_.notify(clock_.time_until(earliest));
+    line.waiting_bytes -= ticket.bytes;
+    line.next_start = now + (ticket.bytes - ticket.first_bytes) / word_;
     ++line.running;
     ticket.started = now;
     observer_.command_started(command);
@@ -121,15 +143,31 @@ void Sequencer::start(Line& line, Cycles now) {
   }
 }
 
+// Of a command whose tokens are met.
+Cycles Sequencer::earliest_start(const Line& line, Ticket& ticket, Cycles now) {
+  if (jitter_ && !std::exchange(ticket.delayed, true)) {
+    const std::uint64_t draw = jitter_->word(ticket.serial);
+    ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
+  }
+  Cycles earliest = std::max(ticket.not_before, line.next_start + assembly_cycles(ticket.first_bytes, word_));
+  for (const Token& token : ticket.command.after) {
+    const Line& awaited = this->line(token.engine, token.queue);
+    if (token.count == awaited.retired) earliest = std::max(earliest, awaited.retired_at + kTokenStages);
+  }
+  return earliest;
+}
+
 bool Sequencer::behind_barrier(const Command& command) const {
   return command.barrier && command.open_stages.first > static_cast<Index>(stages_ended_);
 }
 
+// Of several, that of the first queue.
 const Token* Sequencer::unmet_token(const Command& command) const {
+  const Token* first = nullptr;
   for (const Token& token : command.after) {
-    if (line(token.engine, token.queue).retired < token.count) return &token;
+    if (line(token.engine, token.queue).retired < token.count && (first == nullptr || token.queue < first->queue)) first = &token;
   }
-  return nullptr;
+  return first;
 }
 
 const Ticket* Sequencer::oldest(int first_engine, int end_engine) const {

@@ -1,10 +1,11 @@
-// Dispatches the program's commands to the queues, one a cycle for each engine, and starts the head
-// of a queue when its tokens are met and its unit is free.
+// Dispatches the program's commands to the queues as they are fetched, and starts the head of a queue
+// when its tokens are met and its unit is free. rtl/sequencer is its twin.
 #pragma once
 
 #include <deque>
 
 #include "models/tensor/random.h"
+#include "sim/hardware/command_fetch.h"
 #include "sim/hardware/kernel.h"
 #include "sim/hardware/machine.h"
 #include "sim/hardware/performance_monitor.h"
@@ -20,6 +21,7 @@ class Sequencer : public sc_core::sc_module {
             std::uint64_t jitter);
 
   void attach(int engine, Queue queue, Unit& unit) { line(engine, queue).unit = &unit; }
+  void fetch_through(MemoryBus& bus) { fetch_.attach(bus); }
   // Throws unless the program has run to its end, naming each queue and what it awaits.
   void expect_finished() const;
 
@@ -29,6 +31,9 @@ class Sequencer : public sc_core::sc_module {
     std::deque<Ticket> tickets;
     std::size_t running = 0;  // the first so many
     Index retired = 0;
+    Cycles retired_at = 0;  // the last of those
+    Bytes waiting_bytes = 0;
+    Cycles next_start = 0;  // as far as the records of the command before allow
   };
 
   Line& line(int engine, Queue queue) { return lines_[engine * kQueues + static_cast<int>(queue)]; }
@@ -38,11 +43,12 @@ class Sequencer : public sc_core::sc_module {
 
   void react();
   void retire(Cycles now);
-  bool has_room_for(const Command& command) const;
+  bool has_room_for(const Ticket& ticket) const;
   void dispatch(Cycles now);
   void begin_stages(std::size_t end);
   void end_stages(Cycles now);
   void start(Line& line, Cycles now);
+  Cycles earliest_start(const Line& line, Ticket& ticket, Cycles now);
   bool behind_barrier(const Command& command) const;
   const Token* unmet_token(const Command& command) const;
   const Ticket* oldest(int first_engine, int end_engine) const;
@@ -59,12 +65,10 @@ class Sequencer : public sc_core::sc_module {
   sc_core::sc_event changed_;
 
   std::vector<Line> lines_;
-  std::optional<Command> next_;  // read, but not yet dispatched
+  CommandFetch fetch_;
+  Bytes word_;  // of the bus
+  std::vector<Cycles> dispatchers_free_;  // of each engine
   Index reactions_ = 0;
-  Index dispatched_ = 0;
-  Index queued_ = 0;  // of the engines' commands
-  Cycles dispatch_cycle_ = -1;
-  int dispatched_in_cycle_ = 0;
   std::vector<Index> queued_of_stage_;
   std::size_t stages_begun_ = 0;
   std::size_t stages_ended_ = 0;

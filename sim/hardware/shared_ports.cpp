@@ -45,7 +45,7 @@ Cycles SharedPorts::Processor::time_to_rest(PortSet wanted, Cycles from) const {
 }
 
 SharedPorts::SharedPorts(const Config& config)
-    : engine_{.rest_time = engine_handover(config)}, vector_{.rest_time = vector_latency(config)} {}
+    : engine_{.rest_time = engine_handover(config)}, vector_{.rest_time = sweep_latency()} {}
 
 void SharedPorts::begin(Busy unit, PortSet ports, Cycles now, Cycles work) {
   Processor& p = processor(unit);

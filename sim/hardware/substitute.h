@@ -21,12 +21,6 @@ class Substitute {
   virtual bool transpose(Cycles cycle) = 0;
 };
 
-// Of the vector unit's work, a substitute does only this.
-inline const Requantise* plain_requantisation(const Action& action) {
-  const auto* r = std::get_if<Requantise>(&action);
-  return r != nullptr && !r->finish.gelu && !r->finish.table ? r : nullptr;
-}
-
 // Sees the buffers around the work of the engines, vector units and transposers.
 class Witness {
  public:

@@ -4,9 +4,16 @@
 namespace packsim {
 namespace {
 
-Turn turn_of(Parcel& parcel) { return {*parcel.transfer, parcel.piece, parcel.staging.data()}; }
+const Transfer& transfer_of(const Parcel& parcel) { return std::get<Transfer>(parcel.ticket->command.action); }
+
+Turn turn_of(Parcel& parcel) { return {transfer_of(parcel), *parcel.train, parcel.number, parcel.staging.data()}; }
 
 }  // namespace
+
+TurnNeeds needs_of(const Config& config, const Turn& turn) {
+  if (!config.has_macros()) return {turn.cost(config)};
+  return {turn.cost(config), turn.source_ports(config), turn.target_ports(config)};
+}
 
 Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
                        int engine, const Fittings& fittings, SharedPorts& ports,
@@ -26,28 +33,29 @@ Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, co
 }
 
 void Transposer::push(Parcel& parcel) {
-  waiting_.emplace(parcel.command, &parcel);
+  waiting_[transfer_of(parcel).route == Transfer::Route::load ? 0 : 1].push_back(&parcel);
   take_waiting();
 }
 
 // It next looks when a piece is done, so it books as many as keep it busy until then.
 void Transposer::take_waiting() {
-  while (!waiting_.empty() && (parcels_.empty() || banks_.wanted_by() < parcels_.front().done))
-    take(*waiting_.extract(waiting_.begin()).mapped());
-  monitor_.set_transposer_load(engine_, parcels_.size() + waiting_.size(), clock_.now());
+  auto& [loads, others] = waiting_;
+  while (!(loads.empty() && others.empty()) && (parcels_.empty() || banks_.wanted_by() < parcels_.front().done)) {
+    const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial < others.front()->ticket->serial);
+    take(*(load ? loads : others).front());
+    (load ? loads : others).pop_front();
+  }
+  monitor_.set_transposer_load(engine_, parcels_.size() + loads.size() + others.size(), clock_.now());
 }
 
 void Transposer::take(Parcel& parcel) {
   const Cycles now = clock_.now();
-  const Turn turn = turn_of(parcel);
-  const TurnCost cost = turn.cost(config_);
-  const PortSet source = config_.has_macros() ? turn.source_ports(config_) : 0;
-  const PortSet target = config_.has_macros() ? turn.target_ports(config_) : 0;
+  const auto& [cost, source, target] = parcel.needs;
   const auto [arrival, handover] = admit(source, target, cost, now);
   parcels_.push_back({&parcel, banks_.turn(arrival, cost), cost.conflict + handover});
   ports_.claim_for_transposer(source, banks_.reading(), now);
   ports_.claim_for_transposer(target, banks_.writing(), now);
-  if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn, arrival);
+  if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn_of(parcel), arrival);
   if (parcels_.size() > 1) return;
   since_ = now;
   sleep();
@@ -90,7 +98,7 @@ void Transposer::wake() {
     const Cycles conflict = parcels_.front().conflict;
     parcels_.pop_front();
     const Cycles now = clock_.now();
-    monitor_.count_piece(engine_, parcel.stage, Range::between(std::exchange(since_, now), now),
+    monitor_.count_piece(engine_, parcel.ticket->command.stage, Range::between(std::exchange(since_, now), now),
                          conflict);
     if (!parcels_.empty()) sleep();
     take_waiting();

@@ -1,17 +1,24 @@
-// Turns pieces between staging and the buffers, in either direction. Of the pieces that wait for
-// it, it takes those of the earliest command first, so that a load which runs far ahead delays no
-// other.
+// Turns pieces between staging and the buffers, in either direction. Each direction's pieces keep
+// their order. Of the first of each, it takes the earlier command's.
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "sim/hardware/kernel.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/substitute.h"
+#include "sim/hardware/unit.h"
 #include "sim/program/turn_cost.h"
 
 namespace packsim {
+
+// What each piece of a train asks of the transposer.
+struct TurnNeeds {
+  TurnCost cost;
+  PortSet source = 0;
+  PortSet target = 0;
+};
+TurnNeeds needs_of(const Config& config, const Turn& turn);
 
 // A piece on its way, with its room in staging.
 class Parcel {
@@ -20,10 +27,10 @@ class Parcel {
   // The transposer has done with it.
   virtual void turned() = 0;
 
-  const Transfer* transfer = nullptr;
-  std::size_t stage = 0;
-  Index command = 0;  // its place in the program
-  Piece piece;
+  const Ticket* ticket = nullptr;
+  const Train* train = nullptr;
+  Index number = 0;  // in that
+  TurnNeeds needs;
   std::array<Byte, kPieceBytes> staging{};
 };
 
@@ -64,7 +71,7 @@ class Transposer : public sc_core::sc_module {
   Fittings fittings_;
   SharedPorts& ports_;
   PerformanceMonitor& monitor_;
-  std::multimap<Index, Parcel*> waiting_;  // by command
+  std::array<std::deque<Parcel*>, 2> waiting_;  // loads, and the others
   std::deque<Queued> parcels_;             // whose times are booked
   Cycles since_ = 0;                       // when the first of them became so
   bool substitute_done_ = false;           // with it

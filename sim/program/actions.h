@@ -411,6 +411,12 @@ using Action =
                  PoolWindows, RowMaximum, RowExponentials, RowShares, RowMoments, RowNormalise,
                  RowResults, RunningSum, Enumerate, GainAndBias>;
 
+// The requantiser runs these, and the lanes all else of the vector unit's. Null for any other action.
+inline const Requantise* plain_requantisation(const Action& action) {
+  const auto* r = std::get_if<Requantise>(&action);
+  return r != nullptr && !r->finish.gelu && !r->finish.table ? r : nullptr;
+}
+
 // Empty unless the action is the engine's.
 inline std::span<const Product> products_of(const Action& action) {
   if (const auto* bundle = std::get_if<Bundle>(&action)) return bundle->products;

@@ -21,9 +21,4 @@ bool collide(const MacroSet& macros, std::span<const Bytes> starts, Bytes run, B
 // How many runs that lie `stride` apart never collide; from 1 up to `most`.
 Index runs_at_once(const MacroSet& macros, Bytes stride, Bytes run, Bytes granule, Index most);
 
-// The most consecutive bytes that never collide, from any address.
-inline Bytes longest_stretch(const MacroSet& macros) {
-  return (macros.count - 1) * macros.word + 1;
-}
-
 }  // namespace packsim

@@ -97,7 +97,7 @@ class MatrixScheduler {
   }
   Cycles consecutive(Buffer buffer, Bytes bytes) {
     return beat(buffer, bytes,
-                macros_ ? ceil_div(bytes, longest_stretch(config_.macros(buffer))) : 1);
+                macros_ ? ceil_div(bytes, config_.macros(buffer).longest_stretch()) : 1);
   }
   // One element of each of `positions`. A beat of runs ends where a line does.
   Cycles across_inputs(Index positions) {

@@ -88,7 +88,7 @@ Beats sum_beats(const Config& config, const Product& product, const Schedule& s)
 Phases group_phases(const Config& config, const ReductionSlots& slots, const Beats::Lanes& lanes) {
   const Index in_use = std::min(config.engine.taps, slots.count());
   const bool together =
-      slots.group_beats(in_use).run <= longest_stretch(config.macros(Buffer::weight));
+      slots.group_beats(in_use).run <= config.macros(Buffer::weight).longest_stretch();
   Beats beats = slots.group_beats(together ? in_use : 1);
   beats.lanes = lanes;
   const Phases of_lanes = phases_of(beats);

@@ -85,11 +85,18 @@ Bytes Piece::far_span() const {
   return span;
 }
 
+Piece::Run Piece::run() const {
+  Run run;
+  for (; run.axes < rank && (run.axes < bridged || axes[run.axes].far_stride == run.bytes); ++run.axes)
+    run.bytes += (axes[run.axes].count - 1) * axes[run.axes].far_stride;
+  return run;
+}
+
 Piece Piece::staged() const {
   Piece packed = *this;
   packed.far = 0;
-  Bytes stride = 1;
-  for (int axis = 0; axis < rank; ++axis) {
+  auto [stride, axis] = run();
+  for (; axis < rank; ++axis) {
     packed.axes[axis].far_stride = stride;
     stride *= axes[axis].count;
   }
@@ -98,6 +105,7 @@ Piece Piece::staged() const {
 
 Piece Piece::reversed() const {
   Piece other = *this;
+  other.bridged = 0;
   std::swap(other.far, other.near);
   for (Axis& axis : other.axes) std::swap(axis.far_stride, axis.near_stride);
   return other;
@@ -141,53 +149,6 @@ std::vector<Piece> patterns(const View& view, const Box& box, Address near,
     }
   }
   return all;
-}
-
-PieceCursor::PieceCursor(std::vector<Piece> patterns, Index tile)
-    : patterns_(std::move(patterns)), tile_(tile) {
-  begin_pattern();
-}
-
-void PieceCursor::begin_pattern() {
-  if (done()) return;
-  const Piece& whole = patterns_[pattern_];
-  // The near side's consecutive axis gets a tile's rows before any other takes its share.
-  int turned = whole.rank - 1;
-  while (turned > 0 && whole.axes[turned].near_stride != 1) --turned;
-  const Index tile_rows = turned > 0 ? std::min(tile_, whole.axes[turned].count) : 1;
-
-  Index room = kPieceBytes / tile_rows;
-  for (int axis = 0; axis < whole.rank; ++axis) {
-    const Index count = whole.axes[axis].count;
-    const Index grain = axis == turned ? tile_rows : 1;
-    portions_[axis] = std::min(count, room * grain);
-    room = portions_[axis] == count ? room * grain / count : 1;
-  }
-  at_ = {};
-  cut();
-}
-
-void PieceCursor::cut() {
-  const Piece& whole = patterns_[pattern_];
-  current_ = {.far = whole.far, .near = whole.near};
-  for (int axis = 0; axis < whole.rank; ++axis) {
-    Piece::Axis part = whole.axes[axis];
-    current_.far += at_[axis] * part.far_stride;
-    current_.near += at_[axis] * part.near_stride;
-    part.count = std::min(portions_[axis], part.count - at_[axis]);
-    if (axis == 0 || part.count > 1) current_.axes[current_.rank++] = part;
-  }
-}
-
-void PieceCursor::advance() {
-  const Piece& whole = patterns_[pattern_];
-  for (int axis = 0; axis < whole.rank; ++axis) {
-    at_[axis] += portions_[axis];
-    if (at_[axis] < whole.axes[axis].count) return cut();
-    at_[axis] = 0;
-  }
-  ++pattern_;
-  begin_pattern();
 }
 
 }  // namespace packsim

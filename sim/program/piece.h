@@ -23,13 +23,23 @@ struct Piece {
   Address near = 0;
   int rank = 0;
   std::array<Axis, kAxes> axes{};  // the one with the shortest far stride first
+  // So many of those are one run on the far side, even with gaps. The gaps travel to staging too.
+  int bridged = 0;
 
   Bytes bytes() const;
   // From a side's first byte to its last.
   Bytes far_span() const;
   Bytes near_span() const { return reversed().far_span(); }
-  // The same bytes, with the far side packed from address 0 on: the piece as it lies in staging.
+  // The same bytes, with the far side's runs packed from address 0 on: the piece as it lies in
+  // staging.
   Piece staged() const;
+  Bytes staged_bytes() const { return staged().far_span(); }
+
+  struct Run {
+    Bytes bytes = 1;
+    int axes = 0;  // that it covers
+  };
+  Run run() const;
   // With the two sides changed round.
   Piece reversed() const;
   // With its axes sorted again, as a reversed piece needs before its runs are asked for.
@@ -57,10 +67,8 @@ struct Piece {
   // Calls visit(address, bytes) for each run of consecutive far bytes.
   template <class Visit>
   void for_each_run(Visit visit) const {
-    Bytes run = 1;
-    int inner = 0;
-    while (inner < rank && axes[inner].far_stride == run) run *= axes[inner++].count;
-    for_each_from(inner, [&](Address address, Address /*near*/) { visit(address, run); });
+    const Run each = run();
+    for_each_from(each.axes, [&](Address address, Address /*near*/) { visit(address, each.bytes); });
   }
 };
 
@@ -68,28 +76,5 @@ struct Piece {
 // bytes lie `plane` apart.
 std::vector<Piece> patterns(const View& view, const Box& box, Address near,
                             const Dims& near_strides, Bytes plane = 1);
-
-// Hands out patterns in pieces of at most kPieceBytes, which are as long on the far side as they
-// can be. Where the sides are consecutive along different axes, the transposer turns squares of
-// `tile` bytes a side, so a piece then takes whole tiles along the near side's axis too.
-class PieceCursor {
- public:
-  explicit PieceCursor(std::vector<Piece> patterns, Index tile = 1);
-
-  bool done() const { return pattern_ == patterns_.size(); }
-  const Piece& current() const { return current_; }
-  void advance();
-
- private:
-  void begin_pattern();
-  void cut();
-
-  std::vector<Piece> patterns_;
-  Index tile_;
-  std::size_t pattern_ = 0;
-  std::array<Index, Piece::kAxes> portions_{};  // of each axis, in a full piece
-  std::array<Index, Piece::kAxes> at_{};
-  Piece current_;
-};
 
 }  // namespace packsim

@@ -14,8 +14,8 @@ enum class Queue { load_input, load_weight, load_accumulator, compute, vector, s
 inline constexpr int kQueues = 7;
 inline constexpr std::array<const char*, kQueues> kQueueNames{
     "load_input", "load_weight", "load_accumulator", "compute", "vector", "store", "prefetch"};
-// The commands that the sequencer holds for each engine, and for the shared buffer.
-inline constexpr Index kCommandWindow = 128;
+// The prefetches that the shared buffer's queue holds.
+inline constexpr Index kPrefetchWindow = 128;
 
 // Met once the first `count` commands of that queue have finished.
 struct Token {
@@ -63,6 +63,8 @@ class Program {
   virtual ~Program() = default;
   virtual std::size_t stages() const = 0;
   virtual std::optional<Command> next() = 0;
+  // Where its records lie in DRAM.
+  virtual Address address() const { return 0; }
 };
 
 }  // namespace packsim

@@ -13,7 +13,7 @@ constexpr Bytes kSumBytes = 4;
 // The runs along a row that never collide, from any address. A slot's multipliers are two runs, of
 // which a beat takes one, so a beat of them reaches twice as far.
 Index runs_along(const MacroSet& macros, const RequantiserShape& shape, const Requantise& action) {
-  const Index stretch = longest_stretch(macros) / (kSumBytes * shape.run);
+  const Index stretch = macros.longest_stretch() / (kSumBytes * shape.run);
   return std::min(shape.slots, action.multipliers ? (stretch + 1) / 2 : stretch);
 }
 
@@ -23,7 +23,7 @@ Index runs_down(const Config& config, const RequantiserShape& shape, const Requa
   const MacroSet macros = config.macros(Buffer::accumulator);
   const auto rows = [&](Address first, Index pitch, Bytes element, Index most) {
     const Bytes run = element * std::min(columns, shape.run);
-    if ((most - 1) * pitch * element + run <= longest_stretch(macros)) return most;
+    if ((most - 1) * pitch * element + run <= macros.longest_stretch()) return most;
     const Bytes granule =
         std::gcd(offset_in_bank(config, {.address = first}), element * std::gcd(pitch, shape.run));
     return runs_at_once(macros, pitch * element, run, granule, most);

@@ -41,12 +41,13 @@ TurnCost planned_beats(const TurnKind& kind, const Piece& piece) {
 
 }  // namespace
 
-TurnCost turn_cost(const Config& config, const Piece& piece, std::optional<Buffer> source,
+TurnCost turn_cost(const Config& config, const Train& train, std::optional<Buffer> source,
                    std::optional<Buffer> target) {
+  const Piece& piece = train.first;
   const Cycles ideal = ceil_div(piece.bytes(), config.turn_rate());
   if (!config.has_macros()) return {.fill = ideal, .drain = ideal};
-  TurnKind kind{transposer_shape(config), turn_end(config, source, piece.far),
-                turn_end(config, target, piece.near)};
+  TurnKind kind{transposer_shape(config), turn_end(config, source, piece.far, train.far_steps()),
+                turn_end(config, target, piece.near, train.reversed().far_steps())};
   std::copy_n(piece.axes.begin(), piece.rank, kind.axes.begin());
   TurnCost cost = planned_beats(kind, piece);
   cost.conflict = std::max(cost.fill, cost.drain) - ideal;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sim/program/actions.h"
-#include "sim/program/piece.h"
+#include "sim/program/trains.h"
 
 namespace packsim {
 
@@ -14,8 +14,8 @@ struct TurnCost {
   Cycles conflict = 0;  // what the slower of the two takes beyond an ideal transposer's beats
 };
 
-// Of a piece that goes from its far side to its near side. A side without a buffer is staging.
-TurnCost turn_cost(const Config& config, const Piece& piece, std::optional<Buffer> source,
+// Of each piece, from its far side to its near side. A side without a buffer is staging.
+TurnCost turn_cost(const Config& config, const Train& train, std::optional<Buffer> source,
                    std::optional<Buffer> target);
 
 // The transposer fills one of its two banks with a piece while it drains the piece before from the

@@ -148,13 +148,13 @@ Cycles Move::beats() const {
   return all;
 }
 
-TurnEnd turn_end(const Config& config, std::optional<Buffer> buffer, Address address) {
+TurnEnd turn_end(const Config& config, std::optional<Buffer> buffer, Address address, Bytes steps) {
   if (!buffer) {
     const MacroSet macros = transposer_shape(config).macros;
     return {macros, macros.word};
   }
   const MacroSet macros = config.macros(*buffer);
-  const Address offset = offset_in_bank(config, {*buffer, address}) | macros.word;
+  const Address offset = offset_in_bank(config, {*buffer, address}) | steps | macros.word;
   return {macros, offset & -offset};
 }
 

@@ -11,18 +11,20 @@ struct VectorCost {
   Index elements = 0;    // each takes an addition or a comparison
   Index multiplies = 0;  // and these are scaled too; a division or a root counts as two
   Cycles conflict = 0;   // of `cycles`: the beats beyond those that ideal memory would take
+  Bytes record_bytes = 0;  // in the program
+  Bytes first_record_bytes = 0;
 };
 
 // For an action of the vector unit.
 VectorCost vector_cost(const Config& config, const Action& action);
-// The same without making an Action, for the mapper's inner loop.
-VectorCost vector_cost(const Config& config, const Requantise& action);
-// Of a PoolWindows that reads so many elements, if all its beats are full.
-Cycles least_pool_time(const Config& config, Index elements);
+// Of one that the requantiser runs, without its record, for the mapper's inner loop.
+VectorCost requantiser_cost(const Config& config, const Requantise& action);
+// Of a PoolWindows that reads so many runs of channels, if one record can do it all.
+Cycles least_pool_time(const Config& config, Index runs, Index channels);
 
 // The cycles from the last beat of a Requantise without GELU or a table to its end.
 Cycles requantise_latency(const Config& config);
-// The same for the other commands, without their divisions and tables.
-Cycles vector_latency(const Config& config);
+// The same for a sweep of the lanes.
+Cycles sweep_latency();
 
 }  // namespace packsim

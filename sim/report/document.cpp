@@ -121,6 +121,7 @@ Json fields_of(const Figures& f, Index tokens, const std::string& limit, const R
   all["energy_breakdown_pj"] = fields_of(energy);
   all["tops_per_watt"] = tops_per_watt(f.macs, sum_of(energy));
   all["conflict_cycles"] = f.conflict_cycles();
+  all["command_bytes"] = f.dram.command_bytes;
   return all;
 }
 

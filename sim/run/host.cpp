@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/operand/values.h"
+#include "models/golden/golden.h"
 #include "sim/compiler/graph/liveness.h"
 #include "sim/compiler/lower/lowerings.h"
 #include "sim/datapath/kernels.h"
@@ -21,6 +22,10 @@ std::vector<Piece> whole_tensor(const Placement& placement) {
 }
 
 }  // namespace
+
+void store_tensor(const Placement& placement, const Byte* logical, Byte* stored) {
+  for (const Piece& piece : whole_tensor(placement)) copy_to_far(piece, logical, stored);
+}
 
 Host::Host(const Plan& plan, bool check, OutputSink on_output, StepWatcher watcher)
     : plan_(plan),
@@ -59,6 +64,15 @@ Bytes Host::memory_needed(const Plan& plan, bool check) {
     });
   }
   return peak + (check ? 3 * std::min(peak, Checker::kMostBytes) : 0);
+}
+
+void Host::load_all() {
+  unwatched_ = true;
+  for (std::size_t stage = 0; stage < plan_.stages().size(); ++stage) stage_begins(stage);
+}
+
+void Host::take_all() {
+  for (std::size_t stage = 0; stage < plan_.stages().size(); ++stage) stage_ended(stage);
 }
 
 void Host::stage_begins(std::size_t stage) {
@@ -116,7 +130,7 @@ void Host::prepare(std::size_t step) {
   const OperandId id = workload_.steps[step].output;
   const Operand& output = workload_.operands[id];
   if (!plan_.stages()[step].output_stored) {
-    if (check_ || on_output_) probed_[id] = Tensor(output.shape, output.quantization.type);
+    if ((check_ || on_output_) && !unwatched_) probed_[id] = Tensor(output.shape, output.quantization.type);
   } else if (plan_.layout()[id].owner == id) {
     contents_.allocate(plan_.layout()[id].stored.base, output.bytes());
   }
@@ -137,8 +151,7 @@ void Host::move_tokens(std::size_t stage) {
 
 void Host::put(const Placement& placement, const Byte* logical, Bytes bytes) {
   contents_.allocate(placement.stored.base, bytes);
-  Byte* stored = contents_.find(placement.stored.base, bytes);
-  for (const Piece& piece : whole_tensor(placement)) copy_to_far(piece, logical, stored);
+  store_tensor(placement, logical, contents_.find(placement.stored.base, bytes));
 }
 
 void Host::probed(const Probe& probe, const Byte* accumulators) {
@@ -153,7 +166,10 @@ void Host::probed(const Probe& probe, const Byte* accumulators) {
 
 Tensor Host::take_output(std::size_t stage) {
   const OperandId id = workload_.steps[stage].output;
-  if (!plan_.stages()[stage].output_stored) return std::move(probed_.at(id));
+  if (!plan_.stages()[stage].output_stored) {
+    if (!unwatched_) return std::move(probed_.at(id));
+    return golden::evaluate(workload_, workload_.steps[stage], [&](OperandId input) -> const Tensor& { return *values_.at(input); });
+  }
   const Operand& operand = workload_.operands[id];
   const Placement& placement = plan_.layout()[id];
   Tensor tensor(operand.shape, operand.quantization.type);
@@ -169,11 +185,12 @@ void Host::stage_ended(std::size_t stage) {
   const bool ends_layer = stage + 1 == layer.end_step;
   if (ends_layer) ++next_layer_;
   const bool watched = watcher_.wants && watcher_.wants(step);
-  if (check_ || watched || (ends_layer && on_output_)) {
+  const bool known = check_ || !unwatched_ || plan_.stages()[stage].output_stored;
+  if (check_ || (known && (watched || (ends_layer && on_output_)))) {
     const auto output = std::make_shared<const Tensor>(take_output(stage));
     if (check_) {
       values_[step.output] = output;
-      checker_.check(step, values_);
+      if (!unwatched_ || plan_.stages()[stage].output_stored) checker_.check(step, values_);
     }
     if (ends_layer && on_output_) on_output_(layer, *output);
     if (watched) watcher_.take(step, output);

@@ -21,6 +21,9 @@ struct StepWatcher {
   std::function<void(const Step&, const std::shared_ptr<const Tensor>&)> take;
 };
 
+// Lays a tensor's bytes out as they lie in DRAM.
+void store_tensor(const Placement& placement, const Byte* logical, Byte* stored);
+
 class Host : public Observer {
  public:
   Host(const Plan& plan, bool check, OutputSink on_output, StepWatcher watcher = {});
@@ -30,6 +33,11 @@ class Host : public Observer {
 
   DramContents& contents() { return contents_; }
   const std::optional<Mismatch>& mismatch() { return checker_.mismatch(); }
+
+  // In the place of the calls below, for hardware that runs the whole program unwatched. The golden
+  // model then stands in for the results that never reach DRAM.
+  void load_all();
+  void take_all();
 
   void stage_begins(std::size_t stage) override;
   void stage_ended(std::size_t stage) override;
@@ -47,6 +55,7 @@ class Host : public Observer {
   const Plan& plan_;
   const Workload& workload_;
   bool check_;
+  bool unwatched_ = false;
   OutputSink on_output_;
   StepWatcher watcher_;
   std::vector<std::size_t> last_use_;  // by operand; for an owner, over all its reshapes

@@ -1,5 +1,6 @@
 #include "sim/run/run.h"
 
+#include "sim/run/on_core.h"
 #include "sim/run/progress.h"
 #include "sim/run/result_of.h"
 #include "sim/run/saturation.h"
@@ -83,7 +84,10 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
 
   std::vector<Counters> model;
   Scorekeeper scorekeeper(plan.workload(), config, progress);
-  if (options.rtl) {
+  const bool on_core = options.rtl && options.rtl->core;
+  if (on_core) {
+    model = simulate(config, program, {.timeline = machine.timeline});
+  } else if (options.rtl) {
     if (check) machine.observer = &scorekeeper;
     machine.make_substitute = [&](int engine, Buffers* buffers) {
       std::unique_ptr<Substitute> units = make_rtl_units(config, *options.rtl, engine, buffers);
@@ -92,7 +96,8 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
     };
     model = simulate(config, *plan.program(), {.jitter = options.jitter});
   }
-  Result result = result_of(plan, simulate(config, program, machine), model, sample);
+  Result result = result_of(plan, on_core ? simulate_on_core(plan, options, host ? &*host : nullptr, model) : simulate(config, program, machine), model, sample);
+  result.on_core = on_core;
   result.checked = check;
   if (host) result.mismatch = host->mismatch();
   result.wrong_command = scorekeeper.first();

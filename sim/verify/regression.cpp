@@ -6,6 +6,7 @@
 #include "models/tensor/errors.h"
 #include "sim/cosim/parameters.h"
 #include "sim/cosim/rtl_model.h"
+#include "sim/stream/core_sizes.h"
 #include "sim/system/temporary_folder.h"
 #include "sim/system/workers.h"
 #include "sim/verify/shrink.h"
@@ -46,10 +47,18 @@ std::string failure_of(Session& session, const Trial& trial, const RtlBench& ben
 
 Regression::Regression(Session& session, std::vector<Config> configs, RegressionOptions options)
     : session_(session), configs_(std::move(configs)), options_(std::move(options)) {
-  for (const Config& config : configs_) check_has_rtl(config);
+  for (const Config& config : configs_) {
+    if (options_.core) check_has_core(config);
+    check_has_rtl(config);
+  }
   for (std::size_t i = 0; i < configs_.size() && !(options_.stop_at_failure && failed() > 0); ++i)
     run_config(i);
   std::ranges::sort(verdicts_, {}, [](const Verdict& v) { return std::pair(v.config, v.seed); });
+}
+
+RtlBench Regression::bench_of(std::size_t config, RtlProbes probes) const {
+  return {.library = session_.build_rtl(configs_[config], options_.rtl_folder, probes, options_.core ? RtlScope::core : RtlScope::units),
+          .core = options_.core ? std::make_shared<const Config>(configs_[config]) : nullptr};
 }
 
 void Regression::run_config(std::size_t config) {
@@ -59,11 +68,9 @@ void Regression::run_config(std::size_t config) {
                              static_cast<double>(options_.seeds.count * configs_.size()));
   };
   progress("building the RTL");
-  libraries_.push_back(
-      session_.build_rtl(configs_[config], options_.rtl_folder,
-                         options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
+  benches_.push_back(bench_of(config, options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
   // A library that does not load is the host's failure, and no seed's.
-  const RtlModel loads({.library = libraries_.back()});
+  const RtlModel loads(benches_.back());
   const TemporaryFolder scratch;
   Workers workers(options_.jobs);
   for (Index seed = options_.seeds.first; seed < options_.seeds.end(); ++seed) {
@@ -74,8 +81,8 @@ void Regression::run_config(std::size_t config) {
     verdict.skipped = trial.skipped;
     // A user's workload that is not valid is bad input, and no failure of the RTL.
     if (options_.workload) rtl_commands(session_, trial);
-    const RtlBench bench{.library = libraries_.back(),
-                         .coverage = scratch.path() / std::to_string(seed)};
+    RtlBench bench = benches_.back();
+    bench.coverage = scratch.path() / std::to_string(seed);
     workers.submit([&] { return attempt(session_, trial, bench); },
                    [&, verdict, file = bench.coverage](const Answer& answer) {
                      read_answer(answer, verdicts_.emplace_back(verdict));
@@ -92,7 +99,7 @@ Index Regression::failed() const {
 }
 
 Trial Regression::trial_of(const Verdict& verdict) const {
-  Trial trial = draw_trial(session_, configs_[verdict.config], verdict.seed);
+  Trial trial = (options_.core ? draw_core_trial : draw_trial)(session_, configs_[verdict.config], verdict.seed);
   if (options_.workload) {
     trial.workload = *options_.workload;
     trial.skipped.clear();
@@ -103,23 +110,22 @@ Trial Regression::trial_of(const Verdict& verdict) const {
 Trial Regression::shrunk(const Verdict& verdict) const {
   Trial trial = trial_of(verdict);
   trial.workload = shrink(trial.workload, [&](const Node& workload) {
-    const Trial smaller{trial.seed, trial.config, workload};
+    const Trial smaller{trial.seed, trial.config, workload, {}, trial.on_core};
     try {
       rtl_commands(session_, smaller);
     } catch (const InputError&) {
       return false;
     }
-    return !failure_of(session_, smaller, {.library = libraries_[verdict.config]}).empty();
+    return !failure_of(session_, smaller, benches_[verdict.config]).empty();
   });
   return trial;
 }
 
 std::string Regression::record_waves(const Verdict& verdict, const Trial& trial,
                                      const std::filesystem::path& file) const {
-  return failure_of(session_, trial,
-                    {.library = session_.build_rtl(configs_[verdict.config], options_.rtl_folder,
-                                                   RtlProbes::waves),
-                     .waves = file});
+  RtlBench bench = bench_of(verdict.config, RtlProbes::waves);
+  bench.waves = file;
+  return failure_of(session_, trial, bench);
 }
 
 }  // namespace packsim

@@ -10,6 +10,7 @@ struct RegressionOptions {
   std::filesystem::path rtl_folder;  // empty for the shipped RTL
   Range seeds;
   int jobs = 1;
+  bool core = false;  // the whole of it, and not its units
   bool code_coverage = false;  // line and toggle, beside the plan's
   bool stop_at_failure = false;
   std::optional<Node> workload;  // in the place of each seed's own
@@ -49,11 +50,12 @@ class Regression {
 
  private:
   void run_config(std::size_t config);
+  RtlBench bench_of(std::size_t config, RtlProbes probes) const;
 
   Session& session_;
   std::vector<Config> configs_;
   RegressionOptions options_;
-  std::vector<std::filesystem::path> libraries_;
+  std::vector<RtlBench> benches_;  // of each config
   std::vector<Verdict> verdicts_;
   Coverage coverage_;
 };

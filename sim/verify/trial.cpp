@@ -119,6 +119,8 @@ Trial draw_trial(Session& session, const Config& base, std::uint64_t seed) {
   return trial;
 }
 
+Trial draw_core_trial(Session& session, const Config& base, std::uint64_t seed) { Trial t= draw_trial(session, base, seed); t.on_core=true; return t; }
+
 Index rtl_commands(Session& session, const Trial& trial) {
   const LoadedWorkload workload = session.load_workload({trial.workload});
   session.check_fits_rtl(*workload, trial.config);
@@ -126,7 +128,7 @@ Index rtl_commands(Session& session, const Trial& trial) {
   const std::unique_ptr<Program> program = simulation.plan().program();
   Index count = 0;
   while (const std::optional<Command> command = program->next()) {
-    if (queue_of(command->action) != Queue::vector ||
+    if (trial.on_core || queue_of(command->action) != Queue::vector ||
         plain_requantisation(command->action) != nullptr)
       ++count;
   }

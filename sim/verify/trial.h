@@ -21,12 +21,15 @@ struct Trial {
   Config config;
   Node workload;
   std::vector<SkippedTest> skipped;
+  bool on_core = false;
 
   bool stalls() const { return seed % 2 == 1; }
 };
 
 // With `base`'s RTL, and buffers no larger.
 Trial draw_trial(Session& session, const Config& base, std::uint64_t seed);
+// The same for the whole core. It has shorter directed tests of the engine, and those of its own parts.
+Trial draw_core_trial(Session& session, const Config& base, std::uint64_t seed);
 // Those that the RTL does. Throws an InputError if the workload is not valid.
 Index rtl_commands(Session& session, const Trial& trial);
 // Why it fails; empty if it passes. `bench` needs only its files set.

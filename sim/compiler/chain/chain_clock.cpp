@@ -16,7 +16,7 @@ ChainClock::ChainClock(const Config& config, const Chain& chain, const Strip& st
       turn_rate_(to_real(config.turn_rate())),
       turn_latency_(to_real(TransposerClock(config).latency()) + kPieceBytes / 2.0 / turn_rate_),
       handover_(to_real(engine_handover(config))),
-      table_load_(to_real(kTableEntries / 2 + vector_latency(config))) {
+      table_load_(to_real(kTableEntries / 2 + sweep_latency())) {
   const TrafficModel traffic(config);
   const MemberOutline& first = chain.outline(0);
   memory_latency_ = traffic.latency(first.input_shared);

@@ -24,6 +24,7 @@ class Layout {
   Layout(const Workload& workload, const Config& config);
 
   const Placement& operator[](OperandId id) const { return placements_[id]; }
+  // The program lies behind all tensors, from here on.
   Address end() const { return end_; }
   // A row-major operand along any axes; `offset` and `strides` count elements.
   View strided(OperandId id, const Dims& extent, const Dims& strides, Index offset = 0) const;

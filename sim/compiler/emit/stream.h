@@ -13,10 +13,11 @@ class Stream final : public Program {
  public:
   using Lower = std::function<Lowering(std::size_t stage, Emitter&)>;
 
-  Stream(const Config& config, std::size_t stages, Lower lower)
-      : emitter_(config), stages_(stages), lower_(std::move(lower)) {}
+  Stream(const Config& config, std::size_t stages, Lower lower, Address address = 0)
+      : emitter_(config), stages_(stages), lower_(std::move(lower)), address_(address) {}
 
   std::size_t stages() const override { return stages_; }
+  Address address() const override { return address_; }
   std::optional<Command> next() override {
     while (true) {
       if (auto command = emitter_.take()) return command;
@@ -32,6 +33,7 @@ class Stream final : public Program {
   Emitter emitter_;
   std::size_t stages_;
   Lower lower_;
+  Address address_;
   std::size_t next_stage_ = 0;
   Lowering lowering_;
 };

@@ -213,7 +213,8 @@ std::unique_ptr<Program> Plan::program_of(Range stages, Sample sample) const {
       config_, stages.end(),
       [this, stages, parts = std::move(sample)](std::size_t stage, Emitter& emitter) {
         return stages.holds(static_cast<Index>(stage)) ? lower(stage, parts, emitter) : Lowering();
-      });
+      },
+      layout_.end());
 }
 
 std::unique_ptr<Program> Plan::program(Sample sample) const {

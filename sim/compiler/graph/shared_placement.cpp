@@ -156,7 +156,7 @@ SharedPlacement::SharedPlacement(const Graph& graph) {
   const Bytes size = graph.config.shared_buffer.bytes();
   if (size == 0 || graph.shared_use == SharedUse::nothing) return;
   // Half of the queue can then fill the buffer.
-  const Bytes part = std::max(kSmallestPrefetch, size / (kCommandWindow / 2));
+  const Bytes part = std::max(kSmallestPrefetch, size / (kPrefetchWindow / 2));
   Room room(size, tenants_);
   for (auto& [tenant, first_user] : applicants_of(graph)) {
     const std::optional<Address> address = room.find(tenant);
@@ -173,7 +173,7 @@ SharedPlacement::SharedPlacement(const Graph& graph) {
       for (const std::size_t other : prefetch.predecessors)
         from = std::max(from, room.free_from(other));
       // A full queue would hold up the commands behind it.
-      if (const Index earlier = std::ssize(prefetches_) - kCommandWindow; earlier >= 0)
+      if (const Index earlier = std::ssize(prefetches_) - kPrefetchWindow; earlier >= 0)
         from = std::max(from, static_cast<Index>(prefetches_[earlier].for_stage));
       prefetch.from_stage = std::min(from, tenant.stages.first);
       prefetches_.push_back(std::move(prefetch));

@@ -26,6 +26,7 @@ class PrefetchedPart final : public Program {
       : part_(part), placement_(placement) {}
 
   std::size_t stages() const override { return part_.stages(); }
+  Address address() const override { return part_.address(); }
 
   std::optional<Command> next() override {
     std::optional<Command> command = part_.next();
@@ -47,6 +48,7 @@ class SharedProgram final : public Program {
         users_(placement.tenants().size()) {}
 
   std::size_t stages() const override { return program_->stages(); }
+  Address address() const override { return program_->address(); }
 
   std::optional<Command> next() override {
     if (!waiting_) waiting_ = program_->next();

@@ -14,9 +14,9 @@ namespace {
 double turn_cycles_per_byte(const Config& config, const View& view, const Box& box,
                             const Dims& strides, std::optional<Buffer> source, Buffer target) {
   const Index tile = config.has_macros() ? transposer_shape(config).tile_side() : 1;
-  const PieceCursor pieces(patterns(view, box, 0, strides), tile);
-  const TurnCost cost = turn_cost(config, pieces.current(), source, target);
-  return to_real(std::max(cost.fill, cost.drain)) / to_real(pieces.current().bytes());
+  const Piece piece = trains_of(patterns(view, box, 0, strides)[0], tile)[0].first;
+  const TurnCost cost = turn_cost(config, {piece}, source, target);
+  return to_real(std::max(cost.fill, cost.drain)) / to_real(piece.bytes());
 }
 
 // With at least two pieces under way, so that one fills a bank while the other drains.

@@ -91,7 +91,7 @@ void Estimator::set_filter_block(const Mapping& m, const Pitches& pitches) {
         block.w = w;
         block.kernel_y = kernel_y;
         block.kernel_x = kernel_x;
-        kinds_.push_back({schedule_of_block(block, pitches), groups * kernel_y * kernel_x,
+        kinds_.push_back({schedule_of_block(block, pitches), kernel_y * kernel_x, groups,
                           to_real(count) * to_real(ny * nx)});
       });
     });
@@ -121,7 +121,7 @@ double Estimator::time_of(const Patch& patch) const {
   double time = 0;
   if (shape_.pool) {
     for (const Kind& kind : kinds_)
-      time += kind.count * to_real(least_pool_time(config_, patch.positions() * kind.pooled));
+      time += kind.count * to_real(least_pool_time(config_, patch.positions() * kind.taps, kind.channels));
     return time;
   }
 
@@ -164,7 +164,7 @@ Cycles finishing_cycles(const Config& config, const WindowShape& shape, const Ma
   r.finish.type = shape.output.element == 1   ? Type::int8
                   : shape.output.element == 2 ? Type::int16
                                               : Type::int32;
-  Cycles time = vector_cost(config, r).cycles;
+  Cycles time = requantiser_cost(config, r).cycles;
   if (shape.residual) {
     const Dims extent{1, 1, r.rows, r.result_row()};
     const Source operand{.type = r.finish.type};

@@ -39,7 +39,8 @@ class Estimator {
   // Full and edge blocks differ; a Kind is all the blocks of one size.
   struct Kind {
     Schedule schedule;
-    Index pooled = 0;  // elements read for each position
+    Index taps = 0;  // these two, of a pool
+    Index channels = 0;
     double count = 0;
   };
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/cosim/bits.h"
+#include "sim/stream/bits.h"
 #include "sim/cosim/parameters.h"
 #include "sim/datapath/transposition.h"
 

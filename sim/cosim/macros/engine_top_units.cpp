@@ -1,8 +1,9 @@
 #include "sim/cosim/macros/engine_top_units.h"
 
 #include "sim/cosim/macros/piece_driver.h"
-#include "sim/cosim/macros/product_command.h"
-#include "sim/cosim/macros/requantise_command.h"
+#include "sim/stream/command_bits.h"
+#include "sim/stream/product_command.h"
+#include "sim/stream/requantise_command.h"
 #include "sim/cosim/macros/unit_driver.h"
 #include "sim/program/vector_cost.h"
 #include "sim/program/walk.h"
@@ -28,10 +29,13 @@ class EngineTopUnits final : public Substitute {
 
   EngineTime multiply(std::span<const Product> products) override {
     const EngineTime expected = work_of(config_, products).time;
+    std::vector<Bits> parts;
+    for (const ProductFields& fields : product_commands(config_, top_.addresses(), products))
+      parts.push_back(packed(fields, top_.addresses().sizes()));
     EngineTime time;
     const Cycles total =
         product_.run(Bundle{{products.begin(), products.end()}},
-                     product_commands(config_, top_.addresses(), products), expected.total(), [&] {
+                     parts, expected.total(), [&] {
                        time.compute += issuing_.bit() ? 1 : 0;
                        time.weight_load += awaiting_weights_.bit() ? 1 : 0;
                      });
@@ -43,7 +47,7 @@ class EngineTopUnits final : public Substitute {
   Cycles requantise(const Requantise& action) override {
     const Cycles expected = vector_cost(config_, action).cycles;
     const Cycles taken =
-        requantiser_.run(action, {requantise_command(config_, top_.addresses(), action)}, expected);
+        requantiser_.run(action, {packed(requantise_command(config_, top_.addresses(), action), top_.addresses().sizes())}, expected);
     if (taken != expected) {
       cycles_differ(top_.model().bench(), "a requantisation", std::to_string(taken),
                     std::to_string(expected));

@@ -5,7 +5,7 @@
 // All other words keep the noise that they started with, or older blocks.
 #pragma once
 
-#include "sim/cosim/macros/rtl_sizes.h"
+#include "sim/program/rtl_sizes.h"
 #include "sim/cosim/rtl_model.h"
 #include "sim/program/footprint.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
-#include "sim/cosim/macros/piece_command.h"
+#include "sim/stream/piece_command.h"
 
 namespace packsim {
 
@@ -21,7 +21,7 @@ void PieceDriver::offer(const Turn& turn, Cycles arrival) {
                 .arrival = arrival,
                 .due = expected_.turn(arrival, cost),
                 .alone = cost.fill + cost.drain + expected_.latency()};
-  if (!turn.source) piece.staged_at = staging_.take_inbound(turn.piece.bytes());
+  if (!turn.source) piece.staged_at = staging_.take_inbound(turn.staged_bytes());
   if (!turn.target) piece.staged_at = staging_.take_outbound(turn.piece.bytes());
   pending_.push_back(piece);
 
@@ -73,7 +73,7 @@ void PieceDriver::send(const Pending& piece) {
   if (turn.source) {
     load_far_side(*turn.source, turn.piece);
   } else {
-    staging_.write_inbound(piece.staged_at, {turn.staging, turn.staging + turn.piece.bytes()});
+    staging_.write_inbound(piece.staged_at, {turn.staging, turn.staging + turn.staged_bytes()});
   }
   if (turn.target) load_far_side(*turn.target, turn.piece.reversed());
   const RtlAddresses& addresses = top_.addresses();

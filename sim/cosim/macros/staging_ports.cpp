@@ -11,7 +11,7 @@ StagingPorts::StagingPorts(RtlModel& model, const TransposerShape& shape)
       read_(model.port("staging_read_i")),
       words_(model.port("staging_words_o")),
       macros_(shape.macros),
-      row_bits_(static_cast<int>(read_.width()) - 1) {}
+      row_bits_(static_cast<int>((read_.width() - 1) / macros_.count)) {}
 
 Address StagingPorts::take(Address& next, Bytes bytes) const {
   const Bytes ring = macros_.row() << row_bits_;
@@ -26,7 +26,7 @@ void StagingPorts::write_inbound(Address first, std::span<const Byte> bytes) {
     const Address low = row * width;
     Bits write;  // a staging_write_t
     for (Address at = low + width - 1; at >= low; --at) write.append(piece.holds(at) ? 1 : 0, 1);
-    write.append(row, row_bits_);
+    for (Index macro = 0; macro < macros_.count; ++macro) write.append(row, row_bits_);
     for (Address at = low + width - 1; at >= low; --at)
       write.append(piece.holds(at) ? bytes[at - first] : static_cast<Byte>(model_.roll()), 8);
     write_.set(write);
@@ -52,7 +52,7 @@ void StagingPorts::read_outbound(Address first, std::span<Byte> bytes) {
 void StagingPorts::ask_for(Index row) {
   Bits read;  // a staging_read_t
   read.append(1, 1);
-  read.append(row, row_bits_);
+  for (Index macro = 0; macro < macros_.count; ++macro) read.append(row, row_bits_);
   read_.set(read);
   tick();
 }

@@ -1,4 +1,4 @@
-#include "sim/cosim/macros/piece_command.h"
+#include "sim/stream/piece_command.h"
 
 #include <map>
 

@@ -2,7 +2,7 @@
 
 #include "models/tensor/errors.h"
 #include "models/workload/selection.h"
-#include "sim/cosim/macros/product_command.h"
+#include "sim/stream/product_command.h"
 #include "sim/cosim/macros/unit_driver.h"
 #include "sim/cosim/verilation.h"
 #include "sim/formats/shipped.h"

@@ -1,0 +1,84 @@
+// One engine's AXI port, between its DMA and DRAM: rtl/dma and rtl/core/axi_master.sv.
+//
+// A run is one burst, or two where it crosses a boundary. Each way, a cycle takes one address and one
+// beat. A read holds an ID until it and all before it are done. With ideal SRAM there is no such core,
+// and runs go straight to DRAM.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "sim/arch/core_shape.h"
+#include "sim/hardware/dram_port.h"
+#include "sim/hardware/performance_monitor.h"
+#include "sim/hardware/read_channel.h"
+
+namespace packsim {
+
+// Some runs, all read or all written.
+class BusJob {
+ public:
+  virtual ~BusJob() = default;
+  // As soon as it is known when the last beat or answer will have passed, which is now or later.
+  virtual void done_at(Cycles end) = 0;
+
+  std::size_t stage = 0;  // whose traffic it is
+  Index bursts_left = 0;
+  Cycles end = 0;
+};
+
+class MemoryBus final : public sc_core::sc_module {
+ public:
+  DramPort dram;
+
+  SC_HAS_PROCESS(MemoryBus);
+  MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config, PerformanceMonitor& monitor);
+
+  // The run goes out from the next `send` on. Its bytes must stay where they are until it is done.
+  void add(bool write, Address address, std::span<Byte> bytes, BusJob& job);
+  void send();
+  // A read of the program goes before all others, and needs no ID.
+  void fetch(Address address, Bytes bytes, BusJob& job);
+
+  // Whether all reads have gone out. If they have not, `on_reads_sent` is called when they have.
+  bool reads_sent() const { return unsent_reads_.empty(); }
+  std::function<void()> on_reads_sent;
+
+ private:
+  struct Request final : DramRequester {
+    enum class Kind { read, write, fetch };
+
+    MemoryBus* bus = nullptr;
+    BusJob* job = nullptr;
+    Kind kind = Kind::read;
+    Address address = 0;
+    std::span<Byte> bytes;
+    Cycles time = 0;  // of a write, when it reaches DRAM; of a read, when it ends, once that is known
+
+    void served(Picoseconds done, bool /*write*/, const DramService& service) override { bus->served(*this, done, service); }
+    bool needs_data() const override { return kind != Kind::fetch; }
+  };
+
+  Request& request_for(Request::Kind kind, Address address, std::span<Byte> bytes, BusJob& job);
+  void send_reads(Cycles now);
+  void send_writes(Cycles now);
+  void wake_at(Cycles cycle);
+  void resume();
+  void served(Request& request, Picoseconds done, const DramService& service);
+
+  Failure& failure_;
+  PerformanceMonitor& monitor_;
+  Clock clock_;
+  std::optional<BusShape> shape_;
+  Recycler<Request> requests_;
+  std::deque<Request*> unsent_reads_;
+  std::deque<Request*> with_ids_;
+  std::deque<Request*> unsent_writes_;
+  ReadChannel read_channel_;
+  Cycles addresses_free_ = 0;  // of the reads
+  Cycles write_beats_free_ = 0;
+  std::array<Byte, kFetchBytes> fetched_{};
+  sc_core::sc_event due_;
+};
+
+}  // namespace packsim

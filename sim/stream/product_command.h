@@ -1,0 +1,16 @@
+// An engine's command as the fields of rtl/commands/product.svh.
+#pragma once
+
+#include "commands/fields.h"
+#include "sim/program/rtl_sizes.h"
+
+namespace packsim {
+
+// As a whole command.
+ProductFields product_fields(const Config& config, const RtlAddresses& addresses,
+                             const Product& product);
+// One for each product.
+std::vector<ProductFields> product_commands(const Config& config, const RtlAddresses& addresses,
+                                   std::span<const Product> products);
+
+}  // namespace packsim
