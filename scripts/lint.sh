@@ -23,19 +23,20 @@ ruff check --quiet --no-cache scripts sim tests
 mypy --cache-dir "$build/mypy" --no-error-summary scripts sim/python
 
 echo "verilator and yosys"
-engine=(rtl/engine/engine_pkg.sv rtl/engine/engine_top.sv rtl/{common,array,memory,product,requantiser,transposer}/*.sv)
+mapfile -t core < <(core_sources)
 checks="proc; opt_clean; check -assert; select -assert-none t:\$dlatch"
-for config in pack2304 pack576w tiny tests/rtl/*.yaml; do
+for config in pack2304 pack576w tiny fpga48 tests/rtl/*.yaml; do
   options=$(scripts/run.sh show "$config" --rtl)
   mapfile -t defines < <(grep '^-D' <<<"$options")
   mapfile -t parameters < <(grep '^-G' <<<"$options")
   lint=(verilator --lint-only -Wall --assert -y rtl "${defines[@]}")
-  "${lint[@]}" --top-module engine_top "${engine[@]}"
+  "${lint[@]}" --top-module pack_core "${core[@]}"
   "${lint[@]}" rtl/pack_pkg.sv rtl/pack_top.sv "${parameters[@]}"
+  [[ $config != fpga48 ]] || "${lint[@]}" --top-module fpga_shell "${core[@]}" rtl/bench/fpga_shell.sv
   # The large engines have the same modules, and take Yosys minutes.
   [[ $config != pack* ]] || continue
   read_rtl="read_verilog -sv -Irtl ${defines[*]}"
-  yosys -q -e '.*' -p "$read_rtl -defer ${engine[*]}; hierarchy -check -top engine_top; $checks"
+  yosys -q -e '.*' -p "$read_rtl -defer ${core[*]}; hierarchy -check -top pack_core; $checks"
   yosys -q -e '.*' -p "$read_rtl rtl/pack_pkg.sv rtl/pack_top.sv
     chparam $(sed -n 's/^-G\(.*\)=/-set \1 /p' <<<"$options" | xargs) pack_top
     hierarchy -check -top pack_top; $checks"
@@ -43,7 +44,7 @@ done
 
 echo "clang-tidy"
 # The shim is compiled only at run time, against the header that Verilator writes.
-verilator --cc --coverage-user -y rtl "${defines[@]}" --top-module engine_top "${engine[@]}" \
+verilator --cc --coverage-user -y rtl "${defines[@]}" --top-module engine_top "${core[@]}" \
   --prefix Vtop --Mdir "$build/lint"
 echo 'PORT(clk_i, 1)' >"$build/lint/ports.h"
 verilated=$(verilator --getenv VERILATOR_ROOT)/include

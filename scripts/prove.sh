@@ -11,7 +11,9 @@ trap 'rm -rf "$work"' EXIT
 # The smallest sizes that have every case: packs of 2, and 2 lanes.
 sizes=(ROWS=2 COLUMNS=2 TAPS=1 LANES=2 TILE=0 AHEAD=0 FIELD_BITS=8 BANKS=2 WORD_BYTES=2
   SUM_WORD_BYTES=8 {INPUT,WEIGHT,SUM}_MACROS=2 {INPUT,WEIGHT,SUM,PIECE,STAGING}_ROW_BITS=3
-  {REQUANTISER,TURN}_{SLOTS,RUN}"=1" INDEX_BITS=6 PIECE_BYTES=2)
+  {REQUANTISER,TURN}_{SLOTS,RUN}"=1" INDEX_BITS=6 PIECE_BYTES=2
+  SIGNATURE=0 STAGING_BYTES=2048 BUS_BYTES=16 PIECES=4 READ_IDS=16 VECTOR_LANES=1
+  VECTOR_{,INPUT_,WEIGHT_}"BYTES=16" {DIVIDER,ROOT}_STAGES=1)
 
 # holds TOP METHOD FILE...: in the working copy. Anything but a verdict ends the script.
 holds() {
@@ -54,6 +56,14 @@ prove "two units never use one port at once" \
   memory/port_arbiter.sv 's/hold_o & ~in_flight_i/hold_o/' \
   port_sharing "-tempinduct -maxsteps 8" memory/port_arbiter.sv formal/port_sharing.sv
 
+queues=(engine/engine_pkg.sv memory/{sram_macro,table_macro,macro_fifo}.sv)
+prove "no command starts before its tokens" \
+  sequencer/record_queue.sv "s/whole_q && awaited_o == '0 && !halt_i/whole_q \&\& awaited_o[4:0] == '0/" \
+  token_order "-tempinduct -maxsteps 6" "${queues[@]}" sequencer/record_queue.sv formal/token_order.sv
+prove "no burst crosses 4 KiB" \
+  dma/burst_splitter.sv "s/ends_run = reach < /ends_run = reach <= /" \
+  burst_bounds "-tempinduct -maxsteps 6" "${queues[@]}" dma/{jump_counter,burst_splitter}.sv \
+  sequencer/fetch_unit.sv formal/burst_bounds.sv
 prove "in pack_top, a bank is never read and written at once" \
   ideal/ping_pong.sv 's/write_ready_o = !full_q\[write_bank_q\]/write_ready_o = !full_q[0]/' \
   ping_pong "-tempinduct -maxsteps 4" pack_pkg.sv ideal/ping_pong.sv formal/ideal/bank_access.sv

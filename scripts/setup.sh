@@ -7,7 +7,7 @@ build=$root/build
 
 build_packages=(g++ make cmake ninja-build pkg-config ccache verilator libsystemc-dev
   libyaml-cpp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
-  libjs-chart.js libonnx-dev libprotobuf-dev libxxhash-dev)
+  libjs-chart.js libonnx-dev libprotobuf-dev libxxhash-dev liblz4-dev)
 quick_test_packages=(libgtest-dev libonnx-testdata python3-jsonschema python3-yaml python3-onnx
   xz-utils)
 # shellcheck disable=SC2034
@@ -100,4 +100,26 @@ pretrained_tools() {
 # What the tests of PyTorch modules and of the tutorial need: about 6 GB.
 torch_tools() {
   python_tools "${transformer_packages[@]}" onnxscript==0.7.2 timm==1.0.32 matplotlib==3.11.2 scikit-learn==1.9.1
+}
+
+# The files of pack_core, below the current folder's rtl/, with the package first.
+core_sources() {
+  printf '%s\n' rtl/engine/engine_{pkg,top}.sv \
+    rtl/{common,array,memory,product,requantiser,transposer,core,dma,lanes,sequencer,vector}/*.sv
+}
+
+# Puts a Verilator of 5.036 or later first on the PATH: the one that is there, or else conda-forge's.
+newer_verilator() {
+  if [[ $(verilator --version) > "Verilator 5.036" ]]; then return; fi
+  if [[ ! -x $build/verilator/bin/verilator ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "This needs Verilator 5.036 or later. Put one on the PATH, or install micromamba." >&2
+      exit 3
+    fi
+    micromamba create --quiet --yes --prefix "$build/verilator" --channel conda-forge verilator=5.052 >&2
+  fi
+  # Only that program: its compilers and its Python must not hide the system's.
+  mkdir -p "$build/verilator/alone"
+  ln -sf ../bin/verilator "$build/verilator/alone"
+  PATH=$build/verilator/alone:$PATH
 }

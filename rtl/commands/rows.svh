@@ -9,7 +9,7 @@ typedef enum logic [3:0] {
   ROW_FIRST,       // the row's scalar becomes the first
   ROW_ROOT,        // or the root of the second, with 8 bits after the point
   ROW_SHARE,       // as ROW_FIRST, and the row's factor becomes `factor` over the second
-  ROW_QUOTIENT,    // the factor becomes `factor` over an element
+  ROW_QUOTIENT,    // the factor becomes `factor` over an element of one byte
   ROW_DEVIATION    // from a sum and a sum of squares: minus the sum, and `factor` over the deviation
 } row_code_t;
 
@@ -21,7 +21,7 @@ typedef struct packed {
   logic [22:0] length;
   logic [30:0] mantissa;      // of `factor`; 0, or from 2^30 on
   logic [7:0]  shift;         // signed
-  logic [15:0] zero_point;    // of an element; signed
+  logic [9:0]  zero_point;    // of an element; signed
   element_t    element;       // of a state, only its memory counts
   logic        fresh;         // the old state counts for nothing
   row_code_t   kind;

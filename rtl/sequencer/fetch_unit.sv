@@ -34,7 +34,7 @@ module fetch_unit (
   logic ask, whole, unused_full, unused_empty;
 
   assign whole = left_q >= 32'(BURST);
-  assign ask = !burst_valid_o && !halt_i && left_q != '0 && reserved_q <= COUNT_BITS'(DEPTH - BURST);
+  assign ask = !start_i && !burst_valid_o && !halt_i && left_q != '0 && reserved_q <= COUNT_BITS'(DEPTH - BURST);
   assign asked = burst_valid_o && burst_ready_i ? COUNT_BITS'(burst_o.last_beat) + 1'b1 : '0;
 
   always_ff @(posedge clk_i) begin
@@ -63,6 +63,11 @@ module fetch_unit (
 
   assign quiet_o = !burst_valid_o && awaited_q == '0;
   assign drained_o = !burst_valid_o && left_q == '0 && reserved_q == '0;
+
+`ifdef FORMAL
+  // A proof by induction cannot see this from the ports.
+  always_comb if (rst_ni && left_q != '0) assert (address_q % engine_pkg::FETCH_BYTES == 0);
+`endif
 
   `COVER(TheFetchAwaitsRoom, left_q != '0 && !burst_valid_o && !ask && !halt_i)
 endmodule

@@ -90,6 +90,11 @@ module record_queue #(
   logic unused;
   assign unused = ^record;
 
+`ifdef FORMAL
+  // A proof by induction cannot see from the ports that an offered record stays as it is.
+  always_comb if (rst_ni) assert (whole_q || !valid_o);
+`endif
+
   `ASSERT(OnlyARunningCommandFinishes, finish_i |-> running_o)
   `ASSERT(AnOfferedRecordHasItsTokens, valid_o |-> whole_q && awaited_o == '0)
   `COVER(ARecordAwaitsAToken, waiting_o && awaited_o != '0)

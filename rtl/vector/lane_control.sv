@@ -120,7 +120,7 @@ module lane_control #(
     factor_item9 <= scaling8.held_factor ? LEADING_ITEM : item8;
     partner_item13 <= tail12.held_partner ? LEADING_ITEM : item12;
 
-    less_zero_point8 <= -32'($signed(front7.zero_point));
+    less_zero_point8 <= -(32'($signed(front7.zero_point)));
     fraction8 <= 16'(fraction7[15:1]) + 16'(fraction7[0]);
     scalar8 <= scalar_i;
 

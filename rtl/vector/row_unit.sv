@@ -19,7 +19,7 @@ module row_unit (
 
     output engine_pkg::vector_read_t  read_o,
     input  logic [127:0]              state_i,
-    input  logic [ 31:0]              element_i,
+    input  logic [  9:0]              element_i,
     output engine_pkg::vector_write_t write_o,
 
     // Each table answers a cycle later.
@@ -50,7 +50,7 @@ module row_unit (
   logic [5:0] pause_q;
   logic walking_q, start, last, merged;
 
-  assign bytes = elements_q ? B'(1) << rows_i.element.size : B'(16);
+  assign bytes = elements_q ? B'(1) : B'(16);
   assign start = walking_q && !hold_i && pause_q == '0;
   assign last = row_q == rows_i.last;
 
@@ -96,7 +96,7 @@ module row_unit (
   logic [127:0] variance, radicand_q;
   logic [63:0] root, divisor_q, scalar_q, sum;
   logic [38:0] factor;
-  logic [32:0] centred_q;
+  logic [9:0] centred_q;
   logic slow_clk, has_variance, radicand_valid_q, root_valid, divisor_valid_q, scalar_valid_q, factor_valid, negative_q;
 
   clock_gate u_gate (.clk_i, .enable_i(busy_i || !rst_ni), .clk_o(slow_clk));
@@ -122,9 +122,9 @@ module row_unit (
 
   always_ff @(posedge clk_i) begin
     radicand_q <= norms_q ? variance : {48'd0, state_i[127:64], 16'd0};
-    centred_q <= 33'($signed(element_i)) - 33'($signed(rows_i.zero_point));
-    divisor_q <= !elements_q ? divisor | 64'(divisor == '0) : centred_q[32] ? {31'd0, -centred_q} : 64'(centred_q);
-    negative_q <= elements_q && centred_q[32];
+    centred_q <= element_i - rows_i.zero_point;
+    divisor_q <= !elements_q ? divisor | 64'(divisor == '0) : centred_q[9] ? {54'd0, -centred_q} : 64'(centred_q);
+    negative_q <= elements_q && centred_q[9];
     scalar_q <= norms_q ? -sum : roots_q ? root : state_i[63:0];
 
     radicand_valid_q <= roots_q && (norms_q ? has_variance : arrives);

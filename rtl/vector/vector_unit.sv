@@ -81,7 +81,7 @@ module vector_unit (
       .done_o      (rows_done),
       .read_o      (rows_read),
       .state_i     (state),
-      .element_i   (elements[31:0]),
+      .element_i   (elements[9:0]),
       .write_o     (rows_write),
       .scalar_row_i(scalar_row),
       .scalar_o    (scalar),

@@ -10,7 +10,7 @@ from pieces import Piece, equal_parts, joined
 from tools import FLIP_FLOP_AREA, NAND2_AREA, Delays, Tools
 
 # These count as part of the module that holds them.
-PARTS = {"delay_line", "transform_pass"}
+PARTS = {"delay_line", "transform_pass", "table_macro", "clock_gate", "leading_one"}
 # A buffer's columns differ only in the number that they answer to, and in its being odd or even.
 COLUMN = "macro_column"
 COLUMNS_TIMED = 2

@@ -22,7 +22,7 @@ from netlist import DesignError, Netlist
 from tools import Delays, ToolError, Tools
 
 ROOT = Path(__file__).resolve().parents[2]
-TOP = "engine_top"
+TOP = "pack_core"
 TECHNOLOGY = ROOT / "configs/technology/45nm.yaml"
 LIMIT = 1.15
 # Shares of the plain reference cell's path.

@@ -17,13 +17,16 @@ TOTAL_TOLERANCE = 0.05
 PARTS = {
     "crossbars": r":(macro_reader|macro_writer|macro_select|run_picker|turn_reader|turn_writer)$",
     "transforms": r":(winograd_\w+|tile_transform)$",
-    "macs": r"^product\.arrays",
-    "input_buffer": r"^inputs",
-    "weight_buffer": r"^weights",
-    "accumulator_buffer": r"^accumulators",
-    "transposer": r"^turn",
-    "requantiser": r"^requantise",
-    "gather": r"",
+    "macs": r"^engine\.product\.arrays",
+    "input_buffer": r"^engine\.inputs",
+    "weight_buffer": r"^engine\.weights",
+    "accumulator_buffer": r"^engine\.accumulators",
+    "transposer": r"^engine\.turn",
+    "requantiser": r"^engine\.requantise",
+    "vector": r"^vector",
+    "dma": r"^(dma|axi)",
+    "gather": r"^engine",
+    "sequencer": r"",
 }
 
 

@@ -8,6 +8,7 @@ Json = dict[str, Any]
 Net = int  # 0 and 1 are the constants
 
 MACRO = "sram_macro"
+ROM = "function_rom"  # it is logic, but stays one cell until it is mapped
 CLOCKS = {"clk_i", "write_clk_i"}
 # Each bit of these depends only on the same bit of A and B, and on S.
 BITWISE = {"$and", "$or", "$xor", "$xnor", "$not", "$mux"}
@@ -21,6 +22,10 @@ class DesignError(Exception):
 def module_name(name: str, module: Json) -> str:
     """The name in the source, without the parameters that Yosys adds."""
     return str(module["attributes"].get("hdlname", name)).lstrip("\\")
+
+
+def output_pin(kind: str) -> str:
+    return "RD_DATA" if kind == "$mem_v2" else "Y"
 
 
 @dataclass(eq=False)
@@ -144,10 +149,10 @@ class Netlist:
             if kind == "$dff":
                 for stored, net, bit in zip(pins["D"], pins["Q"], bits["Q"], strict=True):
                     self.starts[net] = Start(owner, bit, stored=stored)
-            elif STORAGE.search(kind):
+            elif STORAGE.search(kind) and owner.module != ROM:
                 raise DesignError(f"{owner.module} has a {kind}; only plain flip-flops are allowed")
             else:
-                output = pins.pop("Y")
+                output = pins.pop(output_pin(kind))
                 bitwise = kind in BITWISE and all(
                     len(nets) == len(output) for port, nets in pins.items() if port != "S"
                 )

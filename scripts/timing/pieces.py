@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from netlist import Cell, Instance, Json, Net, Netlist
+from netlist import Cell, Instance, Json, Net, Netlist, output_pin
 
 
 @dataclass
@@ -94,7 +94,7 @@ def _cut(netlist: Netlist, outputs: list[Net], within: Instance | None) -> Piece
 
     cells: Json = {}
     for cell, bits in needed.items():
-        pins, parameters = cell.inputs | {"Y": cell.output}, cell.parameters
+        pins, parameters = cell.inputs | {output_pin(cell.kind): cell.output}, cell.parameters
         if cell.bitwise:
             pins = {p: nets if p == "S" else [nets[b] for b in bits] for p, nets in pins.items()}
             parameters = {k: len(bits) if "WIDTH" in k else v for k, v in parameters.items()}

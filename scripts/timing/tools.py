@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from netlist import MACRO, Json
+from netlist import MACRO, ROM, Json
 from pieces import Piece
 
 LIBRARY = "/usr/share/qflow/tech/osu018/osu018_stdcells.lib"
@@ -21,11 +21,12 @@ ELABORATE = f"""
 proc -noopt; opt_expr; opt_clean -purge; opt_merge; opt_dff -nodffe -nosdff; opt_expr; wreduce
 memory_share -nosat -nowiden; memory_collect
 json -o memories.json t:$mem_v2 %m
-memory_map * *{MACRO}* %d; opt_clean -purge
+memory_map * *{MACRO}* %d *{ROM}* %d; opt_clean -purge
 write_json design.json
 """
 MAP = f"""
 read_json piece.json
+memory_map
 opt -fast; wreduce; peepopt; opt_clean; alumacc; opt -fast -full; techmap; opt_clean
 check -assert
 abc -liberty {LIBRARY} -constr drive -script map.abc

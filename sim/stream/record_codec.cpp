@@ -26,6 +26,7 @@ class FieldReader {
       --top_;
       bits = bits << 1 | (top_ / 8 < std::ssize(bytes_) ? bytes_[top_ / 8] >> top_ % 8 & 1 : 0);
     }
+    if (width == kIndexField) bits -= bits >> (index_bits_ - 1) << index_bits_;
     value = static_cast<Value>(bits);
   }
   template <class Fields>

@@ -2,15 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "sim/verify/core_directed.h"
 #include "sim/verify/operand_pairs.h"
 
 namespace packsim {
 namespace {
-
-void replace_word(std::string& text, const std::string& word, const std::string& value) {
-  for (std::size_t at = 0; (at = text.find(word)) != std::string::npos;)
-    text.replace(at, word.size(), value);
-}
 
 // What only engine_top has.
 std::vector<DirectedTest> wide_tests() {
@@ -101,10 +97,10 @@ std::vector<DirectedTest> corner_tests(const Config& config) {
        "2, lanes: filters}}"}};
   if (config.has_macros()) std::ranges::move(wide_tests(), std::back_inserter(all));
   for (DirectedTest& test : all) {
-    replace_word(test.layers, "DEEP", std::to_string(2 * engine.depth() + 3));
-    replace_word(test.layers, "WIDE", std::to_string(engine.lanes * engine.columns() + 3));
-    replace_word(test.layers, "TAIL", std::to_string(engine.lanes * engine.columns() + 1));
-    replace_word(test.layers, "ALGORITHM", engine.winograd_tile() != 0 ? "winograd" : "direct");
+    test.set("DEEP", std::to_string(2 * engine.depth() + 3));
+    test.set("WIDE", std::to_string(engine.lanes * engine.columns() + 3));
+    test.set("TAIL", std::to_string(engine.lanes * engine.columns() + 1));
+    test.set("ALGORITHM", engine.winograd_tile() != 0 ? "winograd" : "direct");
   }
   return all;
 }
@@ -189,10 +185,10 @@ constexpr std::array<BankFiller, 3> kBankFillers{{
 // 64 bytes, and banks of over 128 KiB would take too long to fill.
 std::string with_most_rows(const BankFiller& filler, const Fits& fits) {
   const auto with = [&](Index rows) {
-    std::string layer = filler.layer;
-    replace_word(layer, "ROWS", std::to_string(rows));
-    replace_word(layer, "BOTH", std::to_string(2 * rows));
-    return layer;
+    DirectedTest test{filler.name, filler.layer};
+    test.set("ROWS", std::to_string(rows));
+    test.set("BOTH", std::to_string(2 * rows));
+    return test.layers;
   };
   Index most = 1;
   for (Index too_many = 128 * kKiB / 64 + 1; too_many - most > 1;) {
@@ -204,11 +200,16 @@ std::string with_most_rows(const BankFiller& filler, const Fits& fits) {
 
 }  // namespace
 
+void DirectedTest::set(const std::string& word, const std::string& value) {
+  for (std::size_t at = 0; (at = layers.find(word)) != std::string::npos;) layers.replace(at, word.size(), value);
+}
+
 std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed,
-                                         const Fits& fits) {
+                                         const Fits& fits, bool on_core) {
   std::vector<DirectedTest> all = corner_tests(config);
   add_window_tests(all);
   add_power_of_two_tests(all);
+  if (on_core) std::ranges::move(core_tests(config), std::back_inserter(all));
 
   // The tests are dealt out in turn to pairs of seeds, of which one stalls.
   constexpr std::uint64_t kPairs = kSeedsInARound / 2;
@@ -221,6 +222,7 @@ std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t see
   for (const BankFiller& filler : kBankFillers) {
     if (next_is_ours()) ours.push_back({filler.name, with_most_rows(filler, fits)});
   }
+  if (on_core) return ours;
   // A cell knows of no stalls, so each pair of operands is dealt only once.
   ours.push_back({"operand pairs",
                   operand_pair_layers(static_cast<Index>(seed % kSeedsInARound), kSeedsInARound)});

@@ -48,6 +48,14 @@ std::string LayerGenerator::network() {
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
+std::string LayerGenerator::layer(const LayerKind& kind) {
+  while (true) {
+    Network network{.shape = input_shape()};
+    if (const std::optional<Node> drawn = draw_layer(kind, network); drawn && append(network, *drawn))
+      return to_inline_yaml(network.layers[0]);
+  }
+}
+
 std::string LayerGenerator::winograd_layer() {
   const auto groups = pick<Index>({1, 1, 1, 2, 7});
   const Shape input{between(1, 2),

@@ -14,6 +14,8 @@ class LayerGenerator : public RandomChoices {
 
   // A short network of any kinds of layer. They are named l0, l1 and so on.
   std::string network();
+  // One layer of this kind, named l0.
+  std::string layer(const LayerKind& kind);
   // One convolution that is forced to Winograd, and gives its plain sums.
   std::string winograd_layer();
 

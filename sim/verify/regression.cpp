@@ -99,7 +99,7 @@ Index Regression::failed() const {
 }
 
 Trial Regression::trial_of(const Verdict& verdict) const {
-  Trial trial = (options_.core ? draw_core_trial : draw_trial)(session_, configs_[verdict.config], verdict.seed);
+  Trial trial = draw_trial(session_, configs_[verdict.config], verdict.seed, options_.core);
   if (options_.workload) {
     trial.workload = *options_.workload;
     trial.skipped.clear();

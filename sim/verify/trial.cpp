@@ -16,7 +16,7 @@ constexpr Cycles kLongestNetwork = 20000;
 // Any mapping tests the RTL, and rehearsals would take most of the time.
 constexpr MapperSearch kSearch = MapperSearch::estimated;
 
-Config draw_memory_system(const Config& base, RandomChoices& random) {
+Config draw_memory_system(const Config& base, RandomChoices& random, bool on_core) {
   Config config = base;
   config.engines = 1;
   config.dram.model = random.pick({"ideal", "fixed"});
@@ -24,6 +24,10 @@ Config draw_memory_system(const Config& base, RandomChoices& random) {
   config.dram.latency_cycles = random.between(0, 20);
   config.dram.layout = random.pick({"blocked", "planar"});
   config.dram.block = {random.between(1, 16), random.between(1, 16), random.between(1, 9)};
+  if (on_core) {
+    if (random.chance(50)) config.dram.model = base.dram.model;
+    config.fuse_layers = random.chance(80);
+  }
   for (const Buffer buffer : kBuffers) {
     Config smaller = config;
     smaller.buffer_kib[buffer] =
@@ -79,15 +83,15 @@ std::string objection(Session& session, const std::string& layers, const Config&
 
 // With those of the seed's directed tests that compile.
 Trial directed_trial(Session& session, const Config& base, const Config& config,
-                     std::uint64_t seed) {
-  Trial trial{seed, config, document_of("", seed)};
+                     std::uint64_t seed, bool on_core) {
+  Trial trial{seed, config, document_of("", seed), {}, on_core};
   const auto fits = [&](const std::string& layers, Buffer buffer) {
     Config others_whole = config;
     others_whole.buffer_kib = base.buffer_kib;
     others_whole.buffer_kib[buffer] = config.buffer_kib[buffer];
     return objection(session, layers, others_whole).empty();
   };
-  for (const DirectedTest& test : directed_tests(config, seed, fits)) {
+  for (const DirectedTest& test : directed_tests(config, seed, fits, on_core)) {
     if (const std::string reason = objection(session, test.layers, config); reason.empty()) {
       append_layers(trial.workload, document_of(test.layers, seed));
     } else {
@@ -99,27 +103,33 @@ Trial directed_trial(Session& session, const Config& base, const Config& config,
 
 }  // namespace
 
-Trial draw_trial(Session& session, const Config& base, std::uint64_t seed) {
+Trial draw_trial(Session& session, const Config& base, std::uint64_t seed, bool on_core) {
   LayerGenerator random(session, seed, base);
-  Config config = draw_memory_system(base, random);
-  Trial trial = directed_trial(session, base, config, seed);
+  Config config = draw_memory_system(base, random, on_core);
+  Trial trial = directed_trial(session, base, config, seed, on_core);
   // The buffers get their whole sizes back, one by one, until the directed tests fit.
   for (const Buffer buffer : kBuffers) {
     if (trial.skipped.empty()) break;
     config.buffer_kib[buffer] = base.buffer_kib[buffer];
-    trial = directed_trial(session, base, config, seed);
+    trial = directed_trial(session, base, config, seed, on_core);
   }
-  for (Index networks = 0; networks < 2 || rtl_commands(session, trial) < kFewestCommands;) {
-    const bool winograd = base.engine.winograd_tile() != 0 && random.chance(40);
-    Node network = document_of(winograd ? random.winograd_layer() : random.network(), seed);
-    if (cycles_of(session, network, trial.config).value_or(INT64_MAX) > kLongestNetwork) continue;
+  Index networks = 0;
+  const auto add_if_short = [&](const std::string& layers) {
+    Node network = document_of(layers, seed);
+    if (cycles_of(session, network, trial.config).value_or(INT64_MAX) > kLongestNetwork) return false;
     rename(network, fmt::format("n{}", networks++));
     append_layers(trial.workload, network);
+    return true;
+  };
+  while (networks < 2 || rtl_commands(session, trial) < kFewestCommands) {
+    const bool winograd = base.engine.winograd_tile() != 0 && random.chance(40);
+    add_if_short(winograd ? random.winograd_layer() : random.network());
+  }
+  for (std::size_t kind = seed % kSeedsInARound; on_core && kind < layer_kinds().size();) {
+    if (add_if_short(random.layer(layer_kinds()[kind]))) kind += kSeedsInARound;
   }
   return trial;
 }
-
-Trial draw_core_trial(Session& session, const Config& base, std::uint64_t seed) { Trial t= draw_trial(session, base, seed); t.on_core=true; return t; }
 
 Index rtl_commands(Session& session, const Trial& trial) {
   const LoadedWorkload workload = session.load_workload({trial.workload});

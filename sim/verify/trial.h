@@ -26,10 +26,9 @@ struct Trial {
   bool stalls() const { return seed % 2 == 1; }
 };
 
-// With `base`'s RTL, and buffers no larger.
-Trial draw_trial(Session& session, const Config& base, std::uint64_t seed);
-// The same for the whole core. It has shorter directed tests of the engine, and those of its own parts.
-Trial draw_core_trial(Session& session, const Config& base, std::uint64_t seed);
+// With `base`'s RTL, and buffers no larger. On the whole core, any kSeedsInARound seeds in a row also
+// have a layer of every kind.
+Trial draw_trial(Session& session, const Config& base, std::uint64_t seed, bool on_core = false);
 // Those that the RTL does. Throws an InputError if the workload is not valid.
 Index rtl_commands(Session& session, const Trial& trial);
 // Why it fails; empty if it passes. `bench` needs only its files set.

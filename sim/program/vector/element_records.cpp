@@ -119,7 +119,6 @@ void add_rotation(const Combine& c, VectorRecords& records) {
 void add_division(const Combine& c, VectorRecords& records) {
   std::array<LineWalk::Loop, 4> axes = MergedAxes(c).axes;
   const auto has_b = [](const LineWalk::Loop& axis) { return axis.stride.second != 0; };
-  const Bytes size = size_of(c.operands[1].type);
 
   // What is left of the axes are those along which b is broadcast.
   std::vector<LineWalk::Loop> of_b;
@@ -148,7 +147,7 @@ void add_division(const Combine& c, VectorRecords& records) {
                   .element = element_of(c.operands[1]),
                   .kind = RowCode::quotient,
                   .last = rows.count - 1,
-                  .address = walk.start.second + first * size});
+                  .address = walk.start.second + first});
     records.sweep(walk, steps_of(c, walk));
   }
 }
