@@ -6,7 +6,8 @@ All mutants go into one copy of rtl/, each behind a switch that an environment v
 that Verilator builds each config once. A survivor counts as missed unless
 tests/rtl/equivalent_mutants.txt says why it cannot differ.
 
-The design is engine_top, or with --ideal the first release's pack_top.
+The design is engine_top. With --core it is what pack_core has around that, and with --ideal the
+first release's pack_top.
 """
 
 import argparse
@@ -50,15 +51,38 @@ SITES = [
 
 @dataclass(frozen=True)
 class Design:
-    sram: str
+    options: list[str]  # of verify
     package: str  # the file that gets the switch
-    folders: str
+    files: set[Path]
+    configs: list[Path]
 
 
-ENGINE_TOP = Design(
-    "macros", "engine/engine_pkg.sv", "array common engine memory product requantiser transposer"
+def sources(*patterns: str) -> set[Path]:
+    return {path for pattern in patterns for path in (ROOT / "rtl").glob(f"{pattern}.sv")}
+
+
+SMALL = [ROOT / "configs/tiny.yaml", *sorted((ROOT / "tests/rtl").glob("*.yaml"))]
+CORE_PARTS = sources(
+    "common/clock_gate", "common/leading_one", "memory/macro_fifo", "memory/table_macro"
 )
-PACK_TOP = Design("ideal", "pack_pkg.sv", ". array common ideal")
+CORE = Design(
+    ["--core"],
+    "engine/engine_pkg.sv",
+    sources("core/*", "dma/*", "lanes/*", "sequencer/*", "vector/*") | CORE_PARTS,
+    [path for path in SMALL if "winograd" not in path.name],
+)
+ENGINE_TOP = Design(
+    ["--set", "buffers.sram=macros"],
+    "engine/engine_pkg.sv",
+    sources("array/*", "common/*", "engine/*", "memory/*", "product/*", "requantiser/*", "transposer/*") - CORE_PARTS,
+    SMALL,
+)
+PACK_TOP = Design(
+    ["--set", "buffers.sram=ideal"],
+    "pack_pkg.sv",
+    sources("*", "array/*", "common/*", "ideal/*") - CORE_PARTS,
+    SMALL,
+)
 
 
 @dataclass(frozen=True)
@@ -109,9 +133,8 @@ def draw(design: Design, count: int, seed: int) -> list[Mutant]:
     chance = random.Random(seed)
     chosen: list[Mutant] = []
     rest: list[Mutant] = []
-    files = {p for name in design.folders.split() for p in (ROOT / "rtl" / name).glob("*.sv")}
     # The package's functions run at elaboration, before the switch is set.
-    for path in sorted(files - {ROOT / "rtl" / design.package}):
+    for path in sorted(design.files - {ROOT / "rtl" / design.package}):
         mutants = mutants_of(path)
         chance.shuffle(mutants)
         chosen += mutants[:3]
@@ -135,12 +158,10 @@ def write_copy(design: Design, folder: Path, mutants: list[Mutant]) -> None:
 
 
 def passes(design: Design, folder: Path, number: int, file: str, seeds: int) -> bool:
-    configs = [ROOT / "configs/tiny.yaml", *sorted((ROOT / "tests/rtl").glob("*.yaml"))]
-    if "winograd" in file or "transform" in file:
-        configs.reverse()
+    configs = design.configs[:: -1 if "winograd" in file or "transform" in file else 1]
     command = [str(ROOT / "build/bin/packsim"), "verify", "--fail-fast", "--rtl-dir", str(folder)]
     command += ["--seeds", str(seeds), *(f"--config={config}" for config in configs)]
-    command += ["--set", f"buffers.sram={design.sram}"]
+    command += design.options
     command += ["-j1"] if number else []
     environment = {**os.environ, "PACKSIM_MUTANT": str(number)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -159,9 +180,11 @@ def main() -> int:
     parser.add_argument("--mutants", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1, help="of the draw")
     parser.add_argument("--seeds", type=int, default=20, help="of verify, on each small config")
-    parser.add_argument("--ideal", action="store_true", help="mutates pack_top")
+    designs = parser.add_mutually_exclusive_group()
+    designs.add_argument("--core", action="store_true", help="mutates the rest of pack_core")
+    designs.add_argument("--ideal", action="store_true", help="mutates pack_top")
     options = parser.parse_args()
-    design = PACK_TOP if options.ideal else ENGINE_TOP
+    design = CORE if options.core else PACK_TOP if options.ideal else ENGINE_TOP
     subprocess.run([ROOT / "scripts/run.sh", "--version"], check=True)
     mutants = draw(design, options.mutants, options.seed)
     equivalents = known_equivalents()

@@ -73,6 +73,8 @@ foreach(part operators networks interface rtl)
   add_test(NAME Release.${part} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/release/release_test.py
                                         $<TARGET_FILE:packsim> ${part})
 endforeach()
+add_test(NAME Docs.HaveTheTablesOfTheCommandStream
+         COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/scripts/command_tables.py --check)
 add_test(NAME Model.GivesTheCommittedTable
          COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/scripts/model_table.py --check --program $<TARGET_FILE:packsim>)
 

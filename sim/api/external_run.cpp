@@ -1,6 +1,7 @@
 #include "sim/api/external_run.h"
 
 #include "sim/arch/clock_limit.h"
+#include "sim/program/command_records.h"
 #include "sim/run/result_of.h"
 
 namespace packsim {
@@ -10,6 +11,7 @@ ExternalRun::ExternalRun(Simulation simulation, Platform platform)
       plan_(simulation_.plan()),
       platform_(std::move(platform)),
       program_(plan_.program()),
+      memory_bytes_(program_->address() + program_bytes(config(), *plan_.program())),
       saturation_(plan_.workload()),
       host_(plan_, true, std::bind_front(&Saturation::measure, &saturation_)) {}
 

@@ -42,7 +42,7 @@ class Device : public sc_core::sc_module {
   ~Device() override;
 
   // One socket for each engine, and one more for a shared buffer. They use the addresses from 0 up
-  // to memory_bytes().
+  // to memory_bytes(). The last of those stand for the program, whose bytes are read but not used.
   std::size_t sockets() const;
   tlm::tlm_initiator_socket<>& socket(std::size_t engine);
   std::uint64_t memory_bytes() const;

@@ -1,30 +1,6 @@
 #include "sim/hardware/command_fetch.h"
 
 namespace packsim {
-namespace {
-
-// With what its unit will need, since that decides its records.
-Ticket ticket_for(const Config& config, const RecordSizes& sizes, Command command) {
-  Ticket ticket{.command = std::move(command)};
-  const Action& action = ticket.command.action;
-  const Queue queue = queue_of(action);
-  if (queue == Queue::vector) {
-    ticket.vector = vector_cost(config, action);
-    ticket.bytes = ticket.vector.record_bytes;
-    ticket.first_bytes = ticket.vector.first_record_bytes;
-    return ticket;
-  }
-  ticket.first_bytes = queue == Queue::compute ? sizes.product() : sizes.train();
-  Index records = std::max<Index>(std::ssize(products_of(action)), 1);
-  if (queue != Queue::compute && queue != Queue::prefetch) {
-    ticket.trains = trains_of(config, std::get<Transfer>(action));
-    records = std::ssize(ticket.trains);
-  }
-  ticket.bytes = records * ticket.first_bytes;
-  return ticket;
-}
-
-}  // namespace
 
 CommandFetch::CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived)
     : config_(config), program_(program), arrived_(arrived), sizes_(config), clock_(config.clock_mhz) {}
@@ -34,9 +10,10 @@ void CommandFetch::read_up_to(Bytes offset) {
     std::optional<Command> command = program_.next();
     ended_ = !command;
     if (!command) return;
-    Ticket& ticket = tickets_.emplace_back(ticket_for(config_, sizes_, std::move(*command)));
+    Ticket& ticket = tickets_.emplace_back(Ticket{.command = std::move(*command)});
+    ticket.records = records_of(config_, sizes_, ticket.command.action);
     ticket.serial = tickets_made_++;
-    read_ += ticket.bytes;
+    read_ += ticket.records.bytes;
   }
 }
 
@@ -58,7 +35,7 @@ void CommandFetch::ask() {
 void CommandFetch::note(Chunk& chunk) {
   chunk.known = true;
   if (tickets_.empty()) return;
-  if (const std::optional<Cycles> cycle = arrival(); cycle && chunk.bytes.first < popped_ + tickets_.front().first_bytes)
+  if (const std::optional<Cycles> cycle = arrival(); cycle && chunk.bytes.first < popped_ + tickets_.front().records.first_bytes)
     arrived_.notify(clock_.time_until(*cycle));
 }
 
@@ -69,7 +46,7 @@ Ticket* CommandFetch::next() {
 
 // Words are taken in order, so it also needs all earlier chunks.
 std::optional<Cycles> CommandFetch::arrival() const {
-  const Bytes end = popped_ + tickets_.front().first_bytes;
+  const Bytes end = popped_ + tickets_.front().records.first_bytes;
   Cycles cycle = 0;
   for (const Chunk& chunk : chunks_) {
     if (!chunk.known) break;
@@ -80,7 +57,7 @@ std::optional<Cycles> CommandFetch::arrival() const {
 }
 
 void CommandFetch::pop() {
-  popped_ += tickets_.front().bytes;
+  popped_ += tickets_.front().records.bytes;
   ask();
   tickets_.pop_front();
   const Cycles now = clock_.now();

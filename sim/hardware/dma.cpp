@@ -49,7 +49,7 @@ void Dma::start(Ticket& ticket) {
 }
 
 void Dma::begin_train(Flight& flight) const {
-  const Turn turn(*flight.transfer, flight.ticket->trains[flight.train], 0, nullptr);
+  const Turn turn(*flight.transfer, flight.ticket->records.trains[flight.train], 0, nullptr);
   flight.piece = 0;
   flight.room = turn.staging_room(config_);
   flight.needs = needs_of(config_, turn);
@@ -80,10 +80,10 @@ void Dma::ship(Flight& flight) {
   shipment.room = flight.room;
   shipment.arrival.reset();
   shipment.ticket = flight.ticket;
-  shipment.train = &flight.ticket->trains[flight.train];
+  shipment.train = &flight.ticket->records.trains[flight.train];
   shipment.number = flight.piece;
   shipment.needs = flight.needs;
-  if (++flight.piece == shipment.train->pieces() && ++flight.train < flight.ticket->trains.size()) begin_train(flight);
+  if (++flight.piece == shipment.train->pieces() && ++flight.train < flight.ticket->records.trains.size()) begin_train(flight);
 
   if (flight.transfer->route == Transfer::Route::load) return request(shipment);
   transposers_[engine_]->push(shipment);

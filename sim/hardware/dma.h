@@ -43,7 +43,7 @@ class Dma final : public sc_core::sc_module, public Unit {
     Bytes room = 0;
     TurnNeeds needs;
 
-    bool all_sent() const { return train == ticket->trains.size(); }
+    bool all_sent() const { return train == ticket->records.trains.size(); }
   };
 
   struct Shipment final : Parcel, BusJob {

@@ -59,7 +59,7 @@ void EngineUnit::count_losses(const Command& command, const SharedPorts::Outlook
 Cycles VectorUnit::execute(const Ticket& ticket) {
   const Command& command = ticket.command;
   Buffers* buffers = fittings().buffers;
-  const VectorCost& cost = ticket.vector;
+  const VectorCost& cost = ticket.records.vector;
   monitor_.count_work(command, cost);
   conflict_ = cost.conflict;
   Cycles time = cost.cycles;

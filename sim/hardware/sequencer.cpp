@@ -82,7 +82,7 @@ bool Sequencer::has_room_for(const Ticket& ticket) const {
   const Queue queue = queue_of(ticket.command.action);
   const Line& own = line(ticket.command.engine, queue);
   if (queue == Queue::prefetch) return std::ssize(own.tickets) < kPrefetchWindow;
-  return own.waiting_bytes == 0 || own.waiting_bytes + ticket.bytes <= kQueueBytes + ticket.first_bytes;
+  return own.waiting_bytes == 0 || own.waiting_bytes + ticket.records.bytes <= kQueueBytes + ticket.records.first_bytes;
 }
 
 void Sequencer::dispatch(Cycles now) {
@@ -101,12 +101,12 @@ void Sequencer::dispatch(Cycles now) {
 
     // The dispatcher passes a word a cycle.
     Cycles& dispatcher = dispatchers_free_[command.engine];
-    dispatcher = std::max(dispatcher + next->first_bytes / word_, now);
+    dispatcher = std::max(dispatcher + next->records.first_bytes / word_, now);
     next->not_before = dispatcher + kFetchStages;
-    dispatcher += (next->bytes - next->first_bytes) / word_;
+    dispatcher += (next->records.bytes - next->records.first_bytes) / word_;
 
     Line& own = line(command.engine, queue_of(command.action));
-    own.waiting_bytes += next->bytes;
+    own.waiting_bytes += next->records.bytes;
     own.tickets.push_back(std::move(*next));
     fetch_.pop();
   }
@@ -134,8 +134,8 @@ void Sequencer::start(Line& line, Cycles now) {
     if (unmet_token(command) != nullptr) return;
     if (const Cycles earliest = earliest_start(line, ticket, now); now < earliest)
       return changed_.notify(clock_.time_until(earliest));
-    line.waiting_bytes -= ticket.bytes;
-    line.next_start = now + (ticket.bytes - ticket.first_bytes) / word_;
+    line.waiting_bytes -= ticket.records.bytes;
+    line.next_start = now + (ticket.records.bytes - ticket.records.first_bytes) / word_;
     ++line.running;
     ticket.started = now;
     observer_.command_started(command);
@@ -149,7 +149,7 @@ Cycles Sequencer::earliest_start(const Line& line, Ticket& ticket, Cycles now) {
     const std::uint64_t draw = jitter_->word(ticket.serial);
     ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
   }
-  Cycles earliest = std::max(ticket.not_before, line.next_start + assembly_cycles(ticket.first_bytes, word_));
+  Cycles earliest = std::max(ticket.not_before, line.next_start + assembly_cycles(ticket.records.first_bytes, word_));
   for (const Token& token : ticket.command.after) {
     const Line& awaited = this->line(token.engine, token.queue);
     if (token.count == awaited.retired) earliest = std::max(earliest, awaited.retired_at + kTokenStages);

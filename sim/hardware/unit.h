@@ -3,20 +3,15 @@
 
 #include <systemc>
 
-#include "sim/program/program.h"
+#include "sim/program/command_records.h"
 #include "sim/program/sections.h"
-#include "sim/program/trains.h"
-#include "sim/program/vector_cost.h"
 
 namespace packsim {
 
 // A command in its queue. It stays at its address until it has finished.
 struct Ticket {
   Command command;
-  std::vector<Train> trains;  // of a transfer
-  VectorCost vector;          // of the vector unit's command
-  Bytes bytes = 0;            // of its records, and of the first of them
-  Bytes first_bytes = 0;
+  CommandRecords records;
   Index serial = 0;   // its place in the program
   PortSet ports = 0;  // that it shares with other units; none on ideal SRAM
   Cycles not_before = 0;

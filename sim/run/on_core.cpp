@@ -37,6 +37,14 @@ void check_against_model(const CoreCounts& core, const std::vector<Counters>& mo
 
 }  // namespace
 
+void note_tensors_on_chip(const Plan& plan, bool checked, Result& result) {
+  const auto count = std::ranges::count(plan.stages(), false, &Stage::output_stored);
+  if (count == 0) return;
+  result.add_note(fmt::format("{} of {} tensors never leave the core, so {}", count, plan.stages().size(),
+                              checked ? "they are checked by what is made of them; where one is saved, it is the golden model's"
+                                      : "they cannot be saved"));
+}
+
 std::vector<Counters> simulate_on_core(const Plan& plan, const RunOptions& options, Host* host, std::vector<Counters> model) {
   const RtlBench& bench = options.rtl.value();
   const Config& core = *bench.core;

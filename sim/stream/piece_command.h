@@ -3,6 +3,7 @@
 
 #include "commands/fields.h"
 #include "sim/datapath/transposition.h"
+#include "sim/program/rtl_sizes.h"
 
 namespace packsim {
 

@@ -7,9 +7,9 @@
 
 namespace packsim {
 
-using Record = std::map<std::string, std::string>;  // by column
+using CsvRecord = std::map<std::string, std::string>;  // by column
 
-inline std::vector<Record> read_csv(const std::string& text) {
+inline std::vector<CsvRecord> read_csv(const std::string& text) {
   std::vector<std::vector<std::string>> rows{{""}};
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -23,7 +23,7 @@ inline std::vector<Record> read_csv(const std::string& text) {
       rows.back().back() += text[text[i] == '"' ? ++i : i];
     }
   }
-  std::vector<Record> records(rows.size() - 2);
+  std::vector<CsvRecord> records(rows.size() - 2);
   for (std::size_t row = 0; row < records.size(); ++row) {
     for (std::size_t column = 0; column < rows[row + 1].size(); ++column)
       records[row][rows[0].at(column)] = rows[row + 1][column];

@@ -9,7 +9,7 @@ namespace {
 constexpr Cycles kStateLatency = 8;
 constexpr Cycles kDivideLatency = 40;
 constexpr Cycles kRootLatency = 64 + 1;
-constexpr Cycles kVarianceLatency = 3;
+constexpr Cycles kVarianceLatency = 4;
 
 // Of the steps in a range, for one group of so many items.
 Cycles group_cycles(const SweepFields& sweep, Range steps, Index items) {

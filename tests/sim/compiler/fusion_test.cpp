@@ -33,7 +33,7 @@ TEST(Chains, AnInvertedResidualMovesOnlyItsEndsAndItsWeights) {
   const Result apart = checked(workload, unfused(on_a_plain_bus()));
   constexpr Bytes kEnd = Bytes{24} * 56 * 56;
   EXPECT_EQ(fused.total.dram.write_bytes, kEnd);
-  EXPECT_EQ(fused.total.dram.read_bytes, kEnd + Bytes{144} * (24 + 9 + 24));
+  EXPECT_EQ(tensor_reads(fused.total), kEnd + Bytes{144} * (24 + 9 + 24));
   EXPECT_EQ(fused.total.compulsory_bytes, 2 * kEnd + Bytes{144} * (24 + 9 + 24));
   EXPECT_LT(fused.total.cycles, apart.total.cycles * 3 / 4);
   EXPECT_TRUE(fused.outputs == apart.outputs);
@@ -52,7 +52,7 @@ TEST(Chains, EnginesPayForTheRowsThatTheyBothNeed) {
   };
   // Three cuts, with a row more on either side.
   constexpr Bytes kRow = Bytes{24} * 56;
-  EXPECT_EQ(expand_on("engines=4").dram.read_bytes - expand_on("engines=1").dram.read_bytes,
+  EXPECT_EQ(tensor_reads(expand_on("engines=4")) - tensor_reads(expand_on("engines=1")),
             6 * kRow);
   EXPECT_GT(expand_on("engines=4").issued_macs, expand_on("engines=1").issued_macs);
 }
@@ -165,7 +165,7 @@ TEST(Chains, ASampleOfManyImagesStandsForAll) {
   EXPECT_NEAR(to_real(sampled.total.cycles) / to_real(whole.total.cycles), 1, 0.05);
 }
 
-TEST(GainAndBias, AreOnePassWithTheirActivation) {
+TEST(GainAndBias, AreOneCommandWithTheirActivation) {
   const Workload workload = layers(
       "{name: gain, op: mul, input: [{shape: [1,64,32,32]}, {shape: [64,1,1]}]}, "
       "{name: bias, op: add, input: [gain, {shape: [64,1,1]}], activation: silu}");
@@ -173,8 +173,10 @@ TEST(GainAndBias, AreOnePassWithTheirActivation) {
   constexpr Bytes kElements = Bytes{64} * 32 * 32;
   EXPECT_TRUE(fused.layers[1].fused);
   EXPECT_EQ(fused.total.dram.write_bytes, kElements);
-  EXPECT_LT(fused.total.busy[static_cast<int>(Busy::vector)], 2 * kElements / 64);
-  EXPECT_TRUE(fused.outputs == checked(workload, unfused(pack2304())).outputs);
+  const Result apart = checked(workload, unfused(on_a_plain_bus()));
+  constexpr auto kVector = static_cast<int>(Busy::vector);
+  EXPECT_LT(fused.total.busy[kVector], apart.total.busy[kVector]);
+  EXPECT_TRUE(fused.outputs == apart.outputs);
 }
 
 TEST(GainAndBias, TakeTheirOperandsInEitherOrder) {

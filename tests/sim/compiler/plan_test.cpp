@@ -39,7 +39,7 @@ TEST(Retention, AResultThatFitsABankStaysOnChipUnlessPinnedToDram) {
   const Result kept = checked(layers(conv("") + next), slow);
   const Result stored = checked(layers(conv("result: dram") + next), slow);
   EXPECT_EQ(kept.layers[0].figures.dram.write_bytes, 0);
-  EXPECT_EQ(kept.layers[1].figures.dram.read_bytes, kWeights);
+  EXPECT_EQ(tensor_reads(kept.layers[1].figures), kWeights);
   EXPECT_EQ(stored.layers[0].figures.dram.write_bytes, kMap);
   EXPECT_LT(kept.total.cycles, stored.total.cycles);
   EXPECT_TRUE(kept.outputs == stored.outputs);
@@ -54,8 +54,7 @@ TEST(Prefetch, TheNextLayersOperandsLoadWhileThisOneWorks) {
 
 TEST(Halos, AreFetchedAgainByEveryBlockThatNeedsThem) {
   const auto input_read = [](const std::string& blocks) {
-    return timed(layers(conv(blocks + ", z: 32, w: 32, kernel_y: 3, kernel_x: 3")), fixed())
-               .total.dram.read_bytes -
+    return tensor_reads(timed(layers(conv(blocks + ", z: 32, w: 32, kernel_y: 3, kernel_x: 3")), fixed()).total) -
            kWeights;
   };
   EXPECT_EQ(input_read("y: 16, x: 16"), kMap);
@@ -77,7 +76,7 @@ TEST(Engines, FetchWhatTheyShareOnce) {
   const Result split = checked(layers(conv("y: 8, x: 16, z: 16, w: 32, kernel_y: 3, kernel_x: "
                                            "3, position_engines: 2, filter_engines: 2")),
                                fixed({"engines=4"}));
-  EXPECT_EQ(split.total.dram.read_bytes, kWeights + Bytes{32} * 18 * 16);
+  EXPECT_EQ(tensor_reads(split.total), kWeights + Bytes{32} * 18 * 16);
   EXPECT_EQ(split.total.buffers[Buffer::weight].write_bytes, 2 * kWeights);
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/stream/command_bits.h"
 #include "tests/support/pieces.h"
 #include "tests/support/runs.h"
 
@@ -11,8 +12,8 @@ namespace {
 // Does a move as rtl/commands/piece.svh describes it, with additions alone. Gives the address that
 // each written byte was read from.
 std::map<Address, Address> counted_through(const MoveFields& move, Address read, Address written) {
-  const std::array loops{move.loop0, move.loop1, move.loop2, move.loop3, move.loop4, move.loop5};
-  std::array<Index, loops.size()> counts{};
+  const auto& loops = move.loop;
+  std::vector<Index> counts(loops.size());
   std::map<Address, Address> origins;
   for (;;) {
     const Bytes bytes = counts[0] == loops[0].last ? move.last_bytes : move.bytes;
@@ -35,6 +36,7 @@ std::map<Address, Address> counted_through(const MoveFields& move, Address read,
 
 Turn turn_between(Turn::Space source, Turn::Space target, const Piece& piece) {
   Turn turn(Transfer{}, piece, nullptr);
+  turn.train = {piece};
   turn.piece = piece;
   turn.source = source;
   turn.target = target;

@@ -2,6 +2,7 @@
 
 #include "models/tensor/errors.h"
 #include "models/workload/selection.h"
+#include "sim/stream/command_bits.h"
 #include "sim/stream/product_command.h"
 #include "sim/cosim/macros/unit_driver.h"
 #include "sim/cosim/verilation.h"

@@ -48,8 +48,8 @@ TEST_F(ModelSweeps, NotesAndValuesReachEveryReportAlsoFromTheFolder) {
       EXPECT_TRUE(contains(text, "net.yaml: generated: "));
     EXPECT_TRUE(contains(page, "Pixels=1,4"));
     EXPECT_TRUE(contains(page, " --skip-unsupported\""));
-    const std::vector<Record> rows = read_csv(read("out/results.csv"));
-    for (const Record& row : rows) {
+    const std::vector<CsvRecord> rows = read_csv(read("out/results.csv"));
+    for (const CsvRecord& row : rows) {
       EXPECT_EQ(row.at("values"), "generated");
       EXPECT_EQ(static_cast<bool>(contains(row.at("notes"), "1 Frobnicate")),
                 row.at("workload") != "net.yaml");

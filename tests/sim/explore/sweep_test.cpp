@@ -40,7 +40,7 @@ class Sweeps : public testing::Test, protected Folder {
   }
 };
 
-bool dominates(const Record& a, const Record& b) {
+bool dominates(const CsvRecord& a, const CsvRecord& b) {
   int better = 0;
   for (const char* objective : {"cycles", "energy_pj", "area_mm2"}) {
     if (std::stod(a.at(objective)) > std::stod(b.at(objective))) return false;
@@ -54,13 +54,13 @@ TEST_F(Sweeps, EachRowEqualsASingleRunAndTheFrontIsWhatNothingDominates) {
   EXPECT_TRUE(
       text.starts_with("workload,engine.array,dram.model,params.batch,status,cycles,macs,"
                        "utilization,energy_pj,area_mm2,pareto,check,values\n"));
-  const std::vector<Record> rows = read_csv(text);
+  const std::vector<CsvRecord> rows = read_csv(text);
   ASSERT_EQ(rows.size(), 36U);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Record& row = rows[i];
+    const CsvRecord& row = rows[i];
     SCOPED_TRACE(i);
     const bool beaten =
-        row.at("status") != "ok" || std::ranges::any_of(rows, [&](const Record& other) {
+        row.at("status") != "ok" || std::ranges::any_of(rows, [&](const CsvRecord& other) {
           return other.at("workload") == row.at("workload") && other.at("status") == "ok" &&
                  dominates(other, row);
         });
@@ -93,7 +93,7 @@ TEST_F(Sweeps, AFrontHasSeveralClocksAndChannelsButNoClockThatIsOutOfReach) {
       "workloads: [resnet18]\nvary: {clock_mhz: [500, 750, 1000, 2000], dram.channels: [1, 2, 4]}");
   std::set<std::string> clocks;
   std::set<std::string> channels;
-  for (const Record& row : read_csv(results("out"))) {
+  for (const CsvRecord& row : read_csv(results("out"))) {
     EXPECT_EQ(row.at("status").starts_with("over the limit: clock_mhz is above 1153"),
               row.at("clock_mhz") == "2000");
     EXPECT_GT(std::stod(row.at("seconds")), 0);
@@ -109,7 +109,7 @@ TEST_F(Sweeps, AFrontHasSeveralClocksAndChannelsButNoClockThatIsOutOfReach) {
 TEST_F(Sweeps, ALimitMayBeAMinimum) {
   const std::string space = "workloads: [net.yaml]\nvary: {params.batch: [1, 2, 3]}\n";
   write("s.yaml", space + "limits: {macs: {min: 100000, max: 150000}}");
-  const std::vector<Record> rows = read_csv(results("out"));
+  const std::vector<CsvRecord> rows = read_csv(results("out"));
   EXPECT_EQ(rows.at(0).at("status"), "under the limit: macs is below 100000");
   EXPECT_EQ(rows.at(0).at("pareto"), "false");
   EXPECT_EQ(rows.at(1).at("pareto"), "true");

@@ -213,11 +213,14 @@ TEST(Presets, ABadValueIsRefusedUnderTheFilesOwnKey) {
   }
 }
 
+// The first commands are fetched, and the last results are requantised and stored.
+constexpr Cycles kStartAndEnd = 50;
+
 TEST(Presets, CalcIsFreeOfStalls) {
   const Config config = presets("InterfaceBandwidth: CALC");
   const Cycles cycles = checked(topology("fc,1,1,1,1,256,72,1"), config).total.cycles;
   EXPECT_GE(cycles, 334);
-  EXPECT_LE(cycles, 360);
+  EXPECT_LE(cycles, 334 + kStartAndEnd);
   EXPECT_TRUE(contains(refusal([] { pack2304({"transposer.ideal=true"}); }), "buffers.sram"));
 }
 
@@ -231,7 +234,7 @@ TEST(Presets, UserSaysThatItsOneBusIsNotScaleSimsThree) {
 
 TEST(Presets, NoTransposerIsNarrowerThanUsersBus) {
   const Config config = presets("Bandwidth: 512\nInterfaceBandwidth: USER");
-  EXPECT_LT(timed(topology("fc,1,1,1,1,256,72,1"), config).total.cycles, 334 + 18'688 / 512 + 30);
+  EXPECT_LT(timed(topology("fc,1,1,1,1,256,72,1"), config).total.cycles, 334 + 18'688 / 512 + kStartAndEnd);
 }
 
 TEST(ScaleSimsFiles, ImportedRunAsTheOriginalsDo) {

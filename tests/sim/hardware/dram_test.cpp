@@ -125,7 +125,7 @@ TEST(Ddr4, IsWithin5PercentOfDramsim3OnACopy) {
 }
 
 // A row of dramsim3.csv. Its addresses are formulas of three kinds, and stay within 1 GiB.
-Load load_of(const Record& row) {
+Load load_of(const CsvRecord& row) {
   const auto mix = [](Index i) {
     std::uint64_t z = static_cast<std::uint64_t>(i + 1) * 0x9E3779B97F4A7C15;
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
@@ -150,9 +150,9 @@ TEST(Devices, AreWithin5PercentOfDramsim3WithItsQueues) {
   const std::string path = reference_file("dramsim3.csv");
   if (path.empty()) GTEST_SKIP() << "../shared/data has no dramsim3.csv";
   const std::string text = read_text(path);
-  const std::vector<Record> rows = read_csv(text.substr(text.find("\npattern,") + 1));
+  const std::vector<CsvRecord> rows = read_csv(text.substr(text.find("\npattern,") + 1));
   ASSERT_FALSE(rows.empty());
-  for (const Record& row : rows) {
+  for (const CsvRecord& row : rows) {
     const std::string name = row.at("pattern") + " on " + row.at("device");
     const double expected = std::stod(row.at("dramsim3_gb_s"));
     Load load = load_of(row);

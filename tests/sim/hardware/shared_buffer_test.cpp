@@ -35,7 +35,7 @@ TEST(SharedBuffer, KeepsResultsFromDramAndBringsWeightsOnce) {
   const Result with = run_with_all_shared(workload, with_shared(1024), 0);
   const Result without = checked(workload, with_shared(0));
   EXPECT_EQ(with.total.dram.write_bytes, kSharedMap);
-  EXPECT_EQ(with.layers[1].figures.dram.read_bytes, kSharedWeights);
+  EXPECT_EQ(tensor_reads(with.layers[1].figures), kSharedWeights);
   EXPECT_EQ(with.total.shared_buffer.write_bytes, 2 * kSharedMap + 3 * kSharedWeights);
   EXPECT_GE(with.total.shared_buffer.read_bytes, with.total.shared_buffer.write_bytes);
   EXPECT_EQ(without.total.shared_buffer, BufferCounters{});

@@ -20,7 +20,7 @@ class PortSharing : public testing::Test {
 
   const Config config = pack2304();
   const Cycles engine_rest = engine_handover(config);
-  const Cycles vector_rest = vector_latency(config);
+  const Cycles vector_rest = sweep_latency();
   SharedPorts ports{config};
 };
 

@@ -3,6 +3,7 @@
 #include "sim/compiler/emit/pitches.h"
 #include "sim/program/piece.h"
 #include "sim/program/walk.h"
+#include "sim/program/trains.h"
 #include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 
@@ -86,11 +87,14 @@ TEST(Schedule, DepthwiseLayersUseTheDiagonal) {
 // The far address of each near byte.
 std::map<Address, Address> pairing(const View& view, const Box& box, Index tile = 1) {
   std::map<Address, Address> far_of;
-  for (PieceCursor cursor(patterns(view, box, 0, dense_strides(box.extent, view.element)), tile);
-       !cursor.done(); cursor.advance()) {
-    EXPECT_LE(cursor.current().bytes(), kPieceBytes);
-    cursor.current().for_each_from(
-        0, [&](Address far, Address near) { EXPECT_TRUE(far_of.emplace(near, far).second); });
+  for (const Piece& pattern : patterns(view, box, 0, dense_strides(box.extent, view.element))) {
+    for (const Train& train : trains_of(pattern, tile)) {
+      EXPECT_LE(train.first.bytes(), kPieceBytes);
+      for (Index number = 0; number < train.pieces(); ++number) {
+        train.piece(number).for_each_from(
+            0, [&](Address far, Address near) { EXPECT_TRUE(far_of.emplace(near, far).second); });
+      }
+    }
   }
   return far_of;
 }
@@ -146,9 +150,9 @@ TEST(Pieces, TakeWholeTilesWhereTheyAreTurnedAndStillEveryByteOnce) {
   const View view{.extent = {1, 56, 56, 20}, .stride = {0, 56, 1, Bytes{56} * 56}};
   const Box box{.extent = view.extent};
   const std::vector<Piece> whole = patterns(view, box, 0, dense_strides(box.extent, 1));
-  EXPECT_EQ(PieceCursor(whole).current().bytes(), kPieceBytes);
-  EXPECT_EQ(PieceCursor(whole).current().rank, 1);
-  const Piece first = PieceCursor(whole, 8).current();
+  EXPECT_EQ(trains_of(whole.front()).front().first.bytes(), kPieceBytes);
+  EXPECT_EQ(trains_of(whole.front()).front().first.rank, 1);
+  const Piece first = trains_of(whole.front(), 8).front().first;
   ASSERT_EQ(first.rank, 2);
   EXPECT_TRUE(first.axes[0] == (Piece::Axis{256, 1, 20}));
   EXPECT_TRUE(first.axes[1] == (Piece::Axis{8, Bytes{56} * 56, 1}));

@@ -20,7 +20,7 @@ using BeatPair = std::pair<Cycles, Cycles>;
 BeatPair beats_on_pack2304(std::optional<Buffer> source, std::optional<Buffer> target,
                            const std::vector<Piece::Axis>& axes) {
   static const Config config = pack2304();
-  const TurnCost cost = turn_cost(config, piece_with(axes), source, target);
+  const TurnCost cost = turn_cost(config, {piece_with(axes)}, source, target);
   return {cost.fill, cost.drain};
 }
 
@@ -37,8 +37,8 @@ TEST(TransposerTime, OneBankFillsWhileTheOtherDrains) {
 
 TEST(TransposerTime, OnlyMacrosChargeForABadPitch) {
   const Piece piece = piece_with({{8, 1, 1}, {256, 8, 256}});
-  EXPECT_EQ(turn_cost(pack2304(), piece, {}, Buffer::input).conflict, 256 - 32);
-  const TurnCost ideal = turn_cost(pack2304({"buffers.sram=ideal"}), piece, {}, Buffer::input);
+  EXPECT_EQ(turn_cost(pack2304(), {piece}, {}, Buffer::input).conflict, 256 - 32);
+  const TurnCost ideal = turn_cost(pack2304({"buffers.sram=ideal"}), {piece}, {}, Buffer::input);
   EXPECT_EQ(std::tuple(ideal.fill, ideal.drain, ideal.conflict), std::tuple(32, 32, 0));
 }
 
@@ -151,7 +151,7 @@ TEST(TurnPlan, EveryByteArrivesAndNoTwoWordsMeet) {
       piece.for_each_from(
           0, [&](Address far, Address near) { EXPECT_EQ(in_bank.at(in_target.at(near)), far); });
 
-      const TurnCost cost = turn_cost(config, piece, Buffer::accumulator, Buffer::input);
+      const TurnCost cost = turn_cost(config, {piece}, Buffer::accumulator, Buffer::input);
       EXPECT_EQ(BeatPair(cost.fill, cost.drain), BeatPair(plan.fill.beats(), plan.drain.beats()));
       EXPECT_GE(cost.conflict, 0);
     }

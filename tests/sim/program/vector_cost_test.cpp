@@ -1,8 +1,10 @@
 // pack2304 has 64 lanes, 32 of them for requantising. Its ports are 144, 72 and 128 bytes wide; its
-// inputs lie in 32 macros of 8 bytes, and its sums in 16 of 32.
+// inputs lie in 32 macros of 8 bytes, and its sums in 16 of 32. So a beat of the lanes has up to 128,
+// 64 and 128 bytes. The tests of the core hold these cycles to the RTL.
 #include "sim/program/vector_cost.h"
 
 #include "sim/program/requantiser_plan.h"
+#include "sim/program/vector/sweep_cycles.h"
 #include "tests/support/runs.h"
 
 namespace packsim {
@@ -18,7 +20,7 @@ Cycles requantise_beats(const Config& config, const Requantise& action) {
 }
 
 Cycles beyond_the_pipeline(const Config& config, const Action& action) {
-  return vector_cost(config, action).cycles - vector_latency(config);
+  return vector_cost(config, action).cycles - sweep_latency();
 }
 
 Rows rows_of(Index rows, Index columns, Buffer buffer = Buffer::input, Type type = Type::int8) {
@@ -39,11 +41,9 @@ Combine addition_of(const Dims& extent, const Dims& second) {
           .extents = {extent, second}};
 }
 
-TEST(VectorCost, MacrosLengthenThePipelines) {
+TEST(VectorCost, MacrosLengthenTheRequantisersPipeline) {
   EXPECT_EQ(requantise_latency(on_ideal_memory()), 6);
-  EXPECT_EQ(vector_latency(on_ideal_memory()), 8);
   EXPECT_EQ(requantise_latency(pack2304()), 12);
-  EXPECT_EQ(vector_latency(pack2304()), 14);
 }
 
 TEST(VectorCost, RequantisingIsTheSlowerOfWidthAndPort) {
@@ -95,92 +95,77 @@ TEST(VectorCost, FewMacrosNarrowTheRequantisersStrips) {
   EXPECT_EQ(requantise_beats(config, {.rows = 10, .columns = 96, .multipliers = 0}), 6 * 12);
 }
 
-TEST(VectorCost, TablesAddTheirStages) {
-  const Config config = on_ideal_memory();
-  EXPECT_EQ(requantise_beats(config, {.rows = 100, .columns = 32, .finish = {.gelu = true}}),
-            100 + 14);
-  EXPECT_EQ(beyond_the_pipeline(config, RowMaximum{rows_of(10, 100)}), 20);
-  EXPECT_EQ(beyond_the_pipeline(config, RowExponentials{rows_of(10, 100)}), 20 + 10);
+SweepFields sweep_of(Index items, Index steps) {
+  SweepFields sweep;
+  sweep.loop[0].last = items - 1;
+  sweep.last_step = steps - 1;
+  return sweep;
 }
 
-TEST(VectorCost, OnlyTheFirstRowWaitsForItsDivision) {
-  for (const Config& config : {on_ideal_memory(), pack2304()}) {
-    EXPECT_EQ(beyond_the_pipeline(config, RowShares{rows_of(1, 4)}), 40 + 1);
-    EXPECT_EQ(beyond_the_pipeline(config, RowShares{rows_of(100, 4)}), 40 + 100);
-    EXPECT_EQ(vector_cost(config, RowShares{rows_of(100, 4)}).multiplies, 400 + 2 * 100);
-  }
+TEST(SweepCycles, AStepThatWaitsFillsItsGroupUp) {
+  SweepFields sweep = sweep_of(35, 2);
+  EXPECT_EQ(beat_cycles(sweep), 70);
+  sweep.step[0].load.waits = 1;
+  EXPECT_EQ(beat_cycles(sweep), 3 * 16 + 35);
+  // Groups go on across the outer loops, unless there are leading steps.
+  sweep.loop[1].last = 15;
+  EXPECT_EQ(beat_cycles(sweep), 16 * 70);
+  sweep.leading = 1;
+  EXPECT_EQ(beat_cycles(sweep), 16 * (16 + 35));
 }
 
-TEST(VectorCost, ShortRowsOfANormWaitForTheirRoots) {
-  constexpr Cycles kFirstRow = 8 + 64 + 40 + 10;
-  for (const Config& config : {on_ideal_memory(), pack2304()}) {
-    EXPECT_EQ(beyond_the_pipeline(config, RowNormalise{rows_of(100, 64)}), kFirstRow + 100 * 8);
-    EXPECT_EQ(beyond_the_pipeline(config, RowNormalise{rows_of(100, 640)}), kFirstRow + 100 * 10);
-  }
+TEST(SweepCycles, AnItemTakesABeatForEachPartOrTap) {
+  SweepFields sweep = sweep_of(10, 1);
+  sweep.step[0].load.last_part = 3;
+  EXPECT_EQ(beat_cycles(sweep), 40);
+  sweep.step[0].load.folds = 1;
+  sweep.taps.last_x = sweep.taps.last_y = 2;
+  EXPECT_EQ(beat_cycles(sweep), 90);
 }
 
-TEST(VectorCost, ANormLoadsItsWeightsAndBiases) {
-  const auto for_tables = [](Index columns) {
-    const RowNormalise plain{rows_of(10, columns)};
-    RowNormalise affine = plain;
-    affine.weights = Source{{Buffer::weight, 0}};
-    affine.bias = Source{{Buffer::weight, 4096}, Type::int32};
-    return vector_cost(pack2304(), affine).cycles - vector_cost(pack2304(), plain).cycles;
+TEST(SweepCycles, ATotalPassesATreeOverTheLanes) {
+  SweepFields sweep = sweep_of(10, 1);
+  EXPECT_EQ(record_cycles({.lanes = 64}, sweep), 10 + 20);
+  sweep.step[0].tail.targets.total = 1;
+  EXPECT_EQ(record_cycles({.lanes = 64}, sweep), 10 + 20 + 6 + 1);
+}
+
+TEST(SweepCycles, RowsShareTheStagesOfADivisionOrARoot) {
+  const auto for_a_further_row = [](const Config& config, RowCode kind) {
+    const VectorShape shape = vector_shape(config);
+    return record_cycles(shape, RowsFields{.kind = kind, .last = 1}) -
+           record_cycles(shape, RowsFields{.kind = kind});
   };
-  EXPECT_EQ(for_tables(512), 512 / 64 + ceil_div(4 * 512, 72));
-  // The 64 columns beyond the tables are a part of their own, whose rows wait for their roots.
-  EXPECT_EQ(for_tables(1088), 16 + 57 + 1 + 4 + 10 * (8 - 1));
+  EXPECT_EQ(for_a_further_row(pack2304(), RowCode::share), 1);
+  EXPECT_EQ(for_a_further_row(pack2304(), RowCode::deviation), 8);
+  EXPECT_EQ(for_a_further_row(tiny(), RowCode::share), 8);
+  EXPECT_EQ(for_a_further_row(tiny(), RowCode::deviation), 64);
 }
 
-TEST(VectorCost, AMeanPaysForItsDivision) {
-  PoolWindows pool = pool_of(64, 72);
-  const Cycles maximum = vector_cost(pack2304(), pool).cycles;
-  pool.average = true;
-  EXPECT_EQ(vector_cost(pack2304(), pool).cycles, maximum + 44);
-  // The divider gives one reciprocal a cycle.
-  pool = pool_of(1, 1);
-  pool.average = true;
-  EXPECT_EQ(beyond_the_pipeline(on_ideal_memory(), pool), 64 + 44);
-}
-
-TEST(VectorCost, AStreamIsHeldToTheLongestStretch) {
-  const Combine sum = addition_of({1, 1, 100, 64}, {1, 1, 100, 64});
-  EXPECT_EQ(beyond_the_pipeline(pack2304(), sum), 100);
-  // Four macros give 25 bytes from any address.
+TEST(VectorCost, AnAdditionHasAStepForEachOperand) {
+  const Combine sum = addition_of({1, 1, 96, 64}, {1, 1, 96, 64});
+  EXPECT_EQ(beyond_the_pipeline(pack2304(), sum), 2 * 96);
+  // Four macros give 25 bytes from any address, so a beat has 16.
   const Config few = pack2304({"buffers.input_macros=4"});
-  EXPECT_EQ(beyond_the_pipeline(few, sum), 256);
-  EXPECT_EQ(vector_cost(few, sum).conflict, 156);
-  EXPECT_EQ(least_pool_time(few, 6400), 256 + vector_latency(few));
+  EXPECT_EQ(beyond_the_pipeline(few, sum), (4 + 1) * 96);
+  EXPECT_EQ(vector_cost(few, sum).conflict, 3 * 96);
 }
 
-TEST(VectorCost, MaskedRowsAreAStretchEach) {
-  Rows scores = rows_of(64, 64, Buffer::accumulator, Type::int32);
+TEST(VectorCost, APoolTakesABeatForEachTapOfARunOfChannels) {
+  EXPECT_EQ(beyond_the_pipeline(pack2304(), pool_of(64, 72)), 64 * 9);
+  EXPECT_EQ(beyond_the_pipeline(pack2304(), pool_of(128, 136, 2)), 2 * 64 * 9);
+  EXPECT_LE(least_pool_time(pack2304(), 64 * 9, 64), vector_cost(pack2304(), pool_of(64, 72)).cycles);
+}
+
+TEST(VectorCost, AMaskSavesTheBeatsBeyondIt) {
+  Rows scores = rows_of(256, 256, Buffer::accumulator, Type::int32);
+  const Cycles whole = vector_cost(pack2304(), RowMaximum{scores}).cycles;
   scores.diagonal = Diagonal{};
-  // 8 cycles of states, and 32 rows of one beat and 32 of two; packed, they would take 65.
-  EXPECT_EQ(beyond_the_pipeline(pack2304(), RowMaximum{scores}), 8 + 96);
-  EXPECT_EQ(vector_cost(pack2304(), RowMaximum{scores}).conflict, 96 - 65);
+  EXPECT_LT(vector_cost(pack2304(), RowMaximum{scores}).cycles, whole);
 }
 
-TEST(VectorCost, APoolTakesRunsAlongItsChannelsOrAcrossItsOutputs) {
-  const Config config = pack2304();
-  EXPECT_EQ(beyond_the_pipeline(config, pool_of(64, 72)), 64 * 9);
-  EXPECT_EQ(beyond_the_pipeline(config, pool_of(8, 8)), 8 * 9);
-  EXPECT_EQ(beyond_the_pipeline(config, pool_of(24, 24, 2)), 3 * 8 * 9);
-  // Three channels leave five lanes of each slot empty.
-  EXPECT_EQ(vector_cost(config, pool_of(3, 8)).conflict, (8 - 3) * 9);
-  // At this pitch all positions lie in one macro.
-  EXPECT_EQ(beyond_the_pipeline(config, pool_of(8, 256)), 64 * 9);
-  EXPECT_EQ(beyond_the_pipeline(on_ideal_memory(), pool_of(8, 256)), 8 * 9);
-}
-
-TEST(VectorCost, ABroadcastGoesByLines) {
-  const Config config = pack2304();
-  EXPECT_EQ(vector_cost(config, addition_of({1, 8, 8, 16}, {1, 1, 1, 16})).conflict, 0);
-  EXPECT_EQ(vector_cost(config, addition_of({1, 8, 8, 16}, {1, 8, 8, 1})).conflict, 0);
-  EXPECT_EQ(vector_cost(config, addition_of({1, 8, 8, 3}, {1, 1, 1, 1})).conflict, 0);
-  // Lines of 3 go eight to a beat.
-  EXPECT_EQ(beyond_the_pipeline(config, addition_of({1, 8, 8, 3}, {1, 1, 1, 3})), 8);
-  EXPECT_EQ(beyond_the_pipeline(on_ideal_memory(), addition_of({1, 8, 8, 3}, {1, 1, 1, 3})), 3);
+TEST(VectorCost, ADivisionCountsAsTwoMultiplies) {
+  EXPECT_EQ(vector_cost(pack2304(), RowShares{rows_of(100, 4)}).multiplies, 400 + 2 * 100);
 }
 
 }  // namespace

@@ -142,8 +142,8 @@ TEST(Decode, KeysAndValuesCrossDramOnceAndSetThePace) {
                                                "kv_heads: 8, hidden: 2048, mask: causal"),
                                   config);
     const Figures& step = result.layers[0].steps.back().figures;
-    EXPECT_EQ(step.dram.read_bytes, 2048 + 2 * 256 * 512);
-    EXPECT_LT(step.cycles, step.dram.read_bytes / 32 * 3 / 2);
+    EXPECT_EQ(tensor_reads(step), 2048 + 2 * 256 * 512);
+    EXPECT_LT(step.cycles, tensor_reads(step) / 32 * 3 / 2);
   }
 }
 
@@ -154,7 +154,7 @@ TEST(Prefill, SharersUseTheKeysAndValuesThatAreOnChip) {
     return timed(attention_of(keys), pack2304({"dram.model=fixed"})).layers[0].steps.back().figures;
   };
   const Figures grouped = step(2);
-  EXPECT_EQ(grouped.dram.read_bytes, 300 * (512 + 2 * 128));
+  EXPECT_EQ(tensor_reads(grouped), 300 * (512 + 2 * 128));
   EXPECT_LE(grouped.cycles, step(8).cycles);
 }
 

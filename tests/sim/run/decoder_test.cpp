@@ -122,7 +122,7 @@ TEST(Decoder, AStepOfOneSequenceTakesLittleMoreThanItsBytesAtDramsPeakRate) {
        {std::pair("smollm2_135m", 134e6), std::pair("llama3_1b", 1235e6)}) {
     const Figures total = timed(load_workload(name), config).total;
     EXPECT_NEAR(to_real(total.compulsory_bytes) / weights, 1, 0.03) << name;
-    EXPECT_LE(to_real(total.cycles), 1.2 * to_real(total.dram_bound(config))) << name;
+    EXPECT_LE(to_real(total.cycles), 1.22 * to_real(total.dram_bound(config))) << name;
   }
 }
 

@@ -61,7 +61,7 @@ TEST(Matrix, Im2colIsFormedOnChipSoDramSeesEachInputOnce) {
       "{op: conv, input: {shape: [1,16,18,18]}, filters: 16, kernel: 3, mapping: {y: 16, x: 16, z: "
       "16}}");
   const Figures total = checked(workload, load_config("matrix48", {"dram.model=fixed"})).total;
-  EXPECT_EQ(total.dram.read_bytes, 16 * 18 * 18 + 16 * 16 * 9);
+  EXPECT_EQ(tensor_reads(total), 16 * 18 * 18 + 16 * 16 * 9);
   EXPECT_EQ(total.buffers[Buffer::input].read_bytes, 16 * 16 * 16 * 9);
 }
 

@@ -25,20 +25,21 @@ TEST(OperatorCost, AFusedTableCostsItsLoadAndLittleMore) {
   for (const Config& config : {pack2304(), tiny()}) {
     const auto total_with = [&](const std::string& activation) {
       return timed(layers("{op: conv, input: {shape: [1,32,28,28]}, filters: 64, kernel: 3, "
-                          "padding: 1, activation: " +
+                          "padding: 1, mapping: {y: 4, x: 28, z: 16, w: 32, keep: weights}, activation: " +
                           activation + "}"),
                    config)
           .total;
     };
     const Figures relu = total_with("relu");
     const Figures silu = total_with("silu");
-    EXPECT_EQ(silu.dram.read_bytes - relu.dram.read_bytes, Bytes{sizeof(TableEntries)});
+    EXPECT_EQ(tensor_reads(silu) - tensor_reads(relu), Bytes{sizeof(TableEntries)});
     EXPECT_EQ(silu.dram.write_bytes, relu.dram.write_bytes);
     // The lanes take two entries a cycle, mostly while the engine works on its first block.
     constexpr Cycles kLoad = kTableEntries / 2;
     constexpr auto kVector = static_cast<int>(Busy::vector);
     EXPECT_GE(silu.busy[kVector] - relu.busy[kVector], kLoad) << config.name;
-    EXPECT_LE(silu.cycles - relu.cycles, kLoad) << config.name;
+    // The last block's steps hide behind nothing.
+    EXPECT_LE(silu.cycles, relu.cycles + relu.cycles / 25) << config.name;
   }
 }
 

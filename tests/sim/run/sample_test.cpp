@@ -58,7 +58,7 @@ TEST(Sample, IsOwnedUpToByARunAndByASweep) {
   folder.write("s.yaml", "{workloads: [big.yaml], vary: {params.n: [8, 400000000]}}");
   const Exit sweep = folder.packsim({"sweep", "s.yaml", "-o", "out"});
   EXPECT_TRUE(contains(sweep.err, "timed from a sample"));
-  const std::vector<Record> rows = read_csv(folder.read("out/results.csv"));
+  const std::vector<CsvRecord> rows = read_csv(folder.read("out/results.csv"));
   EXPECT_EQ(rows.at(0).at("extrapolated"), "false");
   EXPECT_EQ(rows.at(1).at("extrapolated"), "true");
   const Exit run =

@@ -132,7 +132,7 @@ TEST(Int4, TheWeightsCrossDramInFourAndAQuarterBits) {
   const Result result =
       timed(layers("{op: linear, features: 512, input: {shape: [1, 1024]}, weights: {type: int4}}"),
             pack2304());
-  EXPECT_EQ(result.total.dram.read_bytes, 1024 + 512 * 1024 * 17 / 32);
+  EXPECT_EQ(tensor_reads(result.total), 1024 + 512 * 1024 * 17 / 32);
 }
 
 TEST(Int4, TheReportCallsTheUsersWeightsLossy) {

@@ -1,0 +1,68 @@
+#include "sim/stream/record_codec.h"
+
+#include "sim/arch/core_shape.h"
+#include "sim/program/command_records.h"
+#include "sim/stream/encoder.h"
+#include "tests/support/runs.h"
+
+namespace packsim {
+namespace {
+
+const char* const kEveryKindOfRecord =
+    "{op: conv, input: {shape: [1, 5, 9, 9]}, filters: 12, kernel: 3, bias: true}, "
+    "{op: maxpool, kernel: 2}, {op: layernorm, input: {shape: [3, 40]}}";
+
+std::vector<Byte> stream_of(const Config& config) {
+  const Workload workload = layers(kEveryKindOfRecord);
+  return encode_program(config, config, *compile(workload, config).program());
+}
+
+TEST(RecordCodec, DecodingAndEncodingAgainGivesTheSameBytes) {
+  for (const Config& config : {tiny(), pack2304(), load_config("pack576w")}) {
+    const std::vector<Byte> stream = stream_of(config);
+    const RecordCodec codec(config);
+    std::vector<Byte> again;
+    std::set<Opcode> opcodes;
+    for (const Record& record : codec.decode(stream)) {
+      codec.append(record, again);
+      opcodes.insert(record.header.opcode);
+    }
+    EXPECT_EQ(again, stream) << config.name;
+    EXPECT_EQ(opcodes.size(), 8) << config.name;
+  }
+}
+
+TEST(RecordCodec, TheModelFetchesAsManyBytesAsTheStreamHas) {
+  for (const Config& config : {tiny(), pack2304()}) {
+    const Workload workload = layers(kEveryKindOfRecord);
+    const Bytes bytes = std::ssize(stream_of(config));
+    EXPECT_EQ(program_bytes(config, *compile(workload, config).program()), bytes);
+    EXPECT_GE(timed(workload, config).total.dram.command_bytes, bytes);
+    EXPECT_LT(timed(workload, config).total.dram.command_bytes, bytes + kFetchBytes);
+  }
+}
+
+TEST(RecordCodec, RefusesAStreamWithAnyBitChanged) {
+  const Config config = tiny();
+  const RecordCodec codec(config);
+  std::vector<Byte> first;
+  codec.append(codec.decode(stream_of(config)).back(), first);
+  ASSERT_EQ(codec.decode(first).size(), 1);
+  for (std::size_t bit = 0; bit < 8 * first.size(); ++bit) {
+    std::vector<Byte> damaged = first;
+    damaged[bit / 8] ^= static_cast<Byte>(1 << bit % 8);
+    EXPECT_TRUE(contains(refusal([&] { codec.decode(damaged); }), "byte 0")) << "bit " << bit;
+  }
+}
+
+TEST(RecordCodec, RefusesAStreamThatIsCutShortOrForAnotherCore) {
+  const Config config = tiny();
+  const Config other = tiny({"vector.elements_per_cycle=4"});
+  std::vector<Byte> stream = stream_of(config);
+  EXPECT_TRUE(contains(refusal([&] { RecordCodec(other).decode(stream); }), "another core"));
+  stream.resize(stream.size() - bus_shape(config).bytes);
+  EXPECT_TRUE(contains(refusal([&] { RecordCodec(config).decode(stream); }), "cut short"));
+}
+
+}  // namespace
+}  // namespace packsim
