@@ -74,7 +74,10 @@ CORE = Design(
 ENGINE_TOP = Design(
     ["--set", "buffers.sram=macros"],
     "engine/engine_pkg.sv",
-    sources("array/*", "common/*", "engine/*", "memory/*", "product/*", "requantiser/*", "transposer/*") - CORE_PARTS,
+    sources(
+        "array/*", "common/*", "engine/*", "memory/*", "product/*", "requantiser/*", "transposer/*"
+    )
+    - CORE_PARTS,
     SMALL,
 )
 PACK_TOP = Design(

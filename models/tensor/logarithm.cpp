@@ -23,7 +23,8 @@ std::int64_t binary_logarithm(std::int64_t value) {
   const auto mantissa = static_cast<std::int64_t>((Wide{value} << (8 + kRestBits)) >> whole);
   const std::int64_t i = (mantissa >> kRestBits) - 256;
   const std::int64_t rise = (table[i + 1] - table[i]) * (mantissa & ((1 << kRestBits) - 1));
-  return (std::int64_t{whole} << 16) + shift_rounded((table[i] << kRestBits) + rise, kLogarithmEntryBits);
+  return (std::int64_t{whole} << 16) +
+         shift_rounded((table[i] << kRestBits) + rise, kLogarithmEntryBits);
 }
 
 Multiplier log_share_to_output(double output_scale) {

@@ -29,9 +29,9 @@ Normalisation::Row Normalisation::row(std::int64_t sum, Wide sum_of_squares) con
   const Wide deviations = Wide{length_} * sum_of_squares - Wide{sum} * sum;
   const Wide total = ((deviations << epsilon_bits_) + epsilon_ * length_ * length_) << 16;
   const Wide root = std::max<Wide>(square_root(total), 1);
-  return {.sum = sum,
-          .inverse_deviation =
-              Multiplier::normalised((Wide{1} << 100) / root, 100 - inverse_bits())};
+  return {
+      .sum = sum,
+      .inverse_deviation = Multiplier::normalised((Wide{1} << 100) / root, 100 - inverse_bits())};
 }
 
 }  // namespace packsim

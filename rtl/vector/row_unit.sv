@@ -111,7 +111,7 @@ module row_unit (
       .radicand_o(variance)
   );
 
-  delay_line #(.DEPTH(4), .CLEAR(1'b1)) u_has_variance (.data_i(arrives), .data_o(has_variance), .*);
+  delay_line #(.DEPTH(4), .CLEAR(1'b1)) u_has_variance (.data_i(arrives && norms_q), .data_o(has_variance), .*);
 
   root_unit u_root (.clk_i(slow_clk), .rst_ni, .valid_i(radicand_valid_q), .radicand_i(radicand_q), .valid_o(root_valid), .root_o(root));
 

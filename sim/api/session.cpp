@@ -68,8 +68,8 @@ void Session::sweep_points(const Sweep& sweep, const PointStore& folder,
 }
 
 std::filesystem::path Session::build_rtl(const Config& config,
-                                         const std::filesystem::path& rtl_folder,
-                                         RtlProbes probes, RtlScope scope) const {
+                                         const std::filesystem::path& rtl_folder, RtlProbes probes,
+                                         RtlScope scope) const {
   const std::filesystem::path& shipped = reader_.shipped.folder();
   return verilate(config, {rtl_folder.empty() ? shipped / "rtl" : rtl_folder, shipped / "shim"},
                   probes, scope);

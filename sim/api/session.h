@@ -78,7 +78,8 @@ class Session {
   // The library for RtlBench, from the cache if it is there. An empty folder is the shipped RTL.
   std::filesystem::path build_rtl(const Config& config,
                                   const std::filesystem::path& rtl_folder = {},
-                                  RtlProbes probes = RtlProbes::none, RtlScope scope = RtlScope::units) const;
+                                  RtlProbes probes = RtlProbes::none,
+                                  RtlScope scope = RtlScope::units) const;
   // Throws an InputError if the workload needs what the RTL does not have.
   void check_fits_rtl(const Workload& workload, const Config& config) const;
 

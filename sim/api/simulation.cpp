@@ -85,9 +85,12 @@ Result Simulation::run(RunOptions options, std::ostream& trace) const {
 Image Simulation::image() const {
   check_has_core(*config_);
   check_fits_rtl(*workload_, *config_, names_);
-  if (const Bytes needed = Host::memory_needed(*plan_, true) + plan_->layout().end(); needed > host_memory()) {
-    throw InputError(fmt::format("{}: the image needs about {:.1f} GiB of memory, and this host has {:.1f} GiB; compile a part with {}",
-                                 workload_->name, to_real(needed) / 0x1p30, to_real(host_memory()) / 0x1p30, names_.layers));
+  if (const Bytes needed = Host::memory_needed(*plan_, true) + plan_->layout().end();
+      needed > host_memory()) {
+    throw InputError(fmt::format(
+        "{}: the image needs about {:.1f} GiB of memory, and this host has {:.1f} GiB; compile a "
+        "part with {}",
+        workload_->name, to_real(needed) / 0x1p30, to_real(host_memory()) / 0x1p30, names_.layers));
   }
   return Image(*plan_);
 }

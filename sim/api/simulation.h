@@ -31,8 +31,8 @@ class Simulation {
   // Every command of a run with these options.
   void list_program(std::ostream& out, const RunOptions& options = {}) const;
 
-  // For pack_core; it must not outlive this. Throws an InputError if the config has no such core, or
-  // the image would not fit the host's memory.
+  // For pack_core; it must not outlive this. Throws an InputError if the config has no such core,
+  // or the image would not fit the host's memory.
   Image image() const;
 
   const Plan& plan() const { return *plan_; }

@@ -20,13 +20,19 @@ std::vector<Contents> contents_of(const Config& config) {
   const Logic logic = logic_of(config);
   const ArrayLogic& arrays = logic.arrays;
   double gather = logic.control + logic.expanders;
-  double crossbars = logic.transposer.crossbars + logic.requantiser.crossbars;
+  double crossbars =
+      logic.transposer.crossbars + logic.requantiser.crossbars + logic.vector.crossbars;
   for (const OperandLogic& operand : logic.operands.values) {
     gather += operand.gather;
     crossbars += operand.crossbars;
   }
   const auto buffer = [&](const char* part, Buffer b) {
     return Contents{part, logic.switches[b], buffer_sram(config, b).size(t)};
+  };
+  const auto size_of_all = [&](const std::vector<Sram>& srams) {
+    double size = 0;
+    for (const Sram& sram : srams) size += sram.size(t);
+    return size;
   };
   return {
       {"macs", to_real(config.engine.mac_units()) * arrays.cell + arrays.edges},
@@ -39,7 +45,9 @@ std::vector<Contents> contents_of(const Config& config) {
       {"transposer", logic.transposer.own,
        transposer_sram(config).size(t) + staging_sram(config).size(t)},
       {"requantiser", logic.requantiser.own},
-      {"vector", logic.vector, norm_table_sram(config).size(t)}};
+      {"vector", logic.vector.own, size_of_all(vector_srams(config))},
+      {"sequencer", logic.sequencer, sequencer_sram(config).size(t)},
+      {"dma", logic.dma, size_of_all(dma_srams(config))}};
 }
 
 // The parts of all engines, and then those that they share. `pin` weighs a mm2 of DRAM's pins.

@@ -5,7 +5,9 @@
 namespace packsim {
 namespace {
 
-Index power_below(Index n) { return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(n))); }
+Index power_below(Index n) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(n)));
+}
 
 // `most` is what each buffer could give.
 VectorShape vector_shape_within(const Config& config, const PerBuffer<Bytes>& most) {
@@ -15,7 +17,8 @@ VectorShape vector_shape_within(const Config& config, const PerBuffer<Bytes>& mo
                     .root_stages = std::clamp<Index>(power_below(lanes / 8), 1, 16)};
   Bytes useful = power_below(8 * lanes - 1);  // an int32 for each lane
   for (const Buffer buffer : {Buffer::accumulator, Buffer::input, Buffer::weight}) {
-    shape.beat[buffer] = std::max(power_below(std::min(most[buffer], useful)), kLeastVectorBeat[buffer]);
+    shape.beat[buffer] =
+        std::max(power_below(std::min(most[buffer], useful)), kLeastVectorBeat[buffer]);
     useful = std::min(useful, shape.beat[Buffer::accumulator]);
   }
   return shape;

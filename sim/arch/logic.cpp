@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "sim/arch/core_shape.h"
 #include "sim/arch/sram.h"
 #include "sim/arch/transposer_shape.h"
 
@@ -117,11 +118,12 @@ double write_crossbar(Index slots, const MacroSet& macros) {
   return read_crossbar(slots, macros) + to_real(slots * macros.word) * kStrobe;
 }
 
-// Each of `units` reads from any section into a register. If they are several, a section also picks
-// the one that writes it.
-double macro_switch(const MacroSet& macros, Index sections, Index units) {
-  const double legs = to_real(sections) * (kReadLeg + (units > 1 ? kWriteLeg : 0));
-  return 8 * to_real(macros.row() * units) * (kLoadableFlipFlop + legs);
+// Each reader takes from any section into a register. If several units write, a section also picks
+// one of them.
+double macro_switch(const MacroSet& macros, Index sections, Index readers, Index writers = 1) {
+  const double reading = to_real(readers) * (kLoadableFlipFlop + to_real(sections) * kReadLeg);
+  const double writing = writers > 1 ? to_real(writers * sections) * kWriteLeg : 0;
+  return 8 * to_real(macros.row()) * (reading + writing);
 }
 
 // The engine's side of the buffers.
@@ -217,28 +219,36 @@ StreamLogic requantiser_logic(const Config& config) {
   return {kWalker + to_real(lanes) * kRequantiserLane, crossbars, crossbars / to_real(lanes)};
 }
 
-// All assumed, for the hardware that sim/program/vector_cost.cpp takes for granted.
-double vector_logic(const Config& config) {
-  // A lane is two of the requantiser's, for its further multipliers. It has ROMs of 2^-x, of GELU's
-  // distribution function, of logarithms and of reciprocals, and a RAM for a layer's own function.
-  // The requantiser is a part of the first lanes.
-  constexpr double kRomBits = 2 * 256 * 30 + 1025 * 24 + 257 * 21 + 255 * 31;
-  constexpr double kRomBit = 0.2;
-  constexpr double kRamBits = 256 * 16;
-  constexpr double kRamBit = 1;  // a small memory is mostly periphery
-  constexpr double kLane = 2 * kRequantiserLane + kRomBits * kRomBit + kRamBits * kRamBit;
-  // A divider of 33 stages, and 8 units for roots of 128 bits. A bit has an adder and registers.
-  constexpr double kDividerAndRoots = (33 * 32 + 8 * 128) * 26;
-  const MacroSet inputs = config.macros(Buffer::input);
-  return to_real(config.vector_elements) * kLane -
-         to_real(config.requantiser_lanes()) * kRequantiserLane + kDividerAndRoots +
-         read_crossbar(ceil_div(config.vector_elements, inputs.word), inputs);
+// It reads all three buffers, and writes the accumulators.
+StreamLogic vector_logic(const Config& config) {
+  constexpr double kWalkerAndScalarUnit = 156000;
+  constexpr double kLane = 77400;  // over half of it multipliers, and an eighth ROMs
+  constexpr double kDividerStage = 1400;
+  constexpr double kRootStage = 2870;
+  const VectorShape shape = vector_shape(config);
+  StreamLogic logic{.own = kWalkerAndScalarUnit + to_real(shape.lanes) * kLane +
+                           to_real(shape.divider_stages) * kDividerStage +
+                           to_real(shape.root_stages) * kRootStage};
+  for (const Buffer buffer : kBuffers) {
+    const MacroSet macros = config.macros(buffer);
+    const Index slots = ceil_div(shape.beat[buffer], macros.word);
+    logic.crossbars += read_crossbar(slots, macros);
+    if (buffer == Buffer::accumulator) logic.crossbars += write_crossbar(slots, macros);
+  }
+  return logic;
 }
+
+// Their registers hold whole records, and only their ways to the bus grow with it.
+double sequencer_logic(const Config& config) {
+  return 84400 + 270 * to_real(bus_shape(config).bytes);
+}
+double dma_logic(const Config& config) { return 51000 + 785 * to_real(bus_shape(config).bytes); }
 
 }  // namespace
 
 Logic logic_of(const Config& config) {
-  constexpr Index kUnitsOnTheAccumulators = 3;  // the engine, the requantiser and the transposer
+  constexpr Index kUnitsOnTheAccumulators = 3;  // the engine, the vector unit and the transposer
+  constexpr Index kReadersOfOperands = 2;       // the first two
   const EngineConfig& engine = config.engine;
   const PerBuffer<Runs> runs = engine.matrix() ? matrix_runs(engine) : pack_runs(engine);
   Logic logic{.arrays = array_logic(engine),
@@ -246,13 +256,16 @@ Logic logic_of(const Config& config) {
               .expanders = expander_logic(runs[Buffer::weight]),
               .transposer = transposer_logic(config),
               .requantiser = requantiser_logic(config),
-              .vector = vector_logic(config)};
+              .vector = vector_logic(config),
+              .sequencer = sequencer_logic(config),
+              .dma = dma_logic(config)};
   for (const Buffer buffer : kBuffers) {
     const Sram sram = buffer_sram(config, buffer);
     logic.operands[buffer] = operand_logic(config, buffer, runs[buffer]);
-    logic.switches[buffer] =
-        macro_switch(config.macros(buffer), sram.banks * sram.sections,
-                     buffer == Buffer::accumulator ? kUnitsOnTheAccumulators : 1);
+    const bool sums = buffer == Buffer::accumulator;
+    logic.switches[buffer] = macro_switch(config.macros(buffer), sram.banks * sram.sections,
+                                          sums ? kUnitsOnTheAccumulators : kReadersOfOperands,
+                                          sums ? kUnitsOnTheAccumulators : 1);
   }
   return logic;
 }

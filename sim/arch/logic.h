@@ -38,7 +38,9 @@ struct Logic {
   PerBuffer<double> switches;  // between a buffer's macros and its units' crossbars
   StreamLogic transposer;
   StreamLogic requantiser;
-  double vector = 0;  // the rest of the vector unit, which has no RTL
+  StreamLogic vector;    // the rest of the vector unit
+  double sequencer = 0;  // with the fetch unit, the registers and the counters
+  double dma = 0;
 };
 
 Logic logic_of(const Config& config);

@@ -2,9 +2,18 @@
 
 #include <cmath>
 
+#include "sim/arch/core_shape.h"
 #include "sim/arch/transposer_shape.h"
 
 namespace packsim {
+namespace {
+
+// So many of rtl/memory/table_macro.sv.
+Sram table_macros(Index count, Index rows, Bytes row) {
+  return {.banks = count, .bank_bytes = rows * row, .row = row, .two_port = true};
+}
+
+}  // namespace
 
 double Sram::size(const Technology& technology) const {
   const double periphery = to_real(sections * row) * technology.periphery_rows;
@@ -50,9 +59,26 @@ Sram shared_sram(const Config& config) {
           .row = shared.bytes_per_cycle};
 }
 
-Sram norm_table_sram(const Config& config) {
-  constexpr Bytes kColumn = 2 + 4;  // a weight and a bias
-  return {.bank_bytes = kNormTableColumns * kColumn, .row = config.vector_elements * kColumn};
+std::vector<Sram> vector_srams(const Config& config) {
+  constexpr Bytes kItemRegisters = 3 * 8 + 5;
+  constexpr Bytes kOfARow = 10 + 8 + 5;  // its total, scalar and factor
+  const Index lanes = config.vector_elements;
+  return {table_macros(lanes, kGroupItems + 1, kItemRegisters), table_macros(2 * lanes, 128, 2),
+          table_macros(1, kTableRows, kOfARow)};
+}
+
+Sram sequencer_sram(const Config& config) {
+  const Bytes word = bus_shape(config).bytes;
+  return table_macros(1 + 6, kQueueBytes / word, word);
+}
+
+std::vector<Sram> dma_srams(const Config& config) {
+  constexpr Bytes kOfAPiece = 150;  // most of it a load's command for the transposer
+  constexpr Bytes kOfARead = 3;
+  constexpr Index kBeats = 8;
+  const BusShape bus = bus_shape(config);
+  return {table_macros(1, bus.pieces, kOfAPiece), table_macros(1, bus.read_ids, kOfARead),
+          table_macros(1, kBeats, bus.bytes * 9 / 8)};
 }
 
 }  // namespace packsim

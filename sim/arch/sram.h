@@ -27,8 +27,11 @@ Sram staging_sram(const Config& config);
 // One for all engines; of no size if there is none. A row is as wide as its port.
 Sram shared_sram(const Config& config);
 
-// The vector unit's lanes hold a norm's weights and biases for this many columns.
-inline constexpr Index kNormTableColumns = 1024;
-Sram norm_table_sram(const Config& config);
+// The lanes' registers and tables, and the scalar unit's tables.
+std::vector<Sram> vector_srams(const Config& config);
+// The fetch unit's buffer, and the queues.
+Sram sequencer_sram(const Config& config);
+// What it notes of the pieces, reads and beats that are on their way.
+std::vector<Sram> dma_srams(const Config& config);
 
 }  // namespace packsim

@@ -18,7 +18,9 @@ ExitStatus compile_command(Session& session, const Arguments& a) {
   session.check_fits_core(*workload, config);
 
   const std::filesystem::path folder = a.output;
-  const auto expected = [](const std::string& output) { return "expected/" + file_name_of(output); };
+  const auto expected = [](const std::string& output) {
+    return "expected/" + file_name_of(output);
+  };
   Outputs outputs(session.reader().files);
   outputs.claim_folder(folder / "expected");
   outputs.claim(folder / "memory.bin");
@@ -33,17 +35,21 @@ ExitStatus compile_command(Session& session, const Arguments& a) {
   const Simulation simulation = session.compile(workload, config);
   Image image = simulation.image();
   outputs.write(folder / "memory.bin", [&](std::ostream& out) { image.write_memory(out); });
-  outputs.write(folder / "manifest.json", [&](std::ostream& out) { write_manifest(out, image, expected); });
+  outputs.write(folder / "manifest.json",
+                [&](std::ostream& out) { write_manifest(out, image, expected); });
   for (const ImageTensor& output : image.outputs()) {
     const std::string stem = folder / expected(output.name);
     write_tensor(outputs, stem + ".npy", output.expected);
     outputs.write(stem + ".bin", [&](std::ostream& out) {
-      out.write(reinterpret_cast<const char*>(output.expected_bytes.data()), std::ssize(output.expected_bytes));
+      out.write(reinterpret_cast<const char*>(output.expected_bytes.data()),
+                std::ssize(output.expected_bytes));
     });
   }
-  if (!a.program.empty()) outputs.write(a.program, [&](std::ostream& out) { image.list_records(out); });
+  if (!a.program.empty())
+    outputs.write(a.program, [&](std::ostream& out) { image.list_records(out); });
   outputs.commit_with_table([&](std::ostream& out) {
-    out << fmt::format("{}: {} bytes of tensors, and a program of {} bytes\n", printable((folder / "memory.bin").string()),
+    out << fmt::format("{}: {} bytes of tensors, and a program of {} bytes\n",
+                       printable((folder / "memory.bin").string()),
                        grouped(image.program_address()), grouped(std::ssize(image.program())));
   });
   return kDone;

@@ -103,16 +103,21 @@ void add_run_options(CLI::App& run, Arguments& a) {
                "Also time the workload with each resource doubled, and say what that costs");
   auto* rtl = run.add_flag("--rtl", a.rtl,
                            "Run the Verilated RTL in place of the units that it implements");
-  auto* core = run.add_flag("--rtl-core", a.core, "Run the whole core in RTL, from a program in memory")->excludes(rtl);
-  option(run, "--rtl-dir", "DIR", a.rtl_folder, "Take the RTL from this copy of rtl/; with --rtl or --rtl-core");
-  option(run, "--waves", "FILE", a.waves, "Write the RTL's waveform, as FST; with --rtl or --rtl-core");
+  auto* core =
+      run.add_flag("--rtl-core", a.core, "Run the whole core in RTL, from a program in memory")
+          ->excludes(rtl);
+  option(run, "--rtl-dir", "DIR", a.rtl_folder,
+         "Take the RTL from this copy of rtl/; with --rtl or --rtl-core");
+  option(run, "--waves", "FILE", a.waves,
+         "Write the RTL's waveform, as FST; with --rtl or --rtl-core");
   run.callback([&a] {
     if (a.rtl || a.core || (a.rtl_folder.empty() && a.waves.empty())) return;
     throw CLI::RequiresError(a.waves.empty() ? "--rtl-dir" : "--waves", "--rtl or --rtl-core");
   });
   option(run, "--vectors", "DIR", a.vector_folder,
          "Write the RTL's stimulus and expected results, as hex files")
-      ->excludes(timing_only)->excludes(core);
+      ->excludes(timing_only)
+      ->excludes(core);
   option(run, "--trace", "FILE", a.trace, "Write the timeline for Perfetto; - is standard output");
   option(run, "--dram-trace", "FILE", a.dram_trace,
          "Write every request to DRAM, as DRAMsim3 reads them; - is standard output");
@@ -127,10 +132,13 @@ void add_run_options(CLI::App& run, Arguments& a) {
 
 void add_compile_options(CLI::App& compile, Arguments& a) {
   add_workload_choice(compile, a);
-  option(compile, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")->capture_default_str();
+  option(compile, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
+      ->capture_default_str();
   add_settings(compile, a);
-  option(compile, "-o,--output", "DIR", a.output, "For memory.bin, manifest.json and expected/")->required();
-  option(compile, "--program", "FILE", a.program, "List the program's records; - is standard output");
+  option(compile, "-o,--output", "DIR", a.output, "For memory.bin, manifest.json and expected/")
+      ->required();
+  option(compile, "--program", "FILE", a.program,
+         "List the program's records; - is standard output");
 }
 
 void add_jobs(CLI::App& command, Arguments& a) {
@@ -198,7 +206,8 @@ ExitStatus dispatch(int argc, char** argv) {
   CLI::App* sweep =
       app.add_subcommand("sweep", "Explore a design space, and find its Pareto front");
   CLI::App* verify = app.add_subcommand("verify", "The RTL regression: directed and random tests");
-  CLI::App* compile = app.add_subcommand("compile", "A workload as a memory image for the whole core");
+  CLI::App* compile =
+      app.add_subcommand("compile", "A workload as a memory image for the whole core");
   CLI::App* import =
       app.add_subcommand("import", "An ONNX model or a SCALE-Sim file as YAML to edit");
   CLI::App* schema = app.add_subcommand("schema", "The JSON Schema of a kind of file, for editors");

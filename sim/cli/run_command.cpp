@@ -167,8 +167,9 @@ ExitStatus run_command(Session& session, const Arguments& arguments) {
     options.on_progress("building the RTL, once for this engine", 0);
     const bool waves = !arguments.waves.empty();
     options.rtl = {.library = session.build_rtl(config, arguments.rtl_folder,
-                                                waves ? RtlProbes::waves : RtlProbes::none, arguments.core ? RtlScope::core : RtlScope::units),
-.core = arguments.core ? std::make_shared<const Config>(config) : nullptr,
+                                                waves ? RtlProbes::waves : RtlProbes::none,
+                                                arguments.core ? RtlScope::core : RtlScope::units),
+                   .core = arguments.core ? std::make_shared<const Config>(config) : nullptr,
                    .waves = waves ? outputs.stage(arguments.waves) : ""};
   }
   Result result = run_with_traces(simulation, config, options, arguments, outputs);

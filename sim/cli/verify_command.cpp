@@ -20,7 +20,8 @@ constexpr Index kMostFailuresShown = 10;
 
 std::string replay_of(const Arguments& a, const std::string& config, Index seed,
                       const std::string& workload) {
-  std::string command = std::string("packsim verify ") + (a.core ? "--core " : "") + "-c " + shell_word(config);
+  std::string command =
+      std::string("packsim verify ") + (a.core ? "--core " : "") + "-c " + shell_word(config);
   for (const std::string& setting : a.settings) command += " --set " + shell_word(setting);
   if (!a.rtl_folder.empty()) command += " --rtl-dir " + shell_word(a.rtl_folder);
   command += fmt::format(" --first-seed {} --seeds 1", seed);
@@ -75,7 +76,8 @@ ExitStatus verify_command(Session& session, const Arguments& a) {
   RegressionOptions options{.rtl_folder = a.rtl_folder,
                             .seeds = {a.first_seed, a.seeds},
                             .jobs = a.jobs > 0 ? a.jobs : host_cores(),
-                            .core = a.core, .code_coverage = a.coverage,
+                            .core = a.core,
+                            .code_coverage = a.coverage,
                             .stop_at_failure = a.fail_fast};
   if (!a.name.empty()) options.workload = session.load_workload({a.name}).document;
   Outputs outputs(session.reader().files);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/tensor/random.h"
-#include "sim/stream/bits.h"
 #include "sim/cosim/rtl_bench.h"
+#include "sim/stream/bits.h"
 
 namespace packsim {
 

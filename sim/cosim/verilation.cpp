@@ -88,14 +88,16 @@ Outcome run_tool(const std::vector<std::string>& words, const fs::path& folder) 
 
 // Its path, and what it says of its version: "Verilator 5.006 ...", which sorts as it should.
 std::pair<std::string, std::string> newest_verilator() {
-  std::pair<std::string, std::string> newest{"verilator", run_tool({"verilator", "--version"}, "/").output};
+  std::pair<std::string, std::string> newest{"verilator",
+                                             run_tool({"verilator", "--version"}, "/").output};
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
     const std::string program = fs::path(folder) / "verilator";
     if (std::error_code error; !folder.starts_with('/') || !fs::exists(program, error)) continue;
     const std::optional<Outcome> asked = run_process({program, "--version"});
-    if (asked && asked->succeeded && asked->output > newest.second) newest = {program, asked->output};
+    if (asked && asked->succeeded && asked->output > newest.second)
+      newest = {program, asked->output};
   }
   return newest;
 }
@@ -151,7 +153,8 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
 
 }  // namespace
 
-fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes probes, RtlScope scope) {
+fs::path verilate(const Config& config, const RtlSources& sources, RtlProbes probes,
+                  RtlScope scope) {
   if (scope == RtlScope::core) check_has_core(config);
   check_has_rtl(config);
   const Top& top = scope == RtlScope::core ? kCoreTop : config.has_macros() ? kEngineTop : kPackTop;

@@ -25,9 +25,11 @@ struct RtlSources {
 // Either kind makes the RTL much slower.
 enum class RtlProbes { none, waves, coverage };
 
-// The path of the shared library, which the newest Verilator on the PATH builds. The cache is $PACKSIM_CACHE, or else packsim in the user's cache
-// folder. An entry appears whole or not at all, so runs may build side by side.
+// The path of the shared library, which the newest Verilator on the PATH builds. The cache is
+// $PACKSIM_CACHE, or else packsim in the user's cache folder. An entry appears whole or not at all,
+// so runs may build side by side.
 std::filesystem::path verilate(const Config& config, const RtlSources& sources,
-                               RtlProbes probes = RtlProbes::none, RtlScope scope = RtlScope::units);
+                               RtlProbes probes = RtlProbes::none,
+                               RtlScope scope = RtlScope::units);
 
 }  // namespace packsim

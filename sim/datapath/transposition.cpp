@@ -137,12 +137,14 @@ Bytes Turn::staging_room(const Config& config) const {
 }
 
 PortSet Turn::source_ports(const Config& config) const {
-  return source ? ports_of(config, {*source, train.first.far}, train.far_span(), Direction::read) : 0;
+  return source ? ports_of(config, {*source, train.first.far}, train.far_span(), Direction::read)
+                : 0;
 }
 
 PortSet Turn::target_ports(const Config& config) const {
   if (!target) return 0;
-  return ports_of(config, {*target, train.first.near}, train.reversed().far_span(), Direction::write);
+  return ports_of(config, {*target, train.first.near}, train.reversed().far_span(),
+                  Direction::write);
 }
 
 void apply(const Turn& turn, Buffers& buffers) {

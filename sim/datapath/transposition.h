@@ -16,14 +16,17 @@ struct Turn {
   using Space = std::optional<Buffer>;  // or else the piece's room in staging
 
   Turn(const Transfer& transfer, const Train& of_transfer, Index number, Byte* room);
-  Turn(const Transfer& transfer, const Piece& alone, Byte* room) : Turn(transfer, {alone}, 0, room) {}
+  Turn(const Transfer& transfer, const Piece& alone, Byte* room)
+      : Turn(transfer, {alone}, 0, room) {}
 
   Byte* side(Space space, Buffers& buffers) const {
     return space ? buffers.at({*space, 0}) : staging;
   }
   TurnCost cost(const Config& config) const { return turn_cost(config, train, source, target); }
   // That it has in staging.
-  Bytes staged_bytes() const { return source && target ? 0 : source ? piece.near_span() : piece.far_span(); }
+  Bytes staged_bytes() const {
+    return source && target ? 0 : source ? piece.near_span() : piece.far_span();
+  }
   // That, in whole words of staging's macros.
   Bytes staging_room(const Config& config) const;
   // The shared ports that the fill reads through, and the drain writes through.

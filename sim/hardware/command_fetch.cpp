@@ -3,7 +3,11 @@
 namespace packsim {
 
 CommandFetch::CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived)
-    : config_(config), program_(program), arrived_(arrived), sizes_(config), clock_(config.clock_mhz) {}
+    : config_(config),
+      program_(program),
+      arrived_(arrived),
+      sizes_(config),
+      clock_(config.clock_mhz) {}
 
 void CommandFetch::read_up_to(Bytes offset) {
   while (read_ < offset && !ended_) {
@@ -35,7 +39,8 @@ void CommandFetch::ask() {
 void CommandFetch::note(Chunk& chunk) {
   chunk.known = true;
   if (tickets_.empty()) return;
-  if (const std::optional<Cycles> cycle = arrival(); cycle && chunk.bytes.first < popped_ + tickets_.front().records.first_bytes)
+  if (const std::optional<Cycles> cycle = arrival();
+      cycle && chunk.bytes.first < popped_ + tickets_.front().records.first_bytes)
     arrived_.notify(clock_.time_until(*cycle));
 }
 
@@ -50,7 +55,8 @@ std::optional<Cycles> CommandFetch::arrival() const {
   Cycles cycle = 0;
   for (const Chunk& chunk : chunks_) {
     if (!chunk.known) break;
-    cycle = std::max(cycle, chunk.end - std::max<Bytes>(chunk.bytes.end() - end, 0) / sizes_.word());
+    cycle =
+        std::max(cycle, chunk.end - std::max<Bytes>(chunk.bytes.end() - end, 0) / sizes_.word());
     if (chunk.bytes.end() >= end) return cycle;
   }
   return std::nullopt;
@@ -61,7 +67,8 @@ void CommandFetch::pop() {
   ask();
   tickets_.pop_front();
   const Cycles now = clock_.now();
-  while (!chunks_.empty() && chunks_.front().known && chunks_.front().end <= now && chunks_.front().bytes.end() <= popped_)
+  while (!chunks_.empty() && chunks_.front().known && chunks_.front().end <= now &&
+         chunks_.front().bytes.end() <= popped_)
     chunks_.pop_front();
 }
 

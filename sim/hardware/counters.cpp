@@ -18,8 +18,9 @@ void for_each_count(Counters& own, const Counters& other, Visit visit) {
   for (const auto field : kEventFields) visit(own.events.*field, other.events.*field);
   visit(own.issued_macs, other.issued_macs);
   visit(own.token_padding_macs, other.token_padding_macs);
-  for (const auto field : {&DramCounters::read_bytes, &DramCounters::write_bytes, &DramCounters::command_bytes,
-                           &DramCounters::bursts, &DramCounters::row_hits})
+  for (const auto field :
+       {&DramCounters::read_bytes, &DramCounters::write_bytes, &DramCounters::command_bytes,
+        &DramCounters::bursts, &DramCounters::row_hits})
     visit(own.dram.*field, other.dram.*field);
   for (const Buffer b : kBuffers) {
     visit(own.buffers[b].read_bytes, other.buffers[b].read_bytes);

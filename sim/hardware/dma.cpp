@@ -32,7 +32,8 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
       buffers_(buffers),
       contents_(contents),
       whole_pieces_(contents == nullptr && !config.dram.has_device() && !config.has_macros()) {
-  rings_.fill({config.staging_kib * kKiB, config.has_macros() ? bus_shape(config).pieces : INT64_MAX});
+  rings_.fill(
+      {config.staging_kib * kKiB, config.has_macros() ? bus_shape(config).pieces : INT64_MAX});
   bus.on_reads_sent = [this] { fill_staging(); };
   on_chip_.set_extension(new SharedRun);  // the payload owns it
   SC_METHOD(take_arrivals);
@@ -83,7 +84,9 @@ void Dma::ship(Flight& flight) {
   shipment.train = &flight.ticket->records.trains[flight.train];
   shipment.number = flight.piece;
   shipment.needs = flight.needs;
-  if (++flight.piece == shipment.train->pieces() && ++flight.train < flight.ticket->records.trains.size()) begin_train(flight);
+  if (++flight.piece == shipment.train->pieces() &&
+      ++flight.train < flight.ticket->records.trains.size())
+    begin_train(flight);
 
   if (flight.transfer->route == Transfer::Route::load) return request(shipment);
   transposers_[engine_]->push(shipment);
@@ -133,7 +136,8 @@ void Dma::request_on_chip(Shipment& shipment, const Piece& piece) {
 
 void Dma::expect(Shipment& shipment, Cycles done) {
   const Transfer& transfer = *shipment.flight->transfer;
-  if (config_.has_macros()) done += std::array{kLoadStages, kStoreStages, kForwardStages}[static_cast<int>(transfer.route)];
+  if (config_.has_macros())
+    done += std::array{kLoadStages, kStoreStages, kForwardStages}[static_cast<int>(transfer.route)];
   shipment.arrival = done;
   if (&shipment == ring_of(transfer).at_memory.front()) arrived_.notify(clock_.time_until(done));
 }
@@ -157,7 +161,8 @@ void Dma::take_arrivals() {
 
 void Dma::arrive(Shipment& shipment) {
   const Transfer& transfer = *shipment.flight->transfer;
-  if (transfer.route != Transfer::Route::forward && --at_dram_ == 0) monitor_.set_dram_busy(engine_, false, clock_.now());
+  if (transfer.route != Transfer::Route::forward && --at_dram_ == 0)
+    monitor_.set_dram_busy(engine_, false, clock_.now());
   if (transfer.route != Transfer::Route::load) return deliver(shipment);
   shipment.copies_left = transfer.copies;
   for (int copy = 0; copy < transfer.copies; ++copy)

@@ -1,7 +1,8 @@
 // Moves blocks between the transposer and DRAM or the shared buffer, a piece at a time, as rtl/dma
 // does. A piece holds its room in staging from its first request until it has arrived, so staging
-// bounds the bytes in flight, in each direction. Free room goes to the command that is earliest in the
-// program. Staging is a ring, so pieces come back from memory in the order in which they set out.
+// bounds the bytes in flight, in each direction. Free room goes to the command that is earliest in
+// the program. Staging is a ring, so pieces come back from memory in the order in which they set
+// out.
 #pragma once
 
 #include <tlm_utils/simple_initiator_socket.h>
@@ -60,11 +61,13 @@ class Dma final : public sc_core::sc_module, public Unit {
   // The pieces of one direction.
   struct Ring {
     Bytes room = 0;
-    Index pieces = 0;                  // that it still has room for
+    Index pieces = 0;                 // that it still has room for
     std::deque<Shipment*> at_memory;  // in order
   };
 
-  Ring& ring_of(const Transfer& transfer) { return rings_[transfer.route == Transfer::Route::load ? 0 : 1]; }
+  Ring& ring_of(const Transfer& transfer) {
+    return rings_[transfer.route == Transfer::Route::load ? 0 : 1];
+  }
   void begin_train(Flight& flight) const;
   void fill_staging();
   void ship(Flight& flight);

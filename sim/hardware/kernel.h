@@ -46,8 +46,8 @@ class Kernel {
   void run() const;
   // For so long, even if nothing happens.
   void run_for(const sc_core::sc_time& time) const;
-  // As `run`, but a cycle at a time, until `between` too has nothing left to do. It runs outside the
-  // event queue, whose order of simultaneous events any further event would change.
+  // As `run`, but a cycle at a time, until `between` too has nothing left to do. It runs outside
+  // the event queue, whose order of simultaneous events any further event would change.
   void run_by_cycles(const sc_core::sc_time& cycle, const std::function<bool()>& between) const;
 
  private:
@@ -74,7 +74,9 @@ class Clock {
   Cycles now() const { return time_now() / period_; }
   sc_core::sc_time time_of(Cycles cycles) const { return as_time(cycles * period_); }
   // 0 if the cycle has begun.
-  sc_core::sc_time time_until(Cycles cycle) const { return as_time(std::max<Picoseconds>(cycle * period_ - time_now(), 0)); }
+  sc_core::sc_time time_until(Cycles cycle) const {
+    return as_time(std::max<Picoseconds>(cycle * period_ - time_now(), 0));
+  }
 
  private:
   Picoseconds period_;

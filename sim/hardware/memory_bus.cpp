@@ -13,15 +13,21 @@ constexpr Cycles kWriteLead = 9;
 
 }  // namespace
 
-MemoryBus::MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config, PerformanceMonitor& monitor)
-    : sc_module(name), dram("dram", failure), failure_(failure), monitor_(monitor), clock_(config.clock_mhz) {
+MemoryBus::MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+                     PerformanceMonitor& monitor)
+    : sc_module(name),
+      dram("dram", failure),
+      failure_(failure),
+      monitor_(monitor),
+      clock_(config.clock_mhz) {
   if (config.has_macros()) shape_ = bus_shape(config);
   SC_METHOD(resume);
   sensitive << due_;
   dont_initialize();
 }
 
-MemoryBus::Request& MemoryBus::request_for(Request::Kind kind, Address address, std::span<Byte> bytes, BusJob& job) {
+MemoryBus::Request& MemoryBus::request_for(Request::Kind kind, Address address,
+                                           std::span<Byte> bytes, BusJob& job) {
   Request& request = requests_.take();
   request.bus = this;
   request.job = &job;
@@ -41,7 +47,8 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
     const Bytes count = std::min(std::ssize(bytes), span - address % span);
     Request& request = request_for(kind, address, bytes.first(count), job);
     if (write) {
-      write_beats_free_ = std::max(write_beats_free_, clock_.now() + kWriteLead) + shape_->beats(address, count);
+      write_beats_free_ =
+          std::max(write_beats_free_, clock_.now() + kWriteLead) + shape_->beats(address, count);
       request.time = write_beats_free_ - 1;
     }
     (write ? unsent_writes_ : unsent_reads_).push_back(&request);
@@ -51,7 +58,8 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
 }
 
 void MemoryBus::fetch(Address address, Bytes bytes, BusJob& job) {
-  Request& request = request_for(Request::Kind::fetch, address, std::span(fetched_).first(bytes), job);
+  Request& request =
+      request_for(Request::Kind::fetch, address, std::span(fetched_).first(bytes), job);
   addresses_free_ = std::max(addresses_free_, clock_.now()) + 1;
   dram.request(false, address, request.bytes, request);
   dram.send();
@@ -81,13 +89,16 @@ void MemoryBus::send_reads(Cycles now) {
 }
 
 void MemoryBus::send_writes(Cycles now) {
-  for (; !unsent_writes_.empty() && unsent_writes_.front()->time <= now; unsent_writes_.pop_front()) {
+  for (; !unsent_writes_.empty() && unsent_writes_.front()->time <= now;
+       unsent_writes_.pop_front()) {
     Request& write = *unsent_writes_.front();
     dram.request(true, write.address, write.bytes, write);
   }
   if (unsent_writes_.empty()) return;
   const Cycles latest = unsent_writes_.front()->time + kBatchCycles;
-  wake_at((*--std::ranges::find_if(unsent_writes_, [&](const Request* write) { return write->time > latest; }))->time);
+  wake_at((*--std::ranges::find_if(unsent_writes_, [&](const Request* write) {
+            return write->time > latest;
+          }))->time);
 }
 
 void MemoryBus::wake_at(Cycles cycle) {
@@ -109,7 +120,10 @@ void MemoryBus::served(Request& request, Picoseconds done, const DramService& se
   if (request.kind == Request::Kind::fetch) monitor_.count_fetch(job.stage, service.bytes);
 
   Cycles end = ceil_div(done, clock_.period());
-  if (shape_ && !write) end = read_channel_.book(clock_.now(), end, shape_->beats(request.address, std::ssize(request.bytes))).end();
+  if (shape_ && !write)
+    end = read_channel_
+              .book(clock_.now(), end, shape_->beats(request.address, std::ssize(request.bytes)))
+              .end();
   if (shape_ && request.kind == Request::Kind::read) {
     request.time = end;
     if (!reads_sent() && &request == with_ids_.front()) wake_at(end + kIdTurnaround);

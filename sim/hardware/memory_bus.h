@@ -1,8 +1,8 @@
 // One engine's AXI port, between its DMA and DRAM: rtl/dma and rtl/core/axi_master.sv.
 //
-// A run is one burst, or two where it crosses a boundary. Each way, a cycle takes one address and one
-// beat. A read holds an ID until it and all before it are done. With ideal SRAM there is no such core,
-// and runs go straight to DRAM.
+// A run is one burst, or two where it crosses a boundary. Each way, a cycle takes one address and
+// one beat. A read holds an ID until it and all before it are done. With ideal SRAM there is no
+// such core, and runs go straight to DRAM.
 #pragma once
 
 #include <deque>
@@ -32,7 +32,8 @@ class MemoryBus final : public sc_core::sc_module {
   DramPort dram;
 
   SC_HAS_PROCESS(MemoryBus);
-  MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config, PerformanceMonitor& monitor);
+  MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+            PerformanceMonitor& monitor);
 
   // The run goes out from the next `send` on. Its bytes must stay where they are until it is done.
   void add(bool write, Address address, std::span<Byte> bytes, BusJob& job);
@@ -53,9 +54,12 @@ class MemoryBus final : public sc_core::sc_module {
     Kind kind = Kind::read;
     Address address = 0;
     std::span<Byte> bytes;
-    Cycles time = 0;  // of a write, when it reaches DRAM; of a read, when it ends, once that is known
+    Cycles time =
+        0;  // of a write, when it reaches DRAM; of a read, when it ends, once that is known
 
-    void served(Picoseconds done, bool /*write*/, const DramService& service) override { bus->served(*this, done, service); }
+    void served(Picoseconds done, bool /*write*/, const DramService& service) override {
+      bus->served(*this, done, service);
+    }
     bool needs_data() const override { return kind != Kind::fetch; }
   };
 

@@ -82,7 +82,8 @@ bool Sequencer::has_room_for(const Ticket& ticket) const {
   const Queue queue = queue_of(ticket.command.action);
   const Line& own = line(ticket.command.engine, queue);
   if (queue == Queue::prefetch) return std::ssize(own.tickets) < kPrefetchWindow;
-  return own.waiting_bytes == 0 || own.waiting_bytes + ticket.records.bytes <= kQueueBytes + ticket.records.first_bytes;
+  return own.waiting_bytes == 0 ||
+         own.waiting_bytes + ticket.records.bytes <= kQueueBytes + ticket.records.first_bytes;
 }
 
 void Sequencer::dispatch(Cycles now) {
@@ -118,7 +119,8 @@ void Sequencer::begin_stages(std::size_t end) {
 
 void Sequencer::end_stages(Cycles now) {
   const Ticket* next = fetch_.next();
-  const std::size_t all_dealt = next != nullptr ? next->command.open_stages.first : program_.stages();
+  const std::size_t all_dealt =
+      next != nullptr ? next->command.open_stages.first : program_.stages();
   for (; stages_ended_ < all_dealt && queued_of_stage_[stages_ended_] == 0; ++stages_ended_) {
     begin_stages(stages_ended_ + 1);
     monitor_.end_stage(stages_ended_, now);
@@ -149,10 +151,12 @@ Cycles Sequencer::earliest_start(const Line& line, Ticket& ticket, Cycles now) {
     const std::uint64_t draw = jitter_->word(ticket.serial);
     ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
   }
-  Cycles earliest = std::max(ticket.not_before, line.next_start + assembly_cycles(ticket.records.first_bytes, word_));
+  Cycles earliest = std::max(ticket.not_before,
+                             line.next_start + assembly_cycles(ticket.records.first_bytes, word_));
   for (const Token& token : ticket.command.after) {
     const Line& awaited = this->line(token.engine, token.queue);
-    if (token.count == awaited.retired) earliest = std::max(earliest, awaited.retired_at + kTokenStages);
+    if (token.count == awaited.retired)
+      earliest = std::max(earliest, awaited.retired_at + kTokenStages);
   }
   return earliest;
 }
@@ -165,7 +169,9 @@ bool Sequencer::behind_barrier(const Command& command) const {
 const Token* Sequencer::unmet_token(const Command& command) const {
   const Token* first = nullptr;
   for (const Token& token : command.after) {
-    if (line(token.engine, token.queue).retired < token.count && (first == nullptr || token.queue < first->queue)) first = &token;
+    if (line(token.engine, token.queue).retired < token.count &&
+        (first == nullptr || token.queue < first->queue))
+      first = &token;
   }
   return first;
 }

@@ -1,5 +1,5 @@
-// Dispatches the program's commands to the queues as they are fetched, and starts the head of a queue
-// when its tokens are met and its unit is free. rtl/sequencer is its twin.
+// Dispatches the program's commands to the queues as they are fetched, and starts the head of a
+// queue when its tokens are met and its unit is free. rtl/sequencer is its twin.
 #pragma once
 
 #include <deque>
@@ -66,7 +66,7 @@ class Sequencer : public sc_core::sc_module {
 
   std::vector<Line> lines_;
   CommandFetch fetch_;
-  Bytes word_;  // of the bus
+  Bytes word_;                            // of the bus
   std::vector<Cycles> dispatchers_free_;  // of each engine
   Index reactions_ = 0;
   std::vector<Index> queued_of_stage_;

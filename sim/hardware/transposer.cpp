@@ -4,9 +4,13 @@
 namespace packsim {
 namespace {
 
-const Transfer& transfer_of(const Parcel& parcel) { return std::get<Transfer>(parcel.ticket->command.action); }
+const Transfer& transfer_of(const Parcel& parcel) {
+  return std::get<Transfer>(parcel.ticket->command.action);
+}
 
-Turn turn_of(Parcel& parcel) { return {transfer_of(parcel), *parcel.train, parcel.number, parcel.staging.data()}; }
+Turn turn_of(Parcel& parcel) {
+  return {transfer_of(parcel), *parcel.train, parcel.number, parcel.staging.data()};
+}
 
 }  // namespace
 
@@ -40,12 +44,15 @@ void Transposer::push(Parcel& parcel) {
 // It next looks when a piece is done, so it books as many as keep it busy until then.
 void Transposer::take_waiting() {
   auto& [loads, others] = waiting_;
-  while (!(loads.empty() && others.empty()) && (parcels_.empty() || banks_.wanted_by() < parcels_.front().done)) {
-    const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial < others.front()->ticket->serial);
+  while (!(loads.empty() && others.empty()) &&
+         (parcels_.empty() || banks_.wanted_by() < parcels_.front().done)) {
+    const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial <
+                                                               others.front()->ticket->serial);
     take(*(load ? loads : others).front());
     (load ? loads : others).pop_front();
   }
-  monitor_.set_transposer_load(engine_, parcels_.size() + loads.size() + others.size(), clock_.now());
+  monitor_.set_transposer_load(engine_, parcels_.size() + loads.size() + others.size(),
+                               clock_.now());
 }
 
 void Transposer::take(Parcel& parcel) {
@@ -98,8 +105,8 @@ void Transposer::wake() {
     const Cycles conflict = parcels_.front().conflict;
     parcels_.pop_front();
     const Cycles now = clock_.now();
-    monitor_.count_piece(engine_, parcel.ticket->command.stage, Range::between(std::exchange(since_, now), now),
-                         conflict);
+    monitor_.count_piece(engine_, parcel.ticket->command.stage,
+                         Range::between(std::exchange(since_, now), now), conflict);
     if (!parcels_.empty()) sleep();
     take_waiting();
     parcel.turned();

@@ -411,7 +411,8 @@ using Action =
                  PoolWindows, RowMaximum, RowExponentials, RowShares, RowMoments, RowNormalise,
                  RowResults, RunningSum, Enumerate, GainAndBias>;
 
-// The requantiser runs these, and the lanes all else of the vector unit's. Null for any other action.
+// The requantiser runs these, and the lanes all else of the vector unit's. Null for any other
+// action.
 inline const Requantise* plain_requantisation(const Action& action) {
   const auto* r = std::get_if<Requantise>(&action);
   return r != nullptr && !r->finish.gelu && !r->finish.table ? r : nullptr;

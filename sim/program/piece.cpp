@@ -87,7 +87,8 @@ Bytes Piece::far_span() const {
 
 Piece::Run Piece::run() const {
   Run run;
-  for (; run.axes < rank && (run.axes < bridged || axes[run.axes].far_stride == run.bytes); ++run.axes)
+  for (; run.axes < rank && (run.axes < bridged || axes[run.axes].far_stride == run.bytes);
+       ++run.axes)
     run.bytes += (axes[run.axes].count - 1) * axes[run.axes].far_stride;
   return run;
 }

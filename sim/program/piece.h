@@ -68,7 +68,8 @@ struct Piece {
   template <class Visit>
   void for_each_run(Visit visit) const {
     const Run each = run();
-    for_each_from(each.axes, [&](Address address, Address /*near*/) { visit(address, each.bytes); });
+    for_each_from(each.axes,
+                  [&](Address address, Address /*near*/) { visit(address, each.bytes); });
   }
 };
 

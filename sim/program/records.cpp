@@ -14,7 +14,9 @@ Bytes RecordSizes::with_header(Index body_bits) const {
 
 Bytes RecordSizes::train() const { return with_header(bits_of<TrainFields>(field_bits_)); }
 Bytes RecordSizes::product() const { return with_header(bits_of<ProductFields>(field_bits_)); }
-Bytes RecordSizes::requantise() const { return with_header(bits_of<RequantiseFields>(field_bits_)); }
+Bytes RecordSizes::requantise() const {
+  return with_header(bits_of<RequantiseFields>(field_bits_));
+}
 Bytes RecordSizes::rows() const { return with_header(bits_of<RowsFields>(field_bits_)); }
 
 Bytes RecordSizes::sweep(Index steps) const {

@@ -26,7 +26,8 @@ class RecordSizes {
   int field_bits_;
 };
 
-// A queue puts a record together a word a cycle, so it can offer one this long after the one before.
+// A queue puts a record together a word a cycle, so it can offer one this long after the one
+// before.
 inline Cycles assembly_cycles(Bytes record, Bytes word) { return record / word + 2; }
 
 }  // namespace packsim

@@ -29,7 +29,8 @@ Portions portions_of(const Piece& whole, Index tile, Bytes gap) {
   for (int axis = 0; axis < whole.rank; ++axis) {
     const auto [count, stride, near_stride] = whole.axes[axis];
     const Bytes padded = std::max(stride, size);
-    if (run > 0 && stride >= run && stride <= run + gap && (padded == size || 2 * padded <= room * size)) {
+    if (run > 0 && stride >= run && stride <= run + gap &&
+        (padded == size || 2 * padded <= room * size)) {
       room = room * size / padded;
       size = padded;
       run += (count - 1) * stride;
@@ -48,7 +49,8 @@ Portions portions_of(const Piece& whole, Index tile, Bytes gap) {
 
 // The loops beyond a train's own are unrolled.
 void add_trains(Piece first, std::span<const Piece::Axis> loops, std::vector<Train>& trains) {
-  const auto too_long = std::ranges::find_if(loops, [](const Piece::Axis& loop) { return loop.count > Train::kLongestLoop; });
+  const auto too_long = std::ranges::find_if(
+      loops, [](const Piece::Axis& loop) { return loop.count > Train::kLongestLoop; });
   if (too_long == loops.end() && loops.size() <= Train::kLoops) {
     std::ranges::copy(loops, trains.emplace_back(Train{first}).loops.begin());
     return;
@@ -66,7 +68,8 @@ void add_trains(Piece first, std::span<const Piece::Axis> loops, std::vector<Tra
 }
 
 // One kind of piece: along the axes in `ragged`, the last and shorter one.
-void add_kind(const Piece& whole, const Portions& portions, unsigned ragged, std::vector<Train>& trains) {
+void add_kind(const Piece& whole, const Portions& portions, unsigned ragged,
+              std::vector<Train>& trains) {
   Piece first{.far = whole.far, .near = whole.near};
   Axes loops{};
   std::size_t depth = 0;
@@ -104,7 +107,8 @@ void add_pattern(const Piece& whole, Index tile, Bytes gap, std::vector<Train>& 
 // Makes `next` one more step of a loop of `train`, if it is that train's twin in the right place.
 bool couple(Train& train, const Train& next) {
   const auto free = std::ranges::find(next.loops, 1, &Piece::Axis::count) - next.loops.begin();
-  if (free == Train::kLoops || train.first.axes != next.first.axes || train.first.bridged != next.first.bridged)
+  if (free == Train::kLoops || train.first.axes != next.first.axes ||
+      train.first.bridged != next.first.bridged)
     return false;
   for (int loop = 0; loop < Train::kLoops; ++loop) {
     if (loop != free && train.loops[loop] != next.loops[loop]) return false;
@@ -113,7 +117,8 @@ bool couple(Train& train, const Train& next) {
   const Bytes far = next.first.far - train.first.far;
   const Bytes near = next.first.near - train.first.near;
   if (loop.count == 1 && far > 0 && near > 0) loop = {1, far, near};
-  if (far != loop.count * loop.far_stride || near != loop.count * loop.near_stride || loop.count == Train::kLongestLoop)
+  if (far != loop.count * loop.far_stride || near != loop.count * loop.near_stride ||
+      loop.count == Train::kLongestLoop)
     return false;
   ++loop.count;
   return true;
@@ -172,11 +177,13 @@ std::vector<Train> trains_of(const Piece& pattern, Index tile, Bytes gap) {
 std::vector<Train> trains_of(const Config& config, const Transfer& transfer) {
   const bool bridges = config.has_macros() && config.dram.has_device() &&
                        transfer.route == Transfer::Route::load && !transfer.shared_offset;
-  const Bytes gap = bridges ? std::min(bus_shape(config).bytes, config.dram.device.burst_bytes()) - 1 : 0;
+  const Bytes gap =
+      bridges ? std::min(bus_shape(config).bytes, config.dram.device.burst_bytes()) - 1 : 0;
   const Index tile = config.has_macros() ? transposer_shape(config).tile_side() : 1;
 
   std::vector<Train> trains;
-  for (const Piece& pattern : patterns(transfer.view, transfer.box, transfer.block.address, transfer.block_strides(), transfer.plane))
+  for (const Piece& pattern : patterns(transfer.view, transfer.box, transfer.block.address,
+                                       transfer.block_strides(), transfer.plane))
     add_pattern(pattern, tile, gap, trains);
   for (std::size_t before = 0; trains.size() > 1 && trains.size() != before;) {
     before = trains.size();

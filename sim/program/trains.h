@@ -23,10 +23,10 @@ struct Train {
   Bytes far_steps() const;
 };
 
-// The pattern in pieces of at most kPieceBytes in staging, which are as long on the far side as they
-// can be. Where the sides are consecutive along different axes, the transposer turns squares of
-// `tile` bytes a side, so a piece then takes whole tiles along the near side's axis too. A run goes on
-// across a gap of up to `gap` bytes. The first train has the largest pieces.
+// The pattern in pieces of at most kPieceBytes in staging, which are as long on the far side as
+// they can be. Where the sides are consecutive along different axes, the transposer turns squares
+// of `tile` bytes a side, so a piece then takes whole tiles along the near side's axis too. A run
+// goes on across a gap of up to `gap` bytes. The first train has the largest pieces.
 std::vector<Train> trains_of(const Piece& pattern, Index tile = 1, Bytes gap = 0);
 // Of all but a prefetch.
 std::vector<Train> trains_of(const Config& config, const Transfer& transfer);

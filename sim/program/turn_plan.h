@@ -42,7 +42,8 @@ struct TurnEnd {
 };
 // Without a buffer it is staging, where each piece begins with a word.
 // Pieces that share the plan lie multiples of `steps` from the address.
-TurnEnd turn_end(const Config& config, std::optional<Buffer> buffer, Address address, Bytes steps = 0);
+TurnEnd turn_end(const Config& config, std::optional<Buffer> buffer, Address address,
+                 Bytes steps = 0);
 
 // The piece goes from its far side to its near side.
 TurnPlan plan_turn(const TransposerShape& shape, const Piece& piece, const TurnEnd& source,

@@ -17,8 +17,10 @@ constexpr Index kMultipliesInADivision = 2;
 // A multiplier that only passes a value on hardly switches.
 Index multiplies_of(const StepFields& step) {
   const FrontFields& f = step.front;
-  const bool front = f.lookup != LookupCode::none || f.right != RightCode::gain || std::abs(f.gain) > 1;
-  const bool scaler = step.scaling.scale != ScaleCode::constant || std::abs(step.scaling.mantissa) > 1;
+  const bool front =
+      f.lookup != LookupCode::none || f.right != RightCode::gain || std::abs(f.gain) > 1;
+  const bool scaler =
+      step.scaling.scale != ScaleCode::constant || std::abs(step.scaling.mantissa) > 1;
   return (front ? 1 : 0) + (scaler ? 1 : 0);
 }
 
@@ -51,7 +53,8 @@ class RecordCosts final : public VectorRecords {
 
   // The queue puts a record together while the one before runs.
   void add_time(Cycles cycles, Bytes record) {
-    if (cost_.record_bytes > 0) cost_.cycles += std::max<Cycles>(assembly_cycles(record, sizes_.word()) - last_cycles_, 0);
+    if (cost_.record_bytes > 0)
+      cost_.cycles += std::max<Cycles>(assembly_cycles(record, sizes_.word()) - last_cycles_, 0);
     cost_.cycles += last_cycles_ = cycles;
     if (cost_.record_bytes == 0) cost_.first_record_bytes = record;
     cost_.record_bytes += record;

@@ -8,9 +8,9 @@ namespace packsim {
 
 struct VectorCost {
   Cycles cycles = 0;
-  Index elements = 0;    // each takes an addition or a comparison
-  Index multiplies = 0;  // and these are scaled too; a division or a root counts as two
-  Cycles conflict = 0;   // of `cycles`: the beats beyond those that ideal memory would take
+  Index elements = 0;      // each takes an addition or a comparison
+  Index multiplies = 0;    // and these are scaled too; a division or a root counts as two
+  Cycles conflict = 0;     // of `cycles`: the beats beyond those that ideal memory would take
   Bytes record_bytes = 0;  // in the program
   Bytes first_record_bytes = 0;
 };

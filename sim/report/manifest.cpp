@@ -17,13 +17,15 @@ Json manifest_entry(const ImageTensor& tensor) {
              {"scale", operand.quantization.scale},
              {"zero_point", operand.quantization.zero_point},
              {"layout", tensor.stored.blocked() ? "blocked" : "row_major"}};
-  if (tensor.stored.blocked()) entry["block"] = std::vector(tensor.stored.block.begin() + 1, tensor.stored.block.end());
+  if (tensor.stored.blocked())
+    entry["block"] = std::vector(tensor.stored.block.begin() + 1, tensor.stored.block.end());
   return entry;
 }
 
 }  // namespace
 
-void write_manifest(std::ostream& out, const Image& image, const std::function<std::string(const std::string&)>& expected) {
+void write_manifest(std::ostream& out, const Image& image,
+                    const std::function<std::string(const std::string&)>& expected) {
   Json all = heading();
   all["workload"] = image.workload().name;
   all["config"] = image.config().name;

@@ -8,6 +8,7 @@
 namespace packsim {
 
 // `expected` gives the path of an output's files, without their endings.
-void write_manifest(std::ostream& out, const Image& image, const std::function<std::string(const std::string& output)>& expected);
+void write_manifest(std::ostream& out, const Image& image,
+                    const std::function<std::string(const std::string& output)>& expected);
 
 }  // namespace packsim

@@ -156,7 +156,8 @@ void write_summary(std::ostream& out, const Result& result) {
       out << fmt::format("; the first token after {:.4g} ms", 1e3 * f.seconds(config));
   }
   if (result.rtl) {
-    out << fmt::format("\nRTL:    {}{} cycles; the model alone predicts {}", result.on_core ? "the whole core takes " : "", grouped(f.cycles),
+    out << fmt::format("\nRTL:    {}{} cycles; the model alone predicts {}",
+                       result.on_core ? "the whole core takes " : "", grouped(f.cycles),
                        grouped(f.model_cycles));
   }
   out << '\n';

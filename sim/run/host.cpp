@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "models/operand/values.h"
 #include "models/golden/golden.h"
+#include "models/operand/values.h"
 #include "sim/compiler/graph/liveness.h"
 #include "sim/compiler/lower/lowerings.h"
 #include "sim/datapath/kernels.h"
@@ -130,7 +130,8 @@ void Host::prepare(std::size_t step) {
   const OperandId id = workload_.steps[step].output;
   const Operand& output = workload_.operands[id];
   if (!plan_.stages()[step].output_stored) {
-    if ((check_ || on_output_) && !unwatched_) probed_[id] = Tensor(output.shape, output.quantization.type);
+    if ((check_ || on_output_) && !unwatched_)
+      probed_[id] = Tensor(output.shape, output.quantization.type);
   } else if (plan_.layout()[id].owner == id) {
     contents_.allocate(plan_.layout()[id].stored.base, output.bytes());
   }
@@ -168,7 +169,8 @@ Tensor Host::take_output(std::size_t stage) {
   const OperandId id = workload_.steps[stage].output;
   if (!plan_.stages()[stage].output_stored) {
     if (!unwatched_) return std::move(probed_.at(id));
-    return golden::evaluate(workload_, workload_.steps[stage], [&](OperandId input) -> const Tensor& { return *values_.at(input); });
+    return golden::evaluate(workload_, workload_.steps[stage],
+                            [&](OperandId input) -> const Tensor& { return *values_.at(input); });
   }
   const Operand& operand = workload_.operands[id];
   const Placement& placement = plan_.layout()[id];

@@ -9,7 +9,8 @@ namespace packsim {
 namespace {
 
 // Of the wanted operands, by the golden model alone.
-std::map<OperandId, std::shared_ptr<const Tensor>> golden_values(const Workload& workload, const std::set<OperandId>& wanted) {
+std::map<OperandId, std::shared_ptr<const Tensor>> golden_values(
+    const Workload& workload, const std::set<OperandId>& wanted) {
   std::vector<std::size_t> last_use(workload.operands.size());
   for (std::size_t i = 0; i < workload.steps.size(); ++i) {
     for (const OperandId id : workload.steps[i].touched()) last_use[id] = i;
@@ -20,15 +21,19 @@ std::map<OperandId, std::shared_ptr<const Tensor>> golden_values(const Workload&
     for (const OperandId id : step.operands()) {
       if (!values.contains(id)) values[id] = values_of(workload.operands[id]);
     }
-    values[step.output] = std::make_shared<const Tensor>(golden::evaluate(workload, step, [&](OperandId id) -> const Tensor& { return *values.at(id); }));
-    std::erase_if(values, [&](const auto& entry) { return last_use[entry.first] == i && !wanted.contains(entry.first); });
+    values[step.output] = std::make_shared<const Tensor>(golden::evaluate(
+        workload, step, [&](OperandId id) -> const Tensor& { return *values.at(id); }));
+    std::erase_if(values, [&](const auto& entry) {
+      return last_use[entry.first] == i && !wanted.contains(entry.first);
+    });
   }
   return values;
 }
 
 }  // namespace
 
-Image::Image(const Plan& plan) : plan_(plan), program_(encode_program(plan.config(), plan.config(), *plan.program())) {
+Image::Image(const Plan& plan)
+    : plan_(plan), program_(encode_program(plan.config(), plan.config(), *plan.program())) {
   Host host(plan, false, {});
   host.load_all();
   contents_ = std::move(host.contents());
@@ -46,7 +51,8 @@ void Image::find_inputs() {
     if (on_host && step.is<UnpadTokens>()) continue;
     for (const OperandId id : on_host ? std::vector{step.output} : step.inputs) {
       const Operand& operand = workload.operands[id];
-      if ((on_host || !operand.computed()) && listed.insert(id).second) inputs_.push_back({operand.name, &operand, plan_.layout()[id].stored});
+      if ((on_host || !operand.computed()) && listed.insert(id).second)
+        inputs_.push_back({operand.name, &operand, plan_.layout()[id].stored});
     }
   }
 }
@@ -59,7 +65,8 @@ void Image::find_outputs() {
     if (!output.layer) continue;
     const std::size_t last = workload.layers[*output.layer].end_step - 1;
     const Step& step = workload.steps[last];
-    const OperandId id = ids.emplace_back(plan_.stages()[last].on_host && step.is<UnpadTokens>() ? step.inputs[0] : step.output);
+    const OperandId id = ids.emplace_back(
+        plan_.stages()[last].on_host && step.is<UnpadTokens>() ? step.inputs[0] : step.output);
     outputs_.push_back({output.name, &workload.operands[id], plan_.layout()[id].stored});
   }
   const auto values = golden_values(workload, {ids.begin(), ids.end()});
@@ -79,7 +86,8 @@ void Image::write_memory(std::ostream& out) {
     written = address + count;
   };
   for (const Range& tensor : contents_.allocations()) {
-    if (tensor.count > 0) write(tensor.first, contents_.find(tensor.first, tensor.count), tensor.count);
+    if (tensor.count > 0)
+      write(tensor.first, contents_.find(tensor.first, tensor.count), tensor.count);
   }
   write(program_address(), program_.data(), std::ssize(program_));
 }

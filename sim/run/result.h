@@ -101,7 +101,7 @@ struct Result {
   Config config;
   bool checked = false;
   bool rtl = false;
-  bool on_core = false;  // the RTL was the whole core
+  bool on_core = false;                       // the RTL was the whole core
   std::optional<Mismatch> mismatch;           // the first
   std::optional<WrongCommand> wrong_command;  // likewise, in a checked run with RTL
   Figures total;

@@ -96,7 +96,11 @@ Result run(const Plan& plan, Program& program, const RunOptions& options, const 
     };
     model = simulate(config, *plan.program(), {.jitter = options.jitter});
   }
-  Result result = result_of(plan, on_core ? simulate_on_core(plan, options, host ? &*host : nullptr, model) : simulate(config, program, machine), model, sample);
+  Result result =
+      result_of(plan,
+                on_core ? simulate_on_core(plan, options, host ? &*host : nullptr, model)
+                        : simulate(config, program, machine),
+                model, sample);
   result.on_core = on_core;
   if (on_core && host) note_tensors_on_chip(plan, check, result);
   result.checked = check;

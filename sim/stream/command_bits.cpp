@@ -20,7 +20,9 @@ void FieldPacker::append(const char* name, Index value, int width) {
                       name, value, width));
     }
   } else if (value >= Index{1} << width || value < -(Index{1} << (width - 1))) {
-    throw InputError(fmt::format("a command's {} is {}, which the RTL's {} bits cannot hold; make the layer smaller", name, value, width));
+    throw InputError(fmt::format(
+        "a command's {} is {}, which the RTL's {} bits cannot hold; make the layer smaller", name,
+        value, width));
   }
   bits_.append(value, width);
 }

@@ -1,9 +1,9 @@
 // From the structs that scripts/command_fields.cmake writes, to the bits of a command.
 #pragma once
 
-#include "sim/stream/bits.h"
-#include "sim/program/rtl_sizes.h"
 #include "commands/fields.h"
+#include "sim/program/rtl_sizes.h"
+#include "sim/stream/bits.h"
 
 namespace packsim {
 

@@ -62,14 +62,18 @@ void check_has_core(const Config& config) {
     throw InputError(fmt::format("{} has {}, but pack_core {}", config.name, has, instead));
   };
   if (config.engine.matrix()) refuse("a matrix engine", "has a pack engine; set engine.kind=pack");
-  if (config.engines > 1) refuse(fmt::format("{} engines", config.engines), "has one; set engines=1");
-  if (config.shared_buffer.present()) refuse("a shared buffer", "has none; set shared_buffer.kib=0");
+  if (config.engines > 1)
+    refuse(fmt::format("{} engines", config.engines), "has one; set engines=1");
+  if (config.shared_buffer.present())
+    refuse("a shared buffer", "has none; set shared_buffer.kib=0");
   if (!config.has_macros()) refuse("ideal SRAM", "is made of macros; set buffers.sram=macros");
   for (const Buffer buffer : kBuffers) {
     const char* name = kBufferNames[static_cast<int>(buffer)];
-    if (const Bytes most = config.macros(buffer).longest_stretch(); most < kLeastVectorBeat[buffer]) {
-      refuse(fmt::format("{} macros that give {} consecutive bytes", name, most),
-             fmt::format("reads {} at once; raise buffers.{}_macros", kLeastVectorBeat[buffer], name));
+    if (const Bytes most = config.macros(buffer).longest_stretch();
+        most < kLeastVectorBeat[buffer]) {
+      refuse(
+          fmt::format("{} macros that give {} consecutive bytes", name, most),
+          fmt::format("reads {} at once; raise buffers.{}_macros", kLeastVectorBeat[buffer], name));
     }
   }
 }

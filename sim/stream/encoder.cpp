@@ -11,14 +11,15 @@ namespace {
 
 using QueueCounts = decltype(HeaderFields::after);
 
-// Gives each command the counts that it waits for. A header has 16 bits for each, and the core takes
-// a count for met if its queue is less than 2^15 ahead. So each command also waits for all that lie
-// far back in the program, and have long finished in any case.
+// Gives each command the counts that it waits for. A header has 16 bits for each, and the core
+// takes a count for met if its queue is less than 2^15 ahead. So each command also waits for all
+// that lie far back in the program, and have long finished in any case.
 class Tokens {
  public:
   QueueCounts of_next(const Command& command) {
     if (commands_++ % kEpoch == 0) long_ago_ = std::exchange(at_epoch_, counts_);
-    if (std::exchange(open_stage_, command.open_stages.first) != command.open_stages.first) of_earlier_stages_ = counts_;
+    if (std::exchange(open_stage_, command.open_stages.first) != command.open_stages.first)
+      of_earlier_stages_ = counts_;
 
     QueueCounts after = long_ago_;
     if (command.barrier && !std::holds_alternative<Transfer>(command.action))
@@ -42,7 +43,8 @@ class Tokens {
 
 class LaneRecords final : public VectorRecords {
  public:
-  LaneRecords(const Config& core, const RtlAddresses& addresses, PortSet ports, std::vector<Record>& records)
+  LaneRecords(const Config& core, const RtlAddresses& addresses, PortSet ports,
+              std::vector<Record>& records)
       : VectorRecords(vector_shape(core), addresses), ports_(ports), records_(records) {}
 
   void take(const RowsFields& rows) override { keep(Opcode::rows, rows); }
@@ -66,14 +68,18 @@ std::vector<Record> records_of(const Config& config, const Config& core, const A
   const Queue queue = queue_of(action);
   std::vector<Record> records;
   if (const auto* transfer = std::get_if<Transfer>(&action)) {
-    const Opcode opcode = queue == Queue::store ? Opcode::store : static_cast<Opcode>(static_cast<int>(Opcode::load_input) + static_cast<int>(queue));
+    const Opcode opcode =
+        queue == Queue::store
+            ? Opcode::store
+            : static_cast<Opcode>(static_cast<int>(Opcode::load_input) + static_cast<int>(queue));
     for (const Train& train : trains_of(config, *transfer))
       records.push_back({{.opcode = opcode}, train_command(config, addresses, *transfer, train)});
   } else if (queue == Queue::compute) {
     for (const ProductFields& product : product_commands(config, addresses, products_of(action)))
       records.push_back({{.opcode = Opcode::product}, product});
   } else if (const Requantise* plain = plain_requantisation(action)) {
-    records.push_back({{.opcode = Opcode::requantise}, requantise_command(config, addresses, *plain)});
+    records.push_back(
+        {{.opcode = Opcode::requantise}, requantise_command(config, addresses, *plain)});
   } else {
     LaneRecords(core, addresses, ports_of(config, action), records).add(action);
   }

@@ -47,7 +47,8 @@ PieceFields piece_command(const Config& config, const RtlAddresses& addresses, c
     throw std::logic_error("the transposer reads no buffer but the accumulators");
   const Piece& piece = turn.piece;
   const TurnPlan plan =
-      plan_turn(transposer_shape(config), piece, turn_end(config, turn.source, piece.far, turn.train.far_steps()),
+      plan_turn(transposer_shape(config), piece,
+                turn_end(config, turn.source, piece.far, turn.train.far_steps()),
                 turn_end(config, turn.target, piece.near, turn.train.reversed().far_steps()));
   PieceFields command{.fill = fields_of(plan.fill), .drain = fields_of(plan.drain)};
   command.fill.ports = turn.source_ports(config);

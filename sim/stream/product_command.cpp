@@ -206,7 +206,7 @@ ProductFields product_fields(const Config& config, const RtlAddresses& addresses
 }
 
 std::vector<ProductFields> product_commands(const Config& config, const RtlAddresses& addresses,
-                                   std::span<const Product> products) {
+                                            std::span<const Product> products) {
   const PortSet ports = ports_of(config, Bundle{{products.begin(), products.end()}});
   std::vector<ProductFields> commands;
   for (const Product& product : products) {

@@ -11,6 +11,6 @@ ProductFields product_fields(const Config& config, const RtlAddresses& addresses
                              const Product& product);
 // One for each product.
 std::vector<ProductFields> product_commands(const Config& config, const RtlAddresses& addresses,
-                                   std::span<const Product> products);
+                                            std::span<const Product> products);
 
 }  // namespace packsim

@@ -17,7 +17,8 @@ namespace {
 // Takes fields from the bits below `top`, the most significant first. Bits beyond the bytes are 0.
 class FieldReader {
  public:
-  FieldReader(std::span<const Byte> bytes, Index top, int index_bits) : bytes_(bytes), top_(top), index_bits_(index_bits) {}
+  FieldReader(std::span<const Byte> bytes, Index top, int index_bits)
+      : bytes_(bytes), top_(top), index_bits_(index_bits) {}
 
   template <class Value>
   void operator()(const char* /*name*/, Value& value, int width) {
@@ -52,7 +53,8 @@ class FieldPrinter {
  public:
   template <class Value>
   void operator()(const char* name, Value value, int /*width*/) {
-    if (value != Value{}) text.insert(0, fmt::format(" {}{}={}", path_, name, static_cast<Index>(value)));
+    if (value != Value{})
+      text.insert(0, fmt::format(" {}{}={}", path_, name, static_cast<Index>(value)));
   }
   template <class Fields>
   void nested(const char* name, const Fields& fields) {
@@ -74,16 +76,20 @@ Byte parity_of(std::span<const Byte> bytes) {
 }  // namespace
 
 RecordCodec::RecordCodec(const Config& core)
-    : core_(core), sizes_(rtl_sizes(core)), word_(RecordSizes(core).word()), check_(static_cast<Byte>(core_signature(core))) {}
+    : core_(core),
+      sizes_(rtl_sizes(core)),
+      word_(RecordSizes(core).word()),
+      check_(static_cast<Byte>(core_signature(core))) {}
 
 Bytes RecordCodec::bytes_of(const Record& record) const {
   const RecordSizes sizes(core_, sizes_);
-  return std::visit(Overloaded{[&](const TrainFields&) { return sizes.train(); },
-                               [&](const ProductFields&) { return sizes.product(); },
-                               [&](const RequantiseFields&) { return sizes.requantise(); },
-                               [&](const SweepFields& sweep) { return sizes.sweep(sweep.last_step + 1); },
-                               [&](const RowsFields&) { return sizes.rows(); }},
-                    record.body);
+  return std::visit(
+      Overloaded{[&](const TrainFields&) { return sizes.train(); },
+                 [&](const ProductFields&) { return sizes.product(); },
+                 [&](const RequantiseFields&) { return sizes.requantise(); },
+                 [&](const SweepFields& sweep) { return sizes.sweep(sweep.last_step + 1); },
+                 [&](const RowsFields&) { return sizes.rows(); }},
+      record.body);
 }
 
 void RecordCodec::append(Record record, std::vector<Byte>& stream) const {
@@ -100,7 +106,8 @@ void RecordCodec::append(Record record, std::vector<Byte>& stream) const {
   stream.resize(stream.size() + size);
   const std::span<Byte> bytes = std::span(stream).last(size);
   const Bits& bits = packer.bits();
-  for (Index i = 0; i < std::min(bits.size(), 8 * size); ++i) bytes[i / 8] |= (bits[i] ? 1 : 0) << i % 8;
+  for (Index i = 0; i < std::min(bits.size(), 8 * size); ++i)
+    bytes[i / 8] |= (bits[i] ? 1 : 0) << i % 8;
   bytes[kCheckByte] = parity_of(bytes) ^ check_;
 }
 
@@ -109,7 +116,8 @@ Record RecordCodec::decode_first(std::span<const Byte> rest) const {
   Record record{read_fields<HeaderFields>(rest, 0, index_bits)};
   const HeaderFields& header = record.header;
   if (header.version != VersionCode::current)
-    throw InputError(fmt::format("is of version {}, and only 1 is known", static_cast<int>(header.version)));
+    throw InputError(
+        fmt::format("is of version {}, and only 1 is known", static_cast<int>(header.version)));
   if (header.opcode < Opcode::load_input || header.opcode > Opcode::store)
     throw InputError(fmt::format("has the unknown opcode {}", static_cast<int>(header.opcode)));
   if (header.words * word_ > std::ssize(rest)) throw InputError("is cut short");
@@ -125,7 +133,8 @@ Record RecordCodec::decode_first(std::span<const Byte> rest) const {
     case Opcode::rows: read_body(RowsFields{}); break;
     default: read_body(TrainFields{});
   }
-  if (bytes_of(record) != std::ssize(bytes)) throw InputError("has a length that does not suit its opcode");
+  if (bytes_of(record) != std::ssize(bytes))
+    throw InputError("has a length that does not suit its opcode");
   if (parity_of(bytes) != check_) throw InputError("is damaged, or is for another core");
   return record;
 }
@@ -139,7 +148,8 @@ std::vector<Record> RecordCodec::decode(std::span<const Byte> stream) const {
       throw InputError(fmt::format("the record at byte {} of the program {}", at, error.what()));
     }
   }
-  if (!records.empty() && !records.back().header.last) throw InputError("the program ends within a command");
+  if (!records.empty() && !records.back().header.last)
+    throw InputError("the program ends within a command");
   return records;
 }
 

@@ -24,8 +24,8 @@ class RecordCodec {
   // Sets the header's version, words and check. Throws an InputError for a value that its field
   // cannot hold.
   void append(Record record, std::vector<Byte>& stream) const;
-  // An `index_t` comes back with its sign, and any other field as its bits. Throws an InputError, with the offset, wherever the core's
-  // dispatcher would stop.
+  // An `index_t` comes back with its sign, and any other field as its bits. Throws an InputError,
+  // with the offset, wherever the core's dispatcher would stop.
   std::vector<Record> decode(std::span<const Byte> stream) const;
 
  private:

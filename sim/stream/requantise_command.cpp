@@ -8,7 +8,7 @@
 namespace packsim {
 
 RequantiseFields requantise_command(const Config& config, const RtlAddresses& addresses,
-                        const Requantise& action) {
+                                    const Requantise& action) {
   const RequantiserShape shape = requantiser_shape(config);
   const RequantiserPlan plan = plan_requantiser(config, shape, action);
   // Plain sums are scaled by 1.
@@ -25,31 +25,30 @@ RequantiseFields requantise_command(const Config& config, const RtlAddresses& ad
                         .result_jump = rows * result_pitch};
   };
 
-  return {
-      .ports = ports_of(config, action),
-      .has_biases = action.bias.has_value(),
-      .has_factors = action.multipliers.has_value(),
-      .has_planes = action.planes,
-      .beat_cycles = shape.beat_cycles,
-      .rows = action.rows,
-      .columns = action.columns,
-      .narrow_columns = plan.narrow_columns,
-      .sums = in_rtl(action.sums),
-      .high_sums = in_rtl(action.sums + (action.planes ? action.rows * sum_pitch : 0)),
-      .biases = in_rtl(action.bias.value_or(0)),
-      .factors = in_rtl(action.multipliers.value_or(0)),
-      .results = in_rtl(action.results),
-      .sum_pitch = sum_pitch,
-      .result_pitch = result_pitch,
-      .wide = strips(plan.wide_columns, 1),
-      .narrow = strips(shape.run, plan.narrow_rows),
-      .factor = {.mantissa = factor.mantissa, .shift = factor.shift},
-      .finish = {.size = std::countr_zero(static_cast<unsigned>(size_of(finish.type))),
-                 .zero_point = finish.zero_point,
-                 .low = finish.low,
-                 .high = finish.high,
-                 .low_lsbs = finish.low - finish.zero_point,
-                 .high_lsbs = finish.high - finish.zero_point}};
+  return {.ports = ports_of(config, action),
+          .has_biases = action.bias.has_value(),
+          .has_factors = action.multipliers.has_value(),
+          .has_planes = action.planes,
+          .beat_cycles = shape.beat_cycles,
+          .rows = action.rows,
+          .columns = action.columns,
+          .narrow_columns = plan.narrow_columns,
+          .sums = in_rtl(action.sums),
+          .high_sums = in_rtl(action.sums + (action.planes ? action.rows * sum_pitch : 0)),
+          .biases = in_rtl(action.bias.value_or(0)),
+          .factors = in_rtl(action.multipliers.value_or(0)),
+          .results = in_rtl(action.results),
+          .sum_pitch = sum_pitch,
+          .result_pitch = result_pitch,
+          .wide = strips(plan.wide_columns, 1),
+          .narrow = strips(shape.run, plan.narrow_rows),
+          .factor = {.mantissa = factor.mantissa, .shift = factor.shift},
+          .finish = {.size = std::countr_zero(static_cast<unsigned>(size_of(finish.type))),
+                     .zero_point = finish.zero_point,
+                     .low = finish.low,
+                     .high = finish.high,
+                     .low_lsbs = finish.low - finish.zero_point,
+                     .high_lsbs = finish.high - finish.zero_point}};
 }
 
 }  // namespace packsim

@@ -8,6 +8,6 @@ namespace packsim {
 
 // For an action without GELU or a table.
 RequantiseFields requantise_command(const Config& config, const RtlAddresses& addresses,
-                        const Requantise& action);
+                                    const Requantise& action);
 
 }  // namespace packsim

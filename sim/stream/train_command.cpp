@@ -15,7 +15,10 @@ class Jumps {
     if (count == 1) return 0;
     const Bytes jump = stride - std::exchange(moved_, moved_ + (count - 1) * stride);
     if (std::abs(jump) <= INT32_MAX) return jump;
-    throw InputError(fmt::format("a transfer steps {} bytes through memory, and the core's steps are below 2 GiB; make the tensor smaller", jump));
+    throw InputError(
+        fmt::format("a transfer steps {} bytes through memory, and the core's steps are below 2 "
+                    "GiB; make the tensor smaller",
+                    jump));
   }
 
  private:
@@ -35,9 +38,11 @@ FarRunsFields runs_of(const Piece& piece) {
 
 }  // namespace
 
-TrainFields train_command(const Config& config, const RtlAddresses& addresses, const Transfer& transfer, const Train& train) {
+TrainFields train_command(const Config& config, const RtlAddresses& addresses,
+                          const Transfer& transfer, const Train& train) {
   const Turn turn(transfer, train, 0, nullptr);
-  TrainFields fields{.room = turn.staging_room(config), .piece = piece_command(config, addresses, turn, 0)};
+  TrainFields fields{.room = turn.staging_room(config),
+                     .piece = piece_command(config, addresses, turn, 0)};
   if (transfer.route == Transfer::Route::forward) {
     fields.start = fields.piece.drain.address;
   } else {
@@ -49,7 +54,8 @@ TrainFields train_command(const Config& config, const RtlAddresses& addresses, c
   Jumps near;
   for (int i = 0; i < Train::kLoops; ++i) {
     const Piece::Axis& loop = train.loops[i];
-    fields.loop[i] = {loop.count - 1, far.next(loop.count, loop.far_stride), near.next(loop.count, loop.near_stride)};
+    fields.loop[i] = {loop.count - 1, far.next(loop.count, loop.far_stride),
+                      near.next(loop.count, loop.near_stride)};
   }
   return fields;
 }

@@ -7,6 +7,7 @@
 
 namespace packsim {
 
-TrainFields train_command(const Config& config, const RtlAddresses& addresses, const Transfer& transfer, const Train& train);
+TrainFields train_command(const Config& config, const RtlAddresses& addresses,
+                          const Transfer& transfer, const Train& train);
 
 }  // namespace packsim

@@ -201,11 +201,12 @@ std::string with_most_rows(const BankFiller& filler, const Fits& fits) {
 }  // namespace
 
 void DirectedTest::set(const std::string& word, const std::string& value) {
-  for (std::size_t at = 0; (at = layers.find(word)) != std::string::npos;) layers.replace(at, word.size(), value);
+  for (std::size_t at = 0; (at = layers.find(word)) != std::string::npos;)
+    layers.replace(at, word.size(), value);
 }
 
-std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed,
-                                         const Fits& fits, bool on_core) {
+std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed, const Fits& fits,
+                                         bool on_core) {
   std::vector<DirectedTest> all = corner_tests(config);
   add_window_tests(all);
   add_power_of_two_tests(all);

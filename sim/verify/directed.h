@@ -25,7 +25,7 @@ struct DirectedTest {
 using Fits = std::function<bool(const std::string& layers, Buffer buffer)>;
 
 // The tests of this seed, sized for this engine. The whole core has more, but not the pairs.
-std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed,
-                                         const Fits& fits, bool on_core = false);
+std::vector<DirectedTest> directed_tests(const Config& config, std::uint64_t seed, const Fits& fits,
+                                         bool on_core = false);
 
 }  // namespace packsim

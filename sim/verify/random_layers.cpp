@@ -51,7 +51,8 @@ std::string LayerGenerator::network() {
 std::string LayerGenerator::layer(const LayerKind& kind) {
   while (true) {
     Network network{.shape = input_shape()};
-    if (const std::optional<Node> drawn = draw_layer(kind, network); drawn && append(network, *drawn))
+    if (const std::optional<Node> drawn = draw_layer(kind, network);
+        drawn && append(network, *drawn))
       return to_inline_yaml(network.layers[0]);
   }
 }

@@ -57,7 +57,8 @@ Regression::Regression(Session& session, std::vector<Config> configs, Regression
 }
 
 RtlBench Regression::bench_of(std::size_t config, RtlProbes probes) const {
-  return {.library = session_.build_rtl(configs_[config], options_.rtl_folder, probes, options_.core ? RtlScope::core : RtlScope::units),
+  return {.library = session_.build_rtl(configs_[config], options_.rtl_folder, probes,
+                                        options_.core ? RtlScope::core : RtlScope::units),
           .core = options_.core ? std::make_shared<const Config>(configs_[config]) : nullptr};
 }
 
@@ -68,7 +69,8 @@ void Regression::run_config(std::size_t config) {
                              static_cast<double>(options_.seeds.count * configs_.size()));
   };
   progress("building the RTL");
-  benches_.push_back(bench_of(config, options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
+  benches_.push_back(
+      bench_of(config, options_.code_coverage ? RtlProbes::coverage : RtlProbes::none));
   // A library that does not load is the host's failure, and no seed's.
   const RtlModel loads(benches_.back());
   const TemporaryFolder scratch;

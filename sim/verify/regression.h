@@ -10,7 +10,7 @@ struct RegressionOptions {
   std::filesystem::path rtl_folder;  // empty for the shipped RTL
   Range seeds;
   int jobs = 1;
-  bool core = false;  // the whole of it, and not its units
+  bool core = false;           // the whole of it, and not its units
   bool code_coverage = false;  // line and toggle, beside the plan's
   bool stop_at_failure = false;
   std::optional<Node> workload;  // in the place of each seed's own

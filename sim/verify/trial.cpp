@@ -82,8 +82,8 @@ std::string objection(Session& session, const std::string& layers, const Config&
 }
 
 // With those of the seed's directed tests that compile.
-Trial directed_trial(Session& session, const Config& base, const Config& config,
-                     std::uint64_t seed, bool on_core) {
+Trial directed_trial(Session& session, const Config& base, const Config& config, std::uint64_t seed,
+                     bool on_core) {
   Trial trial{seed, config, document_of("", seed), {}, on_core};
   const auto fits = [&](const std::string& layers, Buffer buffer) {
     Config others_whole = config;
@@ -116,7 +116,8 @@ Trial draw_trial(Session& session, const Config& base, std::uint64_t seed, bool 
   Index networks = 0;
   const auto add_if_short = [&](const std::string& layers) {
     Node network = document_of(layers, seed);
-    if (cycles_of(session, network, trial.config).value_or(INT64_MAX) > kLongestNetwork) return false;
+    if (cycles_of(session, network, trial.config).value_or(INT64_MAX) > kLongestNetwork)
+      return false;
     rename(network, fmt::format("n{}", networks++));
     append_layers(trial.workload, network);
     return true;

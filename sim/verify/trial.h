@@ -26,8 +26,8 @@ struct Trial {
   bool stalls() const { return seed % 2 == 1; }
 };
 
-// With `base`'s RTL, and buffers no larger. On the whole core, any kSeedsInARound seeds in a row also
-// have a layer of every kind.
+// With `base`'s RTL, and buffers no larger. On the whole core, any kSeedsInARound seeds in a row
+// also have a layer of every kind.
 Trial draw_trial(Session& session, const Config& base, std::uint64_t seed, bool on_core = false);
 // Those that the RTL does. Throws an InputError if the workload is not valid.
 Index rtl_commands(Session& session, const Trial& trial);

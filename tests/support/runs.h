@@ -32,7 +32,9 @@ inline Plan compile(const Workload& workload, const Config& config) {
 Result checked(const Workload& workload, const Config& config, RunOptions options = {});
 Result timed(const Workload& workload, const Config& config);
 // What was read from DRAM besides the program.
-inline Bytes tensor_reads(const Counters& counters) { return counters.dram.read_bytes - counters.dram.command_bytes; }
+inline Bytes tensor_reads(const Counters& counters) {
+  return counters.dram.read_bytes - counters.dram.command_bytes;
+}
 // What holds of every report.
 void expect_consistent(const Result& result);
 

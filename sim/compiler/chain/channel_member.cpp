@@ -3,7 +3,6 @@
 // place.
 #include <algorithm>
 
-#include "sim/arch/sram.h"
 #include "sim/compiler/chain/members.h"
 #include "sim/compiler/emit/arithmetic.h"
 #include "sim/program/vector_cost.h"
@@ -97,7 +96,7 @@ std::vector<ChannelPiece> pieces_of(const Config& config, const ChannelWork& wor
   for (const ChannelSource& source : work.sources) {
     const bool in_rows = source.view.stride[3] == 1 && !source.view.blocked();
     const Index widest = in_rows || !config.has_macros()
-                             ? kNormTableColumns
+                             ? channels.count
                              : std::max<Index>(2 * config.macros(Buffer::accumulator).word, 8);
     for (Range rest = source.channels.within(channels); rest.count > 0;) {
       pieces.push_back({&source, {rest.first, std::min(rest.count, widest)}});

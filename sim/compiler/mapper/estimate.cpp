@@ -121,7 +121,8 @@ double Estimator::time_of(const Patch& patch) const {
   double time = 0;
   if (shape_.pool) {
     for (const Kind& kind : kinds_)
-      time += kind.count * to_real(least_pool_time(config_, patch.positions() * kind.taps, kind.channels));
+      time += kind.count *
+              to_real(least_pool_time(config_, patch.positions() * kind.taps, kind.channels));
     return time;
   }
 

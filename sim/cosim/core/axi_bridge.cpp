@@ -27,7 +27,8 @@ AxiBridge::AddressPorts::AddressPorts(RtlModel& model, const std::string& channe
       size(model.port(channel + "size")),
       burst(model.port(channel + "burst")) {}
 
-AxiBridge::AxiBridge(RtlModel& model, const Config& config, const CoreMemory& memory, Failure& failure)
+AxiBridge::AxiBridge(RtlModel& model, const Config& config, const CoreMemory& memory,
+                     Failure& failure)
     : dram("bridge", failure),
       model_(model),
       memory_(memory),
@@ -53,14 +54,16 @@ AxiBridge::AxiBridge(RtlModel& model, const Config& config, const CoreMemory& me
       answer_response_(model.port("m_axi_bresp")) {}
 
 void AxiBridge::drive() {
-  for (const Port* ready : {&read_address_.ready, &write_address_.ready, &write_ready_}) ready->set(!model_.stalls());
+  for (const Port* ready : {&read_address_.ready, &write_address_.ready, &write_ready_})
+    ready->set(!model_.stalls());
   drive_read();
   drive_answer();
 }
 
 void AxiBridge::sample() {
   if (read_address_.valid.bit() && read_address_.ready.bit()) take_read();
-  if (write_address_.valid.bit() && write_address_.ready.bit()) take_address(write_address_, writes_);
+  if (write_address_.valid.bit() && write_address_.ready.bit())
+    take_address(write_address_, writes_);
   if (write_valid_.bit() && write_ready_.bit()) take_write_beat();
   match_write_beats();
   dram.send();
@@ -84,8 +87,12 @@ AxiBridge::Request& AxiBridge::take_address(const AddressPorts& ports, std::list
   request.id = ports.id.value();
   request.address = ports.address.value() - memory_.base;
   request.beats = ports.length.value() + 1;
-  expect_of_axi(ports.burst.value() == kIncrementing && Index{1} << ports.size.value() == shape_.bytes, "its bursts increment by whole beats");
-  expect_of_axi(ports.address.value() % (4 * kKiB) / shape_.bytes + request.beats <= 4 * kKiB / shape_.bytes, "no burst may cross 4 KiB");
+  expect_of_axi(
+      ports.burst.value() == kIncrementing && Index{1} << ports.size.value() == shape_.bytes,
+      "its bursts increment by whole beats");
+  expect_of_axi(
+      ports.address.value() % (4 * kKiB) / shape_.bytes + request.beats <= 4 * kKiB / shape_.bytes,
+      "no burst may cross 4 KiB");
   return request;
 }
 
@@ -100,20 +107,24 @@ Byte* AxiBridge::find(Request& request) {
   Byte* bytes = memory_.tensors->find(request.address, std::ssize(request.bytes));
   if (bytes != nullptr) return bytes;
   request.failed = true;
-  if (stray_burst_.empty()) stray_burst_ = fmt::format("{} bytes at {:#x} lie in no tensor", request.bytes.size(), request.address);
+  if (stray_burst_.empty())
+    stray_burst_ =
+        fmt::format("{} bytes at {:#x} lie in no tensor", request.bytes.size(), request.address);
   return nullptr;
 }
 
 void AxiBridge::take_read() {
   Request& read = take_address(read_address_, reads_);
-  const Bytes count = (read.beats - 1) * shape_.bytes + read_user_.value() + 1 - (read.address & (shape_.bytes - 1));
+  const Bytes count = (read.beats - 1) * shape_.bytes + read_user_.value() + 1 -
+                      (read.address & (shape_.bytes - 1));
   expect_of_axi(count > 0 && read.address >= 0, "a read wants some bytes of the image");
   read.bytes.resize(count);
 
   const Address offset = read.address - memory_.program_address;
   const bool fetches = offset >= 0 && offset + count <= std::ssize(memory_.program);
   read.failed = fails(fetches ? CoreMemory::Kind::fetch : CoreMemory::Kind::read);
-  if (const Byte* bytes = fetches ? &memory_.program[offset] : find(read)) std::copy_n(bytes, count, read.bytes.begin());
+  if (const Byte* bytes = fetches ? &memory_.program[offset] : find(read))
+    std::copy_n(bytes, count, read.bytes.begin());
   dram.request(false, read.address, read.bytes, read);
 }
 
@@ -126,18 +137,23 @@ void AxiBridge::take_write_beat() {
 
 void AxiBridge::match_write_beats() {
   for (; !write_beats_.empty(); write_beats_.pop_front()) {
-    const auto open = std::ranges::find_if(writes_, [](const Request& write) { return write.beats_passed < write.beats; });
+    const auto open = std::ranges::find_if(
+        writes_, [](const Request& write) { return write.beats_passed < write.beats; });
     if (open == writes_.end()) return;
     const WriteBeat& beat = write_beats_.front();
     const Address first = (open->address & -shape_.bytes) + open->beats_passed++ * shape_.bytes;
     for (Bytes i = 0; i < shape_.bytes; ++i) {
-      expect_of_axi(beat.strobes[i] ? first + i == open->address + std::ssize(open->bytes) : beat.data[i] == 0,
+      expect_of_axi(beat.strobes[i] ? first + i == open->address + std::ssize(open->bytes)
+                                    : beat.data[i] == 0,
                     "a write's strobes run on from its address, and its other bytes are 0");
       if (beat.strobes[i]) open->bytes.push_back(beat.data[i]);
     }
-    expect_of_axi(beat.last == (open->beats_passed == open->beats), "WLAST marks a burst's last beat");
+    expect_of_axi(beat.last == (open->beats_passed == open->beats),
+                  "WLAST marks a burst's last beat");
     if (!beat.last) continue;
-    expect_of_axi(open->address >= 0 && shape_.beats(open->address, std::ssize(open->bytes)) == open->beats && !open->bytes.empty(),
+    expect_of_axi(open->address >= 0 &&
+                      shape_.beats(open->address, std::ssize(open->bytes)) == open->beats &&
+                      !open->bytes.empty(),
                   "each beat of a write has some bytes of the image");
     open->failed = fails(CoreMemory::Kind::write);
     dram.request(true, open->address, open->bytes, *open);
@@ -151,7 +167,8 @@ void AxiBridge::schedule(Request& request, Picoseconds done, bool write) {
     scheduled_reads_.push_back(&request);
   }
   // Mostly a little, and now and then long enough for all IDs to be in use.
-  if (model_.bench().stalls) request.due += static_cast<Cycles>(model_.roll() % (model_.roll() % 64 == 0 ? 600 : 24));
+  if (model_.bench().stalls)
+    request.due += static_cast<Cycles>(model_.roll() % (model_.roll() % 64 == 0 ? 600 : 24));
 }
 
 // Bursts of one ID keep their order.
@@ -160,7 +177,8 @@ AxiBridge::Request* AxiBridge::choose_read() {
   const std::size_t first = model_.bench().stalls && count > 0 ? model_.roll() % count : 0;
   for (std::size_t i = 0; i < count; ++i) {
     Request* read = scheduled_reads_[(first + i) % count];
-    if (read->due <= clock_.now() && &*std::ranges::find(reads_, read->id, &Request::id) == read) return read;
+    if (read->due <= clock_.now() && &*std::ranges::find(reads_, read->id, &Request::id) == read)
+      return read;
   }
   return nullptr;
 }
@@ -168,13 +186,16 @@ AxiBridge::Request* AxiBridge::choose_read() {
 void AxiBridge::drive_read() {
   reading_ = model_.stalls() ? nullptr : choose_read();
   read_valid_.set(reading_ != nullptr);
-  for (const Port* port : {&read_id_, &read_data_, &read_response_, &read_last_}) model_.disturb(*port);
+  for (const Port* port : {&read_id_, &read_data_, &read_response_, &read_last_})
+    model_.disturb(*port);
   if (reading_ == nullptr) return;
 
   const Request& read = *reading_;
   const Address first = read.beats_passed * shape_.bytes - read.address % shape_.bytes;
   const Range wanted = Range{first, shape_.bytes}.within({0, std::ssize(read.bytes)});
-  if (!read.failed) std::copy_n(&read.bytes[wanted.first], wanted.count, read_data_.bytes() + (wanted.first - first));
+  if (!read.failed)
+    std::copy_n(&read.bytes[wanted.first], wanted.count,
+                read_data_.bytes() + (wanted.first - first));
   read_id_.set_value(read.id);
   read_response_.set_value(read.failed ? kSlaveError : kOkay);
   read_last_.set(read.beats_passed + 1 == read.beats);

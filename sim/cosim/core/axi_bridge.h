@@ -1,6 +1,6 @@
 // The memory behind pack_core's AXI port. Its bytes are a DramContents, and its time is that of the
-// SystemC DRAM, whose socket it must be bound to. It throws a CheckError if the core breaks a rule of
-// AXI4.
+// SystemC DRAM, whose socket it must be bound to. It throws a CheckError if the core breaks a rule
+// of AXI4.
 //
 // If the bench stalls, every channel waits at random, bursts come late and out of order, and their
 // beats interleave. A read takes its bytes as it is asked for, and a write gives its own as it is
@@ -54,7 +54,9 @@ class AxiBridge {
     bool failed = false;
     Cycles due = INT64_MAX;  // of its first beat, or of its answer
 
-    void served(Picoseconds done, bool write, const DramService& /*service*/) override { bridge->schedule(*this, done, write); }
+    void served(Picoseconds done, bool write, const DramService& /*service*/) override {
+      bridge->schedule(*this, done, write);
+    }
   };
   struct WriteBeat {
     std::vector<Byte> data;

@@ -42,7 +42,8 @@ void CoreAttempt::watch_trace() {
   const auto stage = static_cast<std::size_t>(trace_stage_.value());
   const Index cause = trace_cause_.value();
   if (stage >= stages_.size() || cause >= std::ssize(kCauseNames))
-    throw CheckError(fmt::format("the core's trace shows cause {} in stage {}, and there is no such", cause, stage));
+    throw CheckError(fmt::format(
+        "the core's trace shows cause {} in stage {}, and there is no such", cause, stage));
   ++stages_[stage].cycles[cause];
 }
 

@@ -7,7 +7,10 @@
 namespace packsim {
 
 CorePins::CorePins(const RtlBench& bench)
-    : model_(bench), clock_(model_.port("clk_i")), reset_(model_.port("rst_ni")), interrupt_(model_.port("interrupt_o")) {
+    : model_(bench),
+      clock_(model_.port("clk_i")),
+      reset_(model_.port("rst_ni")),
+      interrupt_(model_.port("interrupt_o")) {
   reset();
   model_.begin_coverage();
 }
@@ -31,7 +34,8 @@ void CorePins::tick() {
 
 void CorePins::reset() {
   drive = sample = nullptr;
-  for (const char* name : {"s_axil_awvalid", "s_axil_wvalid", "s_axil_bready", "s_axil_arvalid", "s_axil_rready", "m_axi_rvalid", "m_axi_bvalid"})
+  for (const char* name : {"s_axil_awvalid", "s_axil_wvalid", "s_axil_bready", "s_axil_arvalid",
+                           "s_axil_rready", "m_axi_rvalid", "m_axi_bvalid"})
     model_.port(name).clear();
   reset_.set(false);
   tick();
@@ -43,11 +47,15 @@ void CorePins::shake_hands(std::vector<Handshake> channels, const std::function<
   constexpr Cycles kLongest = 1000;
   for (Cycles cycle = 0; !channels.back().done; ++cycle) {
     if (cycle == kLongest) throw CheckError("the core's registers do not answer");
-    for (const Handshake& channel : channels) channel.own.set(!channel.done && (channel.own.bit() || !model_.stalls()));
+    for (const Handshake& channel : channels)
+      channel.own.set(!channel.done && (channel.own.bit() || !model_.stalls()));
     settle();
-    const bool asked = std::all_of(channels.begin(), channels.end() - 1, std::mem_fn(&Handshake::done));
-    if (channels.back().cores.bit() && !asked) throw CheckError("the core's registers answer before they are asked");
-    for (Handshake& channel : channels) channel.done = channel.done || (channel.own.bit() && channel.cores.bit());
+    const bool asked =
+        std::all_of(channels.begin(), channels.end() - 1, std::mem_fn(&Handshake::done));
+    if (channels.back().cores.bit() && !asked)
+      throw CheckError("the core's registers answer before they are asked");
+    for (Handshake& channel : channels)
+      channel.done = channel.done || (channel.own.bit() && channel.cores.bit());
     if (channels.back().done) answer();
     rise();
   }
@@ -59,7 +67,9 @@ bool CorePins::try_write(Address at, Index value, Index strobes) {
   axil("wdata").set_value(value & UINT32_MAX);
   axil("wstrb").set_value(strobes);
   bool okay = false;
-  shake_hands({{axil("awvalid"), axil("awready")}, {axil("wvalid"), axil("wready")}, {axil("bready"), axil("bvalid")}},
+  shake_hands({{axil("awvalid"), axil("awready")},
+               {axil("wvalid"), axil("wready")},
+               {axil("bready"), axil("bvalid")}},
               [&] { okay = axil("bresp").value() == 0; });
   for (const char* name : {"awaddr", "wdata", "wstrb"}) model_.disturb(axil(name));
   return okay;
@@ -77,7 +87,8 @@ std::optional<Index> CorePins::try_read(Address at) {
 
 void CorePins::write(RegisterCode at, Index value) {
   if (!try_write(static_cast<Address>(at), value))
-    throw CheckError(fmt::format("the core refuses a write of its register {}", static_cast<int>(at)));
+    throw CheckError(
+        fmt::format("the core refuses a write of its register {}", static_cast<int>(at)));
 }
 
 Index CorePins::read(RegisterCode at) {

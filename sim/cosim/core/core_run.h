@@ -29,8 +29,8 @@ struct CoreCounts {
   Cycles vector_busy = 0;
 };
 
-// Throws a CheckError if it fails, hangs or breaks an assertion. If the bench upsets, the core first
-// meets a fault, which it must report and recover from.
+// Throws a CheckError if it fails, hangs or breaks an assertion. If the bench upsets, the core
+// first meets a fault, which it must report and recover from.
 CoreCounts run_core(const RtlBench& bench, const CoreJob& job);
 
 }  // namespace packsim

@@ -8,8 +8,8 @@
 namespace packsim {
 
 // Tries its registers. Then, by the bench's seed: gives it a bad program or an AXI error, which it
-// must report; resets it in mid-flight; or runs a short program to its end. None of that touches the
-// tensors, and it leaves the core ready. Throws a CheckError for a wrong reaction.
+// must report; resets it in mid-flight; or runs a short program to its end. None of that touches
+// the tensors, and it leaves the core ready. Throws a CheckError for a wrong reaction.
 void upset_core(CorePins& pins, const CoreJob& job, CoreMemory memory);
 
 }  // namespace packsim

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/stream/bits.h"
 #include "sim/cosim/parameters.h"
 #include "sim/datapath/transposition.h"
+#include "sim/stream/bits.h"
 
 namespace packsim {
 

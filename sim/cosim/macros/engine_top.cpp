@@ -7,7 +7,7 @@ constexpr std::array kUnitClocks{"product_clk_i", "requantise_clk_i", "piece_clk
 // While these are 0, nothing happens.
 constexpr std::array kRequests{"outside_claim_i", "product_valid_i", "requantise_valid_i",
                                "piece_valid_i",   "staging_clk_i",   "staging_write_i",
-                               "staging_read_i", "lanes_claim_i", "lanes_access_i"};
+                               "staging_read_i",  "lanes_claim_i",   "lanes_access_i"};
 
 // Puts the top into reset, since nothing may be evaluated before that.
 RtlSizes sizes_in_reset(RtlModel& model) {

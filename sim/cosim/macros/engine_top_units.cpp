@@ -1,12 +1,12 @@
 #include "sim/cosim/macros/engine_top_units.h"
 
 #include "sim/cosim/macros/piece_driver.h"
-#include "sim/stream/command_bits.h"
-#include "sim/stream/product_command.h"
-#include "sim/stream/requantise_command.h"
 #include "sim/cosim/macros/unit_driver.h"
 #include "sim/program/vector_cost.h"
 #include "sim/program/walk.h"
+#include "sim/stream/command_bits.h"
+#include "sim/stream/product_command.h"
+#include "sim/stream/requantise_command.h"
 
 namespace packsim {
 namespace {
@@ -34,11 +34,10 @@ class EngineTopUnits final : public Substitute {
       parts.push_back(packed(fields, top_.addresses().sizes()));
     EngineTime time;
     const Cycles total =
-        product_.run(Bundle{{products.begin(), products.end()}},
-                     parts, expected.total(), [&] {
-                       time.compute += issuing_.bit() ? 1 : 0;
-                       time.weight_load += awaiting_weights_.bit() ? 1 : 0;
-                     });
+        product_.run(Bundle{{products.begin(), products.end()}}, parts, expected.total(), [&] {
+          time.compute += issuing_.bit() ? 1 : 0;
+          time.weight_load += awaiting_weights_.bit() ? 1 : 0;
+        });
     time.fill_drain = total - time.compute - time.weight_load;
     check_cycles(top_.model().bench(), time, expected);
     return time;
@@ -46,8 +45,10 @@ class EngineTopUnits final : public Substitute {
 
   Cycles requantise(const Requantise& action) override {
     const Cycles expected = vector_cost(config_, action).cycles;
-    const Cycles taken =
-        requantiser_.run(action, {packed(requantise_command(config_, top_.addresses(), action), top_.addresses().sizes())}, expected);
+    const Cycles taken = requantiser_.run(
+        action,
+        {packed(requantise_command(config_, top_.addresses(), action), top_.addresses().sizes())},
+        expected);
     if (taken != expected) {
       cycles_differ(top_.model().bench(), "a requantisation", std::to_string(taken),
                     std::to_string(expected));

@@ -5,9 +5,9 @@
 // All other words keep the noise that they started with, or older blocks.
 #pragma once
 
-#include "sim/program/rtl_sizes.h"
 #include "sim/cosim/rtl_model.h"
 #include "sim/program/footprint.h"
+#include "sim/program/rtl_sizes.h"
 
 namespace packsim {
 

@@ -1,5 +1,5 @@
-// Cuts the rows of a triangle into bands that one sweep can walk: each row's columns begin and end a
-// fixed distance from those of the row before, and all take as many strips.
+// Cuts the rows of a triangle into bands that one sweep can walk: each row's columns begin and end
+// a fixed distance from those of the row before, and all take as many strips.
 #pragma once
 
 #include <tuple>
@@ -10,7 +10,8 @@ namespace packsim {
 
 struct RowColumns {
   Range columns;
-  Index walked = 0;  // from the first of those on; the lanes beyond them take their time, but do nothing
+  Index walked =
+      0;  // from the first of those on; the lanes beyond them take their time, but do nothing
 };
 
 struct RowBand {
@@ -28,12 +29,14 @@ void for_each_band(Range rows, Index strip, ColumnsOf columns_of, Visit visit) {
     RowBand band{.rows = {row, 1}, .columns = first.columns, .walked = first.walked};
     for (++row; row < rows.end(); ++row, ++band.rows.count) {
       const RowColumns next = columns_of(row);
-      const Range moved{next.columns.first - first.columns.first, next.columns.count - first.columns.count};
+      const Range moved{next.columns.first - first.columns.first,
+                        next.columns.count - first.columns.count};
       const Index steps = band.rows.count;
       if (ceil_div(next.walked, strip) != ceil_div(first.walked, strip) ||
           (steps > 1 && moved != Range{steps * band.first_step, steps * band.count_step}))
         break;
-      if (steps == 1) std::tie(band.first_step, band.count_step) = std::pair(moved.first, moved.count);
+      if (steps == 1)
+        std::tie(band.first_step, band.count_step) = std::pair(moved.first, moved.count);
       band.walked = std::max(band.walked, next.walked);
     }
     visit(band);

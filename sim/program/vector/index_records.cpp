@@ -4,7 +4,8 @@
 namespace packsim {
 namespace {
 
-// A counter from `first` on. A step's offset has only 32 bits, so a larger start takes two more steps.
+// A counter from `first` on. A step's offset has only 32 bits, so a larger start takes two more
+// steps.
 LaneSteps counting_steps(LeftCode counter, Index first, Type type) {
   constexpr Index kLow = Index{1} << 30;
   LaneSteps steps;
@@ -46,14 +47,17 @@ void add_records(const Enumerate& action, VectorRecords& records) {
     const Range whole = action.triangle.columns_of({row, 1});
     const Index length = std::min(whole.end() - column, all - done);
     Index rows = 1;
-    while (length == whole.count && (rows + 1) * length <= all - done && action.triangle.columns_of({row + rows, 1}) == whole) ++rows;
+    while (length == whole.count && (rows + 1) * length <= all - done &&
+           action.triangle.columns_of({row + rows, 1}) == whole)
+      ++rows;
 
     for (const bool of_columns : {false, true}) {
       LineWalk walk(length);
       walk.start.result = records.at(action.results) + ((of_columns ? all : 0) + done) * size;
       walk.column = {.third = of_columns ? 1 : 0, .result = size};
       walk.loops[0] = {rows, {.third = of_columns ? 0 : 1, .result = length * size}};
-      records.sweep(walk, of_columns ? counting_steps(LeftCode::column, column, action.type) : counting_steps(LeftCode::counter, row, action.type));
+      records.sweep(walk, of_columns ? counting_steps(LeftCode::column, column, action.type)
+                                     : counting_steps(LeftCode::counter, row, action.type));
     }
     done += rows * length;
   }

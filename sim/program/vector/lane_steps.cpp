@@ -8,13 +8,17 @@ namespace {
 
 constexpr int kPlainShift = 8;  // at which a lane's scaler shifts nothing
 
-constexpr unsigned bit_of(LaneRegister r, bool set = true) { return set ? 1U << static_cast<int>(r) : 0; }
+constexpr unsigned bit_of(LaneRegister r, bool set = true) {
+  return set ? 1U << static_cast<int>(r) : 0;
+}
 
 unsigned registers_read(const StepFields& step) {
   const FrontFields& f = step.front;
   const ScaleCode scale = step.scaling.scale;
-  return bit_of(LaneRegister::argument, f.lookup != LookupCode::none || f.left == LeftCode::argument) |
-         bit_of(LaneRegister::value, f.biased || f.right == RightCode::value || f.addend == AddendCode::value) |
+  return bit_of(LaneRegister::argument,
+                f.lookup != LookupCode::none || f.left == LeftCode::argument) |
+         bit_of(LaneRegister::value,
+                f.biased || f.right == RightCode::value || f.addend == AddendCode::value) |
          bit_of(LaneRegister::factor, scale == ScaleCode::factor || scale == ScaleCode::mantissa) |
          bit_of(LaneRegister::partner, step.tail.partner == PartnerCode::saved);
 }
@@ -36,12 +40,18 @@ void load(StepFields& step, const LaneInput& input) {
 // From the units of a table's axis to a place within the table.
 LaneStep& on_axis(LaneStep& step, const TableAxis& axis) {
   const int bits = axis.interpolated ? TableAxis::kFractionBits : 0;
-  return step.plus(Index{axis.zero_point} << bits).within(0, Index{kTableEntries - 1} << bits).to(LaneRegister::argument);
+  return step.plus(Index{axis.zero_point} << bits)
+      .within(0, Index{kTableEntries - 1} << bits)
+      .to(LaneRegister::argument);
 }
 
-LookupCode lookup_on(const TableAxis& axis) { return axis.interpolated ? LookupCode::blend : LookupCode::entry; }
+LookupCode lookup_on(const TableAxis& axis) {
+  return axis.interpolated ? LookupCode::blend : LookupCode::entry;
+}
 
-bool is_gated(const OutputStage& finish) { return finish.table ? finish.table->gates : finish.gelu; }
+bool is_gated(const OutputStage& finish) {
+  return finish.table ? finish.table->gates : finish.gelu;
+}
 
 }  // namespace
 
@@ -133,7 +143,8 @@ LaneStep& LaneStep::times(Index whole) {
 }
 
 LaneStep& LaneStep::scaled(Multiplier factor, bool negated) {
-  fields.scaling = {.mantissa = negated ? -factor.mantissa : factor.mantissa, .shift = kPlainShift + factor.shift};
+  fields.scaling = {.mantissa = negated ? -factor.mantissa : factor.mantissa,
+                    .shift = kPlainShift + factor.shift};
   return *this;
 }
 
@@ -223,7 +234,8 @@ void LaneSteps::finish(LaneStep step, const OutputStage& finish) {
   Index zero_point = finish.zero_point;
   if (finish.table) {
     add(on_axis(step, *finish.table));
-    step = LaneStep::lookup(lookup_on(*finish.table), TableAxis::kFractionBits + entry_fraction_bits(finish.type));
+    step = LaneStep::lookup(lookup_on(*finish.table),
+                            TableAxis::kFractionBits + entry_fraction_bits(finish.type));
     if (is_wide(finish.type)) zero_point = 0;  // the entries have it
   }
   store(step.plus(zero_point).within(finish.low, finish.high), finish.type);

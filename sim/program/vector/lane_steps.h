@@ -76,9 +76,11 @@ class LaneSteps {
   // The steps so far run only once for each strip of columns.
   void lead() { leading_ = count_; }
 
-  // Adds a step that has been scaled to output LSBs, and what an OutputStage then takes to store it.
+  // Adds a step that has been scaled to output LSBs, and what an OutputStage then takes to store
+  // it.
   void finish(LaneStep step, const OutputStage& finish);
-  // The same for a step that is joined to a partner, with a `to_output` of 1 or 1/256 still to come.
+  // The same for a step that is joined to a partner, with a `to_output` of 1 or 1/256 still to
+  // come.
   void finish_joined(LaneStep step, Multiplier to_output, const OutputStage& finish);
   // Adds a step that gives octaves, and one that puts their Exponential::power into the value, or
   // into the row's total.

@@ -9,7 +9,8 @@ namespace {
 // Some rows of a command, from the first entry of the tables on.
 class TableOfRows {
  public:
-  TableOfRows(const Rows& action, Range rows, VectorRecords& records) : action_(action), rows_(rows), records_(records) {}
+  TableOfRows(const Rows& action, Range rows, VectorRecords& records)
+      : action_(action), rows_(rows), records_(records) {}
 
   // The queries of attention stay whole.
   template <class Visit>
@@ -22,7 +23,9 @@ class TableOfRows {
   Range rows() const { return rows_; }
   LaneInput input() const { return {StreamCode::first, action_.source}; }
   // An int64 of each row's state, in all lanes.
-  static LaneInput state(Bytes offset) { return {StreamCode::second, {.type = Type::int64}, offset, true}; }
+  static LaneInput state(Bytes offset) {
+    return {StreamCode::second, {.type = Type::int64}, offset, true};
+  }
 
   void on_states(RowsFields fields) const {
     fields.element = element_of({});
@@ -32,12 +35,17 @@ class TableOfRows {
   }
 
   // Over the columns that are present. The third address counts them.
-  void sweep(const LaneSteps& steps, JoiningCode total = JoiningCode::sum, Address results = 0, Bytes result = 0) const {
-    for_each_band_of([&](Index row) { return RowColumns{{0, present(row)}, action_.visited(row)}; }, [&](const RowBand& band) {
-      LineWalk walk = walk_of(band, results, result);
-      walk.total = total;
-      records_.sweep(walk, steps);
-    });
+  void sweep(const LaneSteps& steps, JoiningCode total = JoiningCode::sum, Address results = 0,
+             Bytes result = 0) const {
+    for_each_band_of(
+        [&](Index row) {
+          return RowColumns{{0, present(row)}, action_.visited(row)};
+        },
+        [&](const RowBand& band) {
+          LineWalk walk = walk_of(band, results, result);
+          walk.total = total;
+          records_.sweep(walk, steps);
+        });
   }
 
   // Stores a byte of 0 for each column that is visited but absent.
@@ -56,9 +64,13 @@ class TableOfRows {
 
  private:
   // The rows that follow each other with the same columns.
-  static Index alike(const Rows& action) { return action.diagonal && action.heads <= kTableRows ? action.heads : 1; }
+  static Index alike(const Rows& action) {
+    return action.diagonal && action.heads <= kTableRows ? action.heads : 1;
+  }
 
-  Index present(Index row) const { return std::clamp<Index>(action_.columns - action_.absent, 0, action_.visited(row)); }
+  Index present(Index row) const {
+    return std::clamp<Index>(action_.columns - action_.absent, 0, action_.visited(row));
+  }
 
   template <class ColumnsOf, class Visit>
   void for_each_band_of(ColumnsOf columns_of, Visit visit) const {
@@ -68,8 +80,11 @@ class TableOfRows {
       return visit(RowBand{.rows = rows_, .columns = all.columns, .walked = all.walked});
     }
     const VectorShape& shape = records_.shape();
-    const Index strip = std::min(shape.lanes, shape.beat[action_.source.place.buffer] / size_of(action_.source.type));
-    for_each_band({rows_.first / each, rows_.count / each}, strip, [&](Index query) { return columns_of(query * each); }, visit);
+    const Index strip = std::min(
+        shape.lanes, shape.beat[action_.source.place.buffer] / size_of(action_.source.type));
+    for_each_band(
+        {rows_.first / each, rows_.count / each}, strip,
+        [&](Index query) { return columns_of(query * each); }, visit);
   }
 
   LineWalk walk_of(const RowBand& band, Address results, Bytes result) const {
@@ -77,7 +92,10 @@ class TableOfRows {
     const Bytes size = size_of(action_.source.type);
     const auto moved = [&](Index rows, Index columns) {
       const Index elements = rows * action_.columns + columns;
-      return StreamsFields{.first = elements * size, .second = rows * Rows::kStateBytes, .result = elements * result, .row = rows};
+      return StreamsFields{.first = elements * size,
+                           .second = rows * Rows::kStateBytes,
+                           .result = elements * result,
+                           .row = rows};
     };
     LineWalk walk(std::max<Index>(band.walked, 1));
     walk.start = moved(band.rows.first * each, band.columns.first);
@@ -102,8 +120,8 @@ LaneStep octaves_of(const TableOfRows& table, const Exponential& exponential) {
   return LaneStep::operand(table.input(), -1).plus_row().scaled(exponential.to_octaves());
 }
 
-// With its column, an element is compared as a key: the element in the upper 32 bits, and in the lower
-// ones the column, or its complement if the other of two equal elements must win.
+// With its column, an element is compared as a key: the element in the upper 32 bits, and in the
+// lower ones the column, or its complement if the other of two equal elements must win.
 LaneSteps keys_of(const RowMaximum& action, const TableOfRows& table) {
   constexpr Index kHalf = 1 << 16;
   const bool complemented = action.smallest == action.last_of_equals;
@@ -111,7 +129,9 @@ LaneSteps keys_of(const RowMaximum& action, const TableOfRows& table) {
   LaneInput element = table.input();
   element.source.zero_point = complemented ? -1 : 0;  // for the complement's borrow
   LaneSteps steps;
-  steps.add(LaneStep::counter(LeftCode::column, complemented ? -1 : 1).plus(complemented ? ~first : first).to(LaneRegister::partner));
+  steps.add(LaneStep::counter(LeftCode::column, complemented ? -1 : 1)
+                .plus(complemented ? ~first : first)
+                .to(LaneRegister::partner));
   steps.add(LaneStep::operand(element, kHalf).times(kHalf).joined().to_total());
   return steps;
 }
@@ -120,7 +140,8 @@ RowsFields deviations_of(const RowNormalise& action) {
   constexpr int kHalfBits = 55;
   const Normalisation& n = action.normalisation;
   const Wide epsilon = n.epsilon() * n.length() * n.length();
-  return {.epsilon = {static_cast<Index>(epsilon & ((Wide{1} << kHalfBits) - 1)), static_cast<Index>(epsilon >> kHalfBits)},
+  return {.epsilon = {static_cast<Index>(epsilon & ((Wide{1} << kHalfBits) - 1)),
+                      static_cast<Index>(epsilon >> kHalfBits)},
           .fine = n.epsilon_bits() == 24,
           .long_squares = action.source.type == Type::int32,
           .length = n.length(),
@@ -138,7 +159,8 @@ LineWalk normalising_walk(const RowNormalise& action, Range rows, const VectorRe
   const Index run = action.run.value_or(action.columns);
   const auto runs = [&](Index count) {
     const Index parameters = action.run ? count : 0;
-    return StreamsFields{count * run * size, parameters * weight, parameters * bias, count * run * result};
+    return StreamsFields{count * run * size, parameters * weight, parameters * bias,
+                         count * run * result};
   };
 
   LineWalk walk(run);
@@ -156,17 +178,24 @@ LineWalk normalising_walk(const RowNormalise& action, Range rows, const VectorRe
 
 LaneSteps normalising_steps(const RowNormalise& action, bool leads) {
   const Normalisation& n = action.normalisation;
-  const LaneInput weights{StreamCode::second, action.weights.value_or(Source{}), 0, action.run.has_value()};
+  const LaneInput weights{StreamCode::second, action.weights.value_or(Source{}), 0,
+                          action.run.has_value()};
   LaneSteps steps;
   if (action.weights && leads) steps.add(LaneStep::operand(weights).to(LaneRegister::value));
   if (action.bias) {
-    steps.add(LaneStep::element({StreamCode::third, *action.bias, 0, action.run.has_value()}).scaled(n.bias_to_output()).to(LaneRegister::partner));
+    steps.add(LaneStep::element({StreamCode::third, *action.bias, 0, action.run.has_value()})
+                  .scaled(n.bias_to_output())
+                  .to(LaneRegister::partner));
   }
   if (leads) steps.lead();
-  steps.add(LaneStep::operand({StreamCode::first, action.source}, n.length()).plus_row().scaled_by(ScaleCode::row).to(LaneRegister::argument));
+  steps.add(LaneStep::operand({StreamCode::first, action.source}, n.length())
+                .plus_row()
+                .scaled_by(ScaleCode::row)
+                .to(LaneRegister::argument));
 
   LaneStep weighted = LaneStep::argument().scaled(n.weight_to_output());
-  if (action.weights) weighted = leads ? weighted.times_value(true) : weighted.times_operand(weights);
+  if (action.weights)
+    weighted = leads ? weighted.times_value(true) : weighted.times_operand(weights);
   if (action.bias) weighted.joined(JoiningCode::sum, leads);
   steps.finish_joined(weighted, Normalisation::kToOutput, action.finish);
   return steps;
@@ -176,9 +205,11 @@ LaneSteps normalising_steps(const RowNormalise& action, bool leads) {
 
 void add_records(const RowMaximum& action, VectorRecords& records) {
   TableOfRows::for_each(action, records, [&](const TableOfRows& table) {
-    table.sweep(action.first_column ? keys_of(action, table) : LaneSteps(LaneStep::operand(table.input()).to_total()),
+    table.sweep(action.first_column ? keys_of(action, table)
+                                    : LaneSteps(LaneStep::operand(table.input()).to_total()),
                 action.smallest ? JoiningCode::minimum : JoiningCode::maximum);
-    table.on_states({.fresh = action.first, .kind = action.smallest ? RowCode::minimum : RowCode::maximum});
+    table.on_states(
+        {.fresh = action.first, .kind = action.smallest ? RowCode::minimum : RowCode::maximum});
   });
 }
 
@@ -203,14 +234,19 @@ void add_records(const RowShares& action, VectorRecords& records) {
     LaneSteps steps;
     if (action.logarithms) {
       steps.add(LaneStep::element(TableOfRows::state(8)).to(LaneRegister::argument));
-      steps.add(LaneStep::logarithm().plus(-(Index{Exponential::kBits} << 16)).to(LaneRegister::partner));
+      steps.add(
+          LaneStep::logarithm().plus(-(Index{Exponential::kBits} << 16)).to(LaneRegister::partner));
       steps.add(octaves_of(table, action.exponential.value()).joined().to(LaneRegister::value));
       steps.finish(LaneStep::value().scaled(action.to_output, true), action.finish);
       table.on_states({.kind = RowCode::first});
     } else {
       if (action.exponential) steps.add_power(octaves_of(table, *action.exponential));
-      steps.finish((action.exponential ? LaneStep::value() : LaneStep::operand(table.input())).scaled_by(ScaleCode::row), action.finish);
-      table.on_states({.mantissa = action.to_output.mantissa, .shift = action.to_output.shift, .kind = RowCode::share});
+      steps.finish((action.exponential ? LaneStep::value() : LaneStep::operand(table.input()))
+                       .scaled_by(ScaleCode::row),
+                   action.finish);
+      table.on_states({.mantissa = action.to_output.mantissa,
+                       .shift = action.to_output.shift,
+                       .kind = RowCode::share});
     }
     table.sweep(steps, JoiningCode::sum, action.results, size_of(action.finish.type));
   });
@@ -238,8 +274,9 @@ void add_records(const RowMoments& action, VectorRecords& records) {
 void add_records(const RowNormalise& action, VectorRecords& records) {
   TableOfRows::for_each(action, records, [&](const TableOfRows& table) {
     table.on_states(deviations_of(action));
-    records.sweep_either(normalising_walk(action, table.rows(), records),
-                         [&](bool leads) { return normalising_steps(action, leads && !action.run); });
+    records.sweep_either(normalising_walk(action, table.rows(), records), [&](bool leads) {
+      return normalising_steps(action, leads && !action.run);
+    });
   });
 }
 
@@ -252,7 +289,9 @@ void add_records(const RowResults& action, VectorRecords& records) {
     steps.add(LaneStep::operand(key, -1).plus(-1).to(LaneRegister::partner));
     steps.store(LaneStep::operand(key).joined(JoiningCode::maximum), action.finish.type);
   } else {
-    LaneStep total = action.of == Of::root_of_second ? LaneStep::zero().plus_row() : LaneStep::element(TableOfRows::state(action.of == Of::first ? 0 : 8));
+    LaneStep total = action.of == Of::root_of_second
+                         ? LaneStep::zero().plus_row()
+                         : LaneStep::element(TableOfRows::state(action.of == Of::first ? 0 : 8));
     steps.finish(total.scaled(action.to_output), action.finish);
   }
 

@@ -17,7 +17,8 @@ Cycles group_cycles(const SweepFields& sweep, Range steps, Index items) {
   Cycles cycles = 0;
   for (Index step = steps.first; step < steps.end(); ++step) {
     const LoadFields& load = sweep.step[step].load;
-    const Index beats = load.folds ? (sweep.taps.last_x + 1) * (sweep.taps.last_y + 1) : load.last_part + 1;
+    const Index beats =
+        load.folds ? (sweep.taps.last_x + 1) * (sweep.taps.last_y + 1) : load.last_part + 1;
     cycles += items * beats + (load.waits ? kGroupItems - items : 0);
   }
   return cycles;
@@ -38,14 +39,18 @@ Cycles beat_cycles(const SweepFields& sweep) {
 
 // A total goes on through a tree over the lanes.
 Cycles record_cycles(const VectorShape& shape, const SweepFields& sweep) {
-  const auto levels = static_cast<Cycles>(std::bit_width(static_cast<std::uint64_t>(shape.lanes - 1)));
-  return beat_cycles(sweep) + kSweepLatency + (sweep.step[sweep.last_step].tail.targets.total ? levels + 1 : 0);
+  const auto levels =
+      static_cast<Cycles>(std::bit_width(static_cast<std::uint64_t>(shape.lanes - 1)));
+  return beat_cycles(sweep) + kSweepLatency +
+         (sweep.step[sweep.last_step].tail.targets.total ? levels + 1 : 0);
 }
 
 Cycles record_cycles(const VectorShape& shape, const RowsFields& rows) {
   const Cycles quotients_apart = 32 / shape.divider_stages;
   const Cycles roots_apart = 64 / shape.root_stages;
-  const auto cycles = [&](Cycles apart, Cycles more) { return 2 + rows.last * apart + kStateLatency + more; };
+  const auto cycles = [&](Cycles apart, Cycles more) {
+    return 2 + rows.last * apart + kStateLatency + more;
+  };
   switch (rows.kind) {
     case RowCode::maximum:
     case RowCode::minimum:

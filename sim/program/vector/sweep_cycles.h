@@ -1,5 +1,5 @@
-// How long the vector unit takes over one record, from the cycle after it takes it through that of its
-// last write. rtl/vector is the test of it.
+// How long the vector unit takes over one record, from the cycle after it takes it through that of
+// its last write. rtl/vector is the test of it.
 #pragma once
 
 #include "commands/fields.h"

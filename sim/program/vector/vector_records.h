@@ -1,8 +1,8 @@
 // The records that the vector unit runs an action as, but for a plain requantisation. Both its cost
 // and the program's image follow from these.
 //
-// The hardware knows no padding, diagonal or edge. Wherever the elements of a block differ in what is
-// done to them, the block is cut into parts that are each a record.
+// The hardware knows no padding, diagonal or edge. Wherever the elements of a block differ in what
+// is done to them, the block is cut into parts that are each a record.
 #pragma once
 
 #include <functional>
@@ -20,9 +20,9 @@ struct LineWalk {
     StreamsFields stride;
   };
 
-  Index columns = 1;     // of the longest line
-  StreamsFields start;   // with the `columns` of the first
-  StreamsFields column;  // from one to the next
+  Index columns = 1;          // of the longest line
+  StreamsFields start;        // with the `columns` of the first
+  StreamsFields column;       // from one to the next
   std::array<Loop, 3> loops;  // over the lines; leading steps serve a whole round of the first
   TapsFields taps;
   FractionFields fraction;  // along the first
@@ -33,7 +33,8 @@ struct LineWalk {
 
 class VectorRecords {
  public:
-  VectorRecords(const VectorShape& shape, const RtlAddresses& addresses) : shape_(shape), addresses_(addresses) {}
+  VectorRecords(const VectorShape& shape, const RtlAddresses& addresses)
+      : shape_(shape), addresses_(addresses) {}
   virtual ~VectorRecords() = default;
 
   // Hands each record of the action to `take`, in order and without its ports.

@@ -224,8 +224,7 @@ TEST_F(Cli, ProgramListsEveryCommandWithWhatItWaitsFor) {
 }
 
 TEST_F(Cli, CompareShowsTheArticlesExampleAndWhyTheLargeArrayLoses) {
-  const Words words{"compare", "article",  "-c",    "pack9216",
-                    "-c",      "matrix96"};
+  const Words words{"compare", "article", "-c", "pack9216", "-c", "matrix96"};
   const Json json = report(words);
   EXPECT_EQ(json["runs"][0]["total"]["breakdown"]["compute"], 64);
   EXPECT_EQ(json["runs"][1]["check"], "passed");

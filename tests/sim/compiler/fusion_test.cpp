@@ -52,8 +52,7 @@ TEST(Chains, EnginesPayForTheRowsThatTheyBothNeed) {
   };
   // Three cuts, with a row more on either side.
   constexpr Bytes kRow = Bytes{24} * 56;
-  EXPECT_EQ(tensor_reads(expand_on("engines=4")) - tensor_reads(expand_on("engines=1")),
-            6 * kRow);
+  EXPECT_EQ(tensor_reads(expand_on("engines=4")) - tensor_reads(expand_on("engines=1")), 6 * kRow);
   EXPECT_GT(expand_on("engines=4").issued_macs, expand_on("engines=1").issued_macs);
 }
 

@@ -54,7 +54,9 @@ TEST(Prefetch, TheNextLayersOperandsLoadWhileThisOneWorks) {
 
 TEST(Halos, AreFetchedAgainByEveryBlockThatNeedsThem) {
   const auto input_read = [](const std::string& blocks) {
-    return tensor_reads(timed(layers(conv(blocks + ", z: 32, w: 32, kernel_y: 3, kernel_x: 3")), fixed()).total) -
+    return tensor_reads(
+               timed(layers(conv(blocks + ", z: 32, w: 32, kernel_y: 3, kernel_x: 3")), fixed())
+                   .total) -
            kWeights;
   };
   EXPECT_EQ(input_read("y: 16, x: 16"), kMap);

@@ -18,7 +18,8 @@ nlohmann::json report_of(const Folder& folder, std::vector<std::string> argument
 
 TEST(CoreRtl, RunsEveryOperatorInTheModelsCycles) {
   const Folder folder;
-  const std::vector<std::string> run{"run", PACKSIM_SOURCE "/tests/fuzz/operators.yaml", "-c", "tiny"};
+  const std::vector<std::string> run{"run", PACKSIM_SOURCE "/tests/fuzz/operators.yaml", "-c",
+                                     "tiny"};
   std::vector<std::string> on_core = run;
   on_core.emplace_back("--rtl-core");
   const nlohmann::json model = report_of(folder, run)["total"];
@@ -31,10 +32,14 @@ TEST(CoreRtl, RunsEveryOperatorInTheModelsCycles) {
     EXPECT_NEAR(model["breakdown"][cause], counted, 0.05 * cycles) << cause;
 }
 
-TEST(CoreRtl, PassesItsRegressionOnSmallConfigs) {
+TEST(CoreRtl, PassesItsRegressionAndCoversItsDocumentedPlan) {
   const std::string odd = PACKSIM_SOURCE "/tests/rtl/odd.yaml";
-  const Exit exit = Folder().packsim({"verify", "--core", "-c", "tiny", "-c", odd, "--seeds", "20"});
-  EXPECT_EQ(exit.status, 0) << exit.out << exit.err;
+  const nlohmann::json report = report_of(Folder(), {"verify", "--core", "-c", "tiny", "-c", odd});
+  EXPECT_EQ(report["passed"], 40);
+  EXPECT_EQ(report["coverage"]["plan"]["missed"].dump(), "[]");
+  const std::string plan = read_text(PACKSIM_SOURCE "/docs/verification.md");
+  for (const auto& point : report["coverage"]["plan"]["counts"].items())
+    EXPECT_TRUE(contains(plan, "`" + point.key().substr(point.key().find('.') + 1) + "`"));
 }
 
 TEST(Core, IsRefusedByNameForWhatItDoesNotHave) {
@@ -58,7 +63,9 @@ TEST(Core, IsRefusedByNameForWhatItDoesNotHave) {
 TEST(Core, ItsImageHasTheInputsAndTheProgramWhereTheManifestSays) {
   const Folder folder;
   folder.save("x.npy", {2, 3}, {1, -2, 3, -4, 5, -6});
-  folder.write("relu.yaml", "layers: [{name: y, op: rescale, activation: relu, output: {scale: 1}, input: {file: x.npy, scale: 1}}]");
+  folder.write("relu.yaml",
+               "layers: [{name: y, op: rescale, activation: relu, output: {scale: 1}, input: "
+               "{file: x.npy, scale: 1}}]");
   const Exit exit = folder.packsim({"compile", "relu.yaml", "-c", "tiny", "-o", "image"});
   ASSERT_EQ(exit.status, 0) << exit.err;
 
@@ -67,7 +74,8 @@ TEST(Core, ItsImageHasTheInputsAndTheProgramWhereTheManifestSays) {
   const auto& program = manifest["program"];
   EXPECT_EQ(manifest["version"], 1);
   EXPECT_EQ(memory.size(), manifest["memory_bytes"]);
-  EXPECT_EQ(memory.size(), program["address"].get<std::size_t>() + program["bytes"].get<std::size_t>());
+  EXPECT_EQ(memory.size(),
+            program["address"].get<std::size_t>() + program["bytes"].get<std::size_t>());
   EXPECT_EQ(memory.substr(manifest["inputs"][0]["address"], 6), "\x01\xfe\x03\xfc\x05\xfa");
   EXPECT_EQ(folder.read("image/" + manifest["outputs"][0]["expected"].get<std::string>()),
             std::string("\x01\0\x03\0\x05\0", 6));

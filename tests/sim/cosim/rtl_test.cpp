@@ -2,11 +2,11 @@
 
 #include "models/tensor/errors.h"
 #include "models/workload/selection.h"
-#include "sim/stream/command_bits.h"
-#include "sim/stream/product_command.h"
 #include "sim/cosim/macros/unit_driver.h"
 #include "sim/cosim/verilation.h"
 #include "sim/formats/shipped.h"
+#include "sim/stream/command_bits.h"
+#include "sim/stream/product_command.h"
 #include "sim/system/files.h"
 #include "sim/system/process.h"
 #include "sim/system/temporary_folder.h"

@@ -234,7 +234,8 @@ TEST(Presets, UserSaysThatItsOneBusIsNotScaleSimsThree) {
 
 TEST(Presets, NoTransposerIsNarrowerThanUsersBus) {
   const Config config = presets("Bandwidth: 512\nInterfaceBandwidth: USER");
-  EXPECT_LT(timed(topology("fc,1,1,1,1,256,72,1"), config).total.cycles, 334 + 18'688 / 512 + kStartAndEnd);
+  EXPECT_LT(timed(topology("fc,1,1,1,1,256,72,1"), config).total.cycles,
+            334 + 18'688 / 512 + kStartAndEnd);
 }
 
 TEST(ScaleSimsFiles, ImportedRunAsTheOriginalsDo) {

@@ -2,8 +2,8 @@
 
 #include "sim/compiler/emit/pitches.h"
 #include "sim/program/piece.h"
-#include "sim/program/walk.h"
 #include "sim/program/trains.h"
+#include "sim/program/walk.h"
 #include "tests/support/random_cases.h"
 #include "tests/support/runs.h"
 

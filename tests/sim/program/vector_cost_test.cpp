@@ -1,6 +1,6 @@
 // pack2304 has 64 lanes, 32 of them for requantising. Its ports are 144, 72 and 128 bytes wide; its
-// inputs lie in 32 macros of 8 bytes, and its sums in 16 of 32. So a beat of the lanes has up to 128,
-// 64 and 128 bytes. The tests of the core hold these cycles to the RTL.
+// inputs lie in 32 macros of 8 bytes, and its sums in 16 of 32. So a beat of the lanes has up to
+// 128, 64 and 128 bytes. The tests of the core hold these cycles to the RTL.
 #include "sim/program/vector_cost.h"
 
 #include "sim/program/requantiser_plan.h"
@@ -154,7 +154,8 @@ TEST(VectorCost, AnAdditionHasAStepForEachOperand) {
 TEST(VectorCost, APoolTakesABeatForEachTapOfARunOfChannels) {
   EXPECT_EQ(beyond_the_pipeline(pack2304(), pool_of(64, 72)), 64 * 9);
   EXPECT_EQ(beyond_the_pipeline(pack2304(), pool_of(128, 136, 2)), 2 * 64 * 9);
-  EXPECT_LE(least_pool_time(pack2304(), 64 * 9, 64), vector_cost(pack2304(), pool_of(64, 72)).cycles);
+  EXPECT_LE(least_pool_time(pack2304(), 64 * 9, 64),
+            vector_cost(pack2304(), pool_of(64, 72)).cycles);
 }
 
 TEST(VectorCost, AMaskSavesTheBeatsBeyondIt) {

@@ -55,7 +55,8 @@ TEST(Energy, OfOnePackOperationIsWhatItsEventsCostByHand) {
       {"vector", 128 * (3.1 + 0.1)},
       {"shared_buffer", 0},
       // The controller's queues have 8 KiB each way.
-      {"dram", (bytes + to_real(total.dram.command_bytes)) * (1300.0 / 8 + 2 * two_ports * 10.0 / 8)},
+      {"dram",
+       (bytes + to_real(total.dram.command_bytes)) * (1300.0 / 8 + 2 * two_ports * 10.0 / 8)},
       // 32 bytes a cycle take so many channels of DDR4.
       {"dram_idle", 32 * 0.887 / 25.6 * 0.584 * picoseconds},
       {"leakage", leakage_watts(config) * picoseconds}};

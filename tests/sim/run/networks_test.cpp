@@ -129,8 +129,7 @@ TEST(Figures, OnePackOperationIssuesIn4CyclesOn2304Units) {
 }
 
 TEST(Figures, TheArticlesExampleIs64PacksIn64ComputeCyclesOn9216Units) {
-  const Result result =
-      checked(load_workload("article"), load_config("pack9216"));
+  const Result result = checked(load_workload("article"), load_config("pack9216"));
   EXPECT_EQ(result.total.packs, 64);
   EXPECT_EQ(result.total.breakdown[Cause::compute], 64);
 }

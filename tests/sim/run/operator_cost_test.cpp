@@ -25,7 +25,8 @@ TEST(OperatorCost, AFusedTableCostsItsLoadAndLittleMore) {
   for (const Config& config : {pack2304(), tiny()}) {
     const auto total_with = [&](const std::string& activation) {
       return timed(layers("{op: conv, input: {shape: [1,32,28,28]}, filters: 64, kernel: 3, "
-                          "padding: 1, mapping: {y: 4, x: 28, z: 16, w: 32, keep: weights}, activation: " +
+                          "padding: 1, mapping: {y: 4, x: 28, z: 16, w: 32, keep: weights}, "
+                          "activation: " +
                           activation + "}"),
                    config)
           .total;
