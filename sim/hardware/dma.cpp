@@ -9,9 +9,9 @@
 namespace packsim {
 namespace {
 
-// The stages of rtl/dma. A load has five before its first address, which the model adds to the four
-// between its last beat and the transposer. A store or a forward has a few before its end is known.
-constexpr Cycles kLoadStages = 5 + 4;
+// The stages of rtl/dma: between a load's last beat and the transposer, and before the end of a
+// store or a forward is known.
+constexpr Cycles kLoadStages = 4;
 constexpr Cycles kStoreStages = 4;
 constexpr Cycles kForwardStages = 3;
 

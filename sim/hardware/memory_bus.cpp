@@ -3,13 +3,16 @@
 namespace packsim {
 namespace {
 
-// Bursts within so many cycles go to DRAM together, which saves events.
-constexpr Cycles kBatchCycles = 8;
 constexpr Cycles kUnknown = INT64_MAX / 2;
 // From a read's last beat until its ID is on a new address.
 constexpr Cycles kIdTurnaround = 3;
 // From a piece's leaving the transposer to its first beat, through the splitter and staging.
 constexpr Cycles kWriteLead = 9;
+// From a load's start to its first address. Later pieces hide that behind the bursts before.
+constexpr Cycles kReadLead = 5;
+// From room in the fetch unit to its address, and from that to the next.
+constexpr Cycles kFetchLead = 3;
+constexpr Cycles kFetchesApart = 2;
 
 }  // namespace
 
@@ -43,6 +46,8 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
   const Request::Kind kind = write ? Request::Kind::write : Request::Kind::read;
   if (!shape_) return dram.request(write, address, bytes, request_for(kind, address, bytes, job));
 
+  if (!write && reads_sent() && addresses_free_ < clock_.now())
+    addresses_free_ = clock_.now() + kReadLead;
   for (const Bytes span = shape_->burst_span(); !bytes.empty();) {
     const Bytes count = std::min(std::ssize(bytes), span - address % span);
     Request& request = request_for(kind, address, bytes.first(count), job);
@@ -60,25 +65,35 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
 void MemoryBus::fetch(Address address, Bytes bytes, BusJob& job) {
   Request& request =
       request_for(Request::Kind::fetch, address, std::span(fetched_).first(bytes), job);
-  addresses_free_ = std::max(addresses_free_, clock_.now()) + 1;
-  dram.request(false, address, request.bytes, request);
-  dram.send();
+  request.time = std::max(fetches_free_, clock_.now() + kFetchLead);
+  fetches_free_ = request.time + kFetchesApart;
+  unsent_fetches_.push_back(&request);
+  wake_at(request.time);
 }
 
 void MemoryBus::send() {
   const Cycles now = clock_.now();
+  if (!unsent_fetches_.empty()) send_fetches(now);
   if (!unsent_reads_.empty()) send_reads(now);
   if (!unsent_writes_.empty()) send_writes(now);
   dram.send();
 }
 
+void MemoryBus::send_fetches(Cycles now) {
+  for (; !unsent_fetches_.empty(); unsent_fetches_.pop_front()) {
+    Request& fetch = *unsent_fetches_.front();
+    if (fetch.time > now) return wake_at(fetch.time);
+    addresses_free_ = std::max(addresses_free_, now) + 1;
+    dram.request(false, fetch.address, fetch.bytes, fetch);
+  }
+}
+
 void MemoryBus::send_reads(Cycles now) {
   for (; !unsent_reads_.empty(); unsent_reads_.pop_front()) {
-    if (addresses_free_ > now + kBatchCycles) return wake_at(addresses_free_);
+    if (addresses_free_ > now) return wake_at(addresses_free_);
     if (std::ssize(with_ids_) == shape_->read_ids) {
       const Cycles free = with_ids_.front()->time + kIdTurnaround;
-      if (free > now + kBatchCycles) return wake_at(free);
-      addresses_free_ = std::max(addresses_free_, free);
+      if (free > now) return wake_at(free);
       requests_.give_back(*with_ids_.front());
       with_ids_.pop_front();
     }
@@ -94,11 +109,7 @@ void MemoryBus::send_writes(Cycles now) {
     Request& write = *unsent_writes_.front();
     dram.request(true, write.address, write.bytes, write);
   }
-  if (unsent_writes_.empty()) return;
-  const Cycles latest = unsent_writes_.front()->time + kBatchCycles;
-  wake_at((*--std::ranges::find_if(unsent_writes_, [&](const Request* write) {
-            return write->time > latest;
-          }))->time);
+  if (!unsent_writes_.empty()) wake_at(unsent_writes_.front()->time);
 }
 
 void MemoryBus::wake_at(Cycles cycle) {

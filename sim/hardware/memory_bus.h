@@ -54,8 +54,8 @@ class MemoryBus final : public sc_core::sc_module {
     Kind kind = Kind::read;
     Address address = 0;
     std::span<Byte> bytes;
-    Cycles time =
-        0;  // of a write, when it reaches DRAM; of a read, when it ends, once that is known
+    // Of a write or a fetch, when it reaches DRAM; of a read, when it ends, once that is known.
+    Cycles time = 0;
 
     void served(Picoseconds done, bool /*write*/, const DramService& service) override {
       bus->served(*this, done, service);
@@ -64,6 +64,7 @@ class MemoryBus final : public sc_core::sc_module {
   };
 
   Request& request_for(Request::Kind kind, Address address, std::span<Byte> bytes, BusJob& job);
+  void send_fetches(Cycles now);
   void send_reads(Cycles now);
   void send_writes(Cycles now);
   void wake_at(Cycles cycle);
@@ -75,11 +76,13 @@ class MemoryBus final : public sc_core::sc_module {
   Clock clock_;
   std::optional<BusShape> shape_;
   Recycler<Request> requests_;
+  std::deque<Request*> unsent_fetches_;
   std::deque<Request*> unsent_reads_;
   std::deque<Request*> with_ids_;
   std::deque<Request*> unsent_writes_;
   ReadChannel read_channel_;
   Cycles addresses_free_ = 0;  // of the reads
+  Cycles fetches_free_ = 0;
   Cycles write_beats_free_ = 0;
   std::array<Byte, kFetchBytes> fetched_{};
   sc_core::sc_event due_;

@@ -11,8 +11,8 @@ namespace packsim {
 namespace {
 
 // From a record's last word on the bus until its unit can begin: the fetch unit's buffer, the
-// dispatcher and the queue. Before the first address there are three more.
-constexpr Cycles kFetchStages = 8 + 3;
+// dispatcher and the queue.
+constexpr Cycles kFetchStages = 8;
 // From a command's end until one that waits for it can begin.
 constexpr Cycles kTokenStages = 2;
 

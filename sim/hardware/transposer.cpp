@@ -41,18 +41,24 @@ void Transposer::push(Parcel& parcel) {
   take_waiting();
 }
 
+// The DMA has a register for the next piece, so the choice is made a piece ahead.
+void Transposer::choose_next() {
+  auto& [loads, others] = waiting_;
+  if (next_ != nullptr || (loads.empty() && others.empty())) return;
+  const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial <
+                                                             others.front()->ticket->serial);
+  next_ = (load ? loads : others).front();
+  (load ? loads : others).pop_front();
+}
+
 // It next looks when a piece is done, so it books as many as keep it busy until then.
 void Transposer::take_waiting() {
-  auto& [loads, others] = waiting_;
-  while (!(loads.empty() && others.empty()) &&
-         (parcels_.empty() || banks_.wanted_by() < parcels_.front().done)) {
-    const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial <
-                                                               others.front()->ticket->serial);
-    take(*(load ? loads : others).front());
-    (load ? loads : others).pop_front();
-  }
-  monitor_.set_transposer_load(engine_, parcels_.size() + loads.size() + others.size(),
-                               clock_.now());
+  for (choose_next();
+       next_ != nullptr && (parcels_.empty() || banks_.wanted_by() < parcels_.front().done);
+       choose_next())
+    take(*std::exchange(next_, nullptr));
+  const std::size_t waiting = waiting_[0].size() + waiting_[1].size() + (next_ != nullptr ? 1 : 0);
+  monitor_.set_transposer_load(engine_, parcels_.size() + waiting, clock_.now());
 }
 
 void Transposer::take(Parcel& parcel) {

@@ -57,6 +57,7 @@ class Transposer : public sc_core::sc_module {
     Cycles handover;
   };
 
+  void choose_next();
   void take_waiting();
   void take(Parcel& parcel);
   Admission admit(PortSet source, PortSet target, const TurnCost& cost, Cycles now) const;
@@ -72,9 +73,10 @@ class Transposer : public sc_core::sc_module {
   SharedPorts& ports_;
   PerformanceMonitor& monitor_;
   std::array<std::deque<Parcel*>, 2> waiting_;  // loads, and the others
-  std::deque<Queued> parcels_;                  // whose times are booked
-  Cycles since_ = 0;                            // when the first of them became so
-  bool substitute_done_ = false;                // with it
+  Parcel* next_ = nullptr;
+  std::deque<Queued> parcels_;    // whose times are booked
+  Cycles since_ = 0;              // when the first of them became so
+  bool substitute_done_ = false;  // with it
   sc_core::sc_event due_;
 };
 
