@@ -25,11 +25,13 @@ synthesis='synth_ecp5 -top fpga_shell -abc9 -no-rw-check -nowidelut'
 # Once memories are mapped, any of the three buffers that is left would become logic.
 buffers='n:*.u_inputs.g_column* n:*.u_weights.g_column* n:*.u_accumulators.g_column* %u %u'
 yosys -q -l yosys.log -p "read_verilog -sv -defer -Irtl $defines ${sources[*]} rtl/bench/fpga_shell.sv
-  scratchpad -set synth_ecp5.abc9.W 1000
   $synthesis -run :map_ffram
   select -assert-min 3 $buffers t:*16KD %i
   select -assert-none $buffers t:\$mem_v2 t:TRELLIS_DPR16X4 %u %i
-  $synthesis -run map_ffram:check
+  $synthesis -run map_ffram:map_luts
+  abc9 -maxlut 4 -W 1000
+  clean
+  $synthesis -run map_cells:check
   blackbox =A:whitebox
   write_json core.json"
 

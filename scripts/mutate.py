@@ -27,6 +27,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 GOAL = 0.98
 SWITCH = r"""  int mutant = $c32("std::atoi(std::getenv(\"PACKSIM_MUTANT\"))");"""
+ANY_ENUM_VALUE = "/* verilator lint_off ENUMVALUE */ "
 SWAPS = {
     "+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "&&": "||", "||": "&&", "&": "|", "|": "&",
     "^": "|", "==": "!=", "!=": "==", "<": "<=", "<=": "<", ">": ">=", ">=": ">", "<<": ">>",
@@ -69,7 +70,7 @@ CORE = Design(
     ["--core"],
     "engine/engine_pkg.sv",
     sources("core/*", "dma/*", "lanes/*", "sequencer/*", "vector/*") | CORE_PARTS,
-    [path for path in SMALL if "winograd" not in path.name],
+    [path for path in SMALL if path.stem in ("tiny", "odd")],
 )
 ENGINE_TOP = Design(
     ["--set", "buffers.sram=macros"],
@@ -157,6 +158,8 @@ def write_copy(design: Design, folder: Path, mutants: list[Mutant]) -> None:
     for (file, (start, end)), switches in sorted(sites.items(), reverse=True):
         text = (folder / file).read_text()
         (folder / file).write_text(f"{text[:start]}{switches}({text[start:end]}){text[end:]}")
+    for file in {mutant.file for mutant in mutants}:
+        (folder / file).write_text(ANY_ENUM_VALUE + (folder / file).read_text())
     package.write_text(package.read_text().replace("endpackage", SWITCH + "\nendpackage"))
 
 

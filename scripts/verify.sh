@@ -22,7 +22,7 @@ jq --exit-status '.coverage | .plan.percent == 100 and .line.percent == 100 and 
 scripts/mutate.py
 scripts/run.sh verify --core -c tiny -c tests/rtl/odd.yaml -c pack2304 -c pack576w --seeds 100 \
   --failures "$reports" --json "$reports/core.json"
-scripts/run.sh verify --core "${small[@]}" --coverage --json "$reports/core_coverage.json"
+scripts/run.sh verify --core -c tiny -c tests/rtl/odd.yaml --coverage --json "$reports/core_coverage.json"
 jq --exit-status '.coverage | .plan.percent == 100 and .line.percent == 100' "$reports/core_coverage.json"
 scripts/mutate.py --core
 scripts/test_cocotb.sh

@@ -49,6 +49,9 @@ def fields(report, value, path=""):
             yield from fields(report, item, f"{path}[]")
     elif value is not None:
         yield f"field of {report}: {path} {type(value).__name__}"
+        # A time is a real number, which the release's traces wrote as an int where it was 0.
+        if path == ".traceEvents[].ts":
+            yield f"field of {report}: {path} int"
 
 
 def json_fields(report, file):

@@ -62,8 +62,10 @@ void AxiBridge::drive() {
 
 void AxiBridge::sample() {
   if (read_address_.valid.bit() && read_address_.ready.bit()) take_read();
-  if (write_address_.valid.bit() && write_address_.ready.bit())
+  if (write_address_.valid.bit() && write_address_.ready.bit()) {
     take_address(write_address_, writes_);
+    ++unfilled_writes_;
+  }
   if (write_valid_.bit() && write_ready_.bit()) take_write_beat();
   match_write_beats();
   dram.send();
@@ -136,10 +138,8 @@ void AxiBridge::take_write_beat() {
 }
 
 void AxiBridge::match_write_beats() {
-  for (; !write_beats_.empty(); write_beats_.pop_front()) {
-    const auto open = std::ranges::find_if(
-        writes_, [](const Request& write) { return write.beats_passed < write.beats; });
-    if (open == writes_.end()) return;
+  for (; !write_beats_.empty() && unfilled_writes_ > 0; write_beats_.pop_front()) {
+    const auto open = std::prev(writes_.end(), unfilled_writes_);
     const WriteBeat& beat = write_beats_.front();
     const Address first = (open->address & -shape_.bytes) + open->beats_passed++ * shape_.bytes;
     for (Bytes i = 0; i < shape_.bytes; ++i) {
@@ -151,6 +151,7 @@ void AxiBridge::match_write_beats() {
     expect_of_axi(beat.last == (open->beats_passed == open->beats),
                   "WLAST marks a burst's last beat");
     if (!beat.last) continue;
+    --unfilled_writes_;
     expect_of_axi(open->address >= 0 &&
                       shape_.beats(open->address, std::ssize(open->bytes)) == open->beats &&
                       !open->bytes.empty(),

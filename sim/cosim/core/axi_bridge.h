@@ -90,6 +90,7 @@ class AxiBridge {
 
   std::list<Request> reads_;  // these two, in the order of their addresses
   std::list<Request> writes_;
+  Index unfilled_writes_ = 0;          // the last so many lack beats
   std::deque<WriteBeat> write_beats_;  // that have come before their address
   std::vector<Request*> scheduled_reads_;
   Request* reading_ = nullptr;  // whose beat is on offer

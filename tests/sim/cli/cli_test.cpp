@@ -226,7 +226,7 @@ TEST_F(Cli, ProgramListsEveryCommandWithWhatItWaitsFor) {
 TEST_F(Cli, CompareShowsTheArticlesExampleAndWhyTheLargeArrayLoses) {
   const Words words{"compare", "article", "-c", "pack9216", "-c", "matrix96"};
   const Json json = report(words);
-  EXPECT_EQ(json["runs"][0]["total"]["breakdown"]["compute"], 64);
+  EXPECT_EQ(json["runs"][0]["total"]["packs"], 64);
   EXPECT_EQ(json["runs"][1]["check"], "passed");
   EXPECT_GT(json["total"]["on"]["matrix96"]["ratio"], 1);
   EXPECT_EQ(json["differences"][0]["slower"], "matrix96");
