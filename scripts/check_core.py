@@ -129,7 +129,9 @@ def plot(pairs: list[Pair], path: Path) -> None:
     for kind in dict.fromkeys(pair.kind for pair in pairs):
         own = [pair for pair in pairs if pair.kind == kind]
         core = [sum(pair.core.values()) for pair in own]
-        style = {"marker": "D", "color": "black"} if kind == "network" else {"s": 14}
+        style: dict[str, object] = (
+            {"marker": "D", "color": "black"} if kind == "network" else {"s": 14}
+        )
         both.scatter(core, [sum(pair.model.values()) for pair in own], label=kind, **style)
         errors.scatter(core, [100 * pair.error for pair in own], **style)
     both.axline((1e3, 1e3), (1e4, 1e4), color="grey", linewidth=0.6)

@@ -38,8 +38,10 @@ TOKEN = re.compile(r"\d*'s?[bdh]?[0-9a-f]+|[\w$]+|>>>|<<|>>|&&|\|\||[<>=!]=|\S")
 WIDTH_ENDS = re.compile(r"'\(|[\w +*-]*(\)'|(?<! )\{)")  # of a cast or a replication
 NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+"
 TARGET = r"[\w.]+(?:\[[^;=]+\])*|\{[^;=]+\}"  # of an assignment
-# Comments, checks, constants, Winograd's matrices, and a loop's head, whose <= is no assignment.
+# What is not simulated, comments, checks, constants, Winograd's matrices, and a loop's head, whose
+# <= is no assignment.
 NO_SITES = re.compile(
+    r"`ifdef (?:SYNTHESIS|FORMAL)[^`]*|"
     rf"//.*|`.*|\b(?:localparam|parameter)\b[^;]*;|\brow = \{{.*|\bfor \({NESTED}\)"
 )
 SITES = [
@@ -70,7 +72,7 @@ CORE = Design(
     ["--core"],
     "engine/engine_pkg.sv",
     sources("core/*", "dma/*", "lanes/*", "sequencer/*", "vector/*") | CORE_PARTS,
-    [path for path in SMALL if path.stem in ("tiny", "odd")],
+    [path for path in SMALL if path.stem in ("tiny", "odd", "winograd2")],
 )
 ENGINE_TOP = Design(
     ["--set", "buffers.sram=macros"],

@@ -68,6 +68,10 @@ module vector_crossbars #(
 
   always_ff @(posedge clk_i) state_o <= sums[127:0];
 
+  // A beat is as wide as a state, even if the lanes take less.
+  logic unused_data;
+  assign unused_data = ^data;
+
   for (genvar i = 0; i < LANES; i++) begin : g_lane
     logic [63:0] element_q;
     logic [7:0] one;

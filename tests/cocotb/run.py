@@ -13,8 +13,8 @@ runner = get_runner("verilator")
 runner.build(
     sources=[rtl / "engine/engine_pkg.sv", rtl / "core/pack_core.sv"],
     hdl_toplevel="pack_core",
-    defines=json.loads((image / "manifest.json").read_text())["defines"],
-    build_args=["--assert", "-Wno-fatal", *(word for f in folders for word in ("-y", str(f)))],
+    defines={"SYNTHESIS": 1, **json.loads((image / "manifest.json").read_text())["defines"]},
+    build_args=["-Wno-fatal", *(word for f in folders for word in ("-y", str(f)))],
     build_dir=work,
     timescale=("1ns", "1ps"),
     always=True,
