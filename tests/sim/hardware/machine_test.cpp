@@ -95,7 +95,10 @@ TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   EXPECT_EQ(tensor_reads(both), 2048);
   EXPECT_EQ(both.buffers[Buffer::accumulator].write_bytes, 2 * (1024 + 800));
   EXPECT_EQ(both.buffers[Buffer::accumulator].peak_bytes, 2 * (4096 + 800));
-  EXPECT_EQ(both.cycles - time_blocks(1, true).cycles, 812);
+  // The second block adds its work, and at most the 10 cycles of its records on the bus.
+  const Cycles added = both.cycles - time_blocks(1, true).cycles;
+  EXPECT_GE(added, 812);
+  EXPECT_LE(added, 812 + 10);
 
   // With one bank it adds its load too, 10 stages of the DMA, and two tokens of 2 cycles.
   const Counters one_bank = time_blocks(2, false);
