@@ -70,7 +70,8 @@ class FieldPrinter {
 };
 
 Byte parity_of(std::span<const Byte> bytes) {
-  return std::accumulate(bytes.begin(), bytes.end(), Byte{0}, std::bit_xor<Byte>());
+  return std::accumulate(bytes.begin(), bytes.end(), Byte{0},
+                         [](Byte a, Byte b) { return static_cast<Byte>(a ^ b); });
 }
 
 }  // namespace

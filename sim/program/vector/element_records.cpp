@@ -56,7 +56,8 @@ std::array<LaneInput, 2> inputs_of(const Combine& c, const LineWalk& walk) {
 }
 
 LaneSteps steps_of(const Combine& c, const LineWalk& walk) {
-  const auto [a, b] = inputs_of(c, walk);
+  const LaneInput a = inputs_of(c, walk)[0];
+  const LaneInput b = inputs_of(c, walk)[1];
   const Alignment& align = c.alignment;
   LaneSteps steps;
   const auto finish = [&](LaneStep step) {

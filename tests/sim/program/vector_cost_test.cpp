@@ -105,7 +105,7 @@ SweepFields sweep_of(Index items, Index steps) {
 TEST(SweepCycles, AStepThatWaitsFillsItsGroupUp) {
   SweepFields sweep = sweep_of(35, 2);
   EXPECT_EQ(beat_cycles(sweep), 70);
-  sweep.step[0].load.waits = 1;
+  sweep.step[0].load.waits = true;
   EXPECT_EQ(beat_cycles(sweep), 3 * 16 + 35);
   // Groups go on across the outer loops, unless there are leading steps.
   sweep.loop[1].last = 15;
@@ -118,7 +118,7 @@ TEST(SweepCycles, AnItemTakesABeatForEachPartOrTap) {
   SweepFields sweep = sweep_of(10, 1);
   sweep.step[0].load.last_part = 3;
   EXPECT_EQ(beat_cycles(sweep), 40);
-  sweep.step[0].load.folds = 1;
+  sweep.step[0].load.folds = true;
   sweep.taps.last_x = sweep.taps.last_y = 2;
   EXPECT_EQ(beat_cycles(sweep), 90);
 }
@@ -126,7 +126,7 @@ TEST(SweepCycles, AnItemTakesABeatForEachPartOrTap) {
 TEST(SweepCycles, ATotalPassesATreeOverTheLanes) {
   SweepFields sweep = sweep_of(10, 1);
   EXPECT_EQ(record_cycles({.lanes = 64}, sweep), 10 + 20);
-  sweep.step[0].tail.targets.total = 1;
+  sweep.step[0].tail.targets.total = true;
   EXPECT_EQ(record_cycles({.lanes = 64}, sweep), 10 + 20 + 6 + 1);
 }
 

@@ -24,12 +24,11 @@ TEST(OperatorCost, AContiguousSliceIsAViewAndMovesNoBytes) {
 TEST(OperatorCost, AFusedTableCostsItsLoadAndLittleMore) {
   for (const Config& config : {pack2304(), tiny()}) {
     const auto total_with = [&](const std::string& activation) {
-      return timed(layers("{op: conv, input: {shape: [1,32,28,28]}, filters: 64, kernel: 3, "
-                          "padding: 1, mapping: {y: 4, x: 28, z: 16, w: 32, keep: weights}, "
-                          "activation: " +
-                          activation + "}"),
-                   config)
-          .total;
+      const std::string layer = fmt::format(
+          "{{op: conv, input: {{shape: [1,32,28,28]}}, filters: 64, kernel: 3, padding: 1, "
+          "activation: {}, mapping: {{y: 2, x: 28, z: {}, w: 32, keep: weights}}}}",
+          activation, config.name == "tiny" ? 16 : 64);
+      return timed(layers(layer), config).total;
     };
     const Figures relu = total_with("relu");
     const Figures silu = total_with("silu");

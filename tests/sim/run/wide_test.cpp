@@ -131,7 +131,7 @@ TEST(Int4, WhatTheHardwareCannotExpandIsRefused) {
 TEST(Int4, TheWeightsCrossDramInFourAndAQuarterBits) {
   const Result result =
       timed(layers("{op: linear, features: 512, input: {shape: [1, 1024]}, weights: {type: int4}}"),
-            pack2304());
+            pack2304({"dram.model=fixed"}));
   EXPECT_EQ(tensor_reads(result.total), 1024 + 512 * 1024 * 17 / 32);
 }
 
