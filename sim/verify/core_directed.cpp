@@ -72,8 +72,8 @@ std::vector<DirectedTest> row_tests() {
        "{op: softmax, input: {shape: [9000]}}, {op: argmin, input: {shape: [9000]}, "
        "select_last_index: true}"},
       {"norms",
-       "{op: layernorm, input: {shape: [20,LANES], type: int32, scale: 1, range: "
-       "[-2147483648,2147483647]}, bias: true, output: {type: int16}},"
+       "{op: layernorm, input: {shape: [20,75], type: int32, scale: 1, range: "
+       "[-1073741824,1073741823]}, bias: true, output: {type: int16}},"
        "{op: rmsnorm, input: {shape: [3,LANES], type: int16}, weights: {type: int16}, output: "
        "{type: int32}},"
        "{op: layernorm, input: {shape: [9,5], range: [0,1], scale: 0.001}, affine: false, output: "

@@ -37,6 +37,7 @@ TEST(CoreRtl, PassesItsRegressionAndCoversItsDocumentedPlan) {
   const nlohmann::json report = report_of(Folder(), {"verify", "--core", "-c", "tiny", "-c", odd});
   EXPECT_EQ(report["passed"], 40);
   EXPECT_EQ(report["coverage"]["plan"]["missed"].dump(), "[]");
+  for (const auto& seed : report["seeds"]) EXPECT_FALSE(seed.contains("skipped")) << seed;
   const std::string plan = read_text(PACKSIM_SOURCE "/docs/verification.md");
   for (const auto& point : report["coverage"]["plan"]["counts"].items())
     EXPECT_TRUE(contains(plan, "`" + point.key().substr(point.key().find('.') + 1) + "`"));
