@@ -1,5 +1,5 @@
 // A program is a stream of records. Each is this header, with its body in the bits above it, and is
-// padded with 0 to whole words of the bus. A command is one record, or several of one queue.
+// padded with 0 to whole words of the program. A command is one record, or several of one queue.
 
 // What a record's body is, and which queue it joins.
 typedef enum logic [3:0] {
@@ -28,7 +28,7 @@ typedef struct packed {
   logic [23:0]   stage;    // whose work it is; only the trace port shows it
   logic [15:0]   serial;   // the command's place in the program, modulo 2^16
   logic [7:0]    check;    // makes the XOR of the record's bytes the low byte of the core's signature
-  logic [7:0]    words;    // of the bus, that the record takes
+  logic [7:0]    words;    // that the record takes
   version_code_t version;
   logic          last;     // of its command
   opcode_t       opcode;

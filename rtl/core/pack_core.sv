@@ -115,7 +115,7 @@ module pack_core (
   // The program.
   engine_pkg::burst_t fetch, read, write;
   engine_pkg::read_beat_t read_beat;
-  engine_pkg::bus_word_t word;
+  engine_pkg::program_word_t word;
   logic fetch_valid, fetch_ready, fetch_beat_valid, word_valid, word_ready, drained;
 
   fetch_unit u_fetch (

@@ -10,6 +10,8 @@ localparam int FETCH_BYTES = 512;  // of each burst of the program
 
 localparam int BUS_BYTES = `BUS_BYTES;
 localparam int BUS_SHIFT = $clog2(BUS_BYTES);
+// A word of the program. Records are padded to whole ones, so a wider bus must not make them wider.
+localparam int PROGRAM_WORD_BYTES = BUS_BYTES < 32 ? BUS_BYTES : 32;
 localparam int STAGING_BYTES = `STAGING_BYTES;  // of each ring, that may be in use
 localparam int STAGING_BITS = STAGING_ROW_BITS + $clog2(TURN_MACROS * TURN_WORD);
 localparam int PIECES = `PIECES;  // on their way, in each direction
@@ -21,6 +23,7 @@ typedef logic [39:0] address_t;
 typedef logic [STAGING_BITS-1:0] staging_address_t;
 typedef logic [BUS_BYTES*8-1:0] bus_word_t;
 typedef logic [BUS_SHIFT-1:0] bus_byte_t;
+typedef logic [PROGRAM_WORD_BYTES*8-1:0] program_word_t;
 
 // An INCR burst of whole beats.
 typedef struct packed {

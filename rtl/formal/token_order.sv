@@ -2,13 +2,13 @@
 // header says, whatever words it is given and whenever they are taken. The other queues' counts may
 // grow at any time, but stay less than 2^15 ahead of a token, as the compiler sees to.
 module token_order (
-    input logic                  clk_i,
-    input logic                  start_i,
-    input logic                  halt_i,
-    input logic                  push_i,
-    input engine_pkg::bus_word_t word_i,
-    input logic [5:0]            finishes_i,
-    input logic                  ready_i
+    input logic                      clk_i,
+    input logic                      start_i,
+    input logic                      halt_i,
+    input logic                      push_i,
+    input engine_pkg::program_word_t word_i,
+    input logic [5:0]                finishes_i,
+    input logic                      ready_i
 );
   logic running_q = 1'b0;
   logic [6*16-1:0] finished_q;
@@ -21,7 +21,7 @@ module token_order (
       .finish_i  (finishes_i[0]),
       .valid_o   (valid),
       .header_o  (header),
-      .full_o(), .finished_o(), .body_o(), .running_o(), .waiting_o(), .awaited_o(), .empty_o(),
+      .full_o(), .finished_o(), .body_o(), .begins_o(), .running_o(), .waiting_o(), .awaited_o(), .empty_o(),
       .*
   );
 

@@ -9,20 +9,20 @@ module dispatcher (
     input logic start_i,
     input logic halt_i,
 
-    input  logic                  valid_i,
-    output logic                  ready_o,
-    input  engine_pkg::bus_word_t word_i,
-    input  logic                  drained_i,  // no more will come
+    input  logic                      valid_i,
+    output logic                      ready_o,
+    input  engine_pkg::program_word_t word_i,
+    input  logic                      drained_i,  // no more will come
 
     output logic [engine_pkg::QUEUES-1:0] push_o,
     input  logic [engine_pkg::QUEUES-1:0] full_i,
-    output engine_pkg::bus_word_t         word_o,
+    output engine_pkg::program_word_t     word_o,
 
     output logic                    finished_o,
     output engine_pkg::fault_code_t fault_o,
     output logic [31:0]             offset_o   // of the record that it is at
 );
-  localparam int BUS_BITS = engine_pkg::BUS_BYTES * 8;
+  localparam int WORD_BITS = engine_pkg::PROGRAM_WORD_BYTES * 8;
 
   // These only lend their sizes.
   engine_pkg::header_t header;
@@ -34,16 +34,16 @@ module dispatcher (
   engine_pkg::rows_t unused_rows;
   assign {unused_train, unused_product, unused_requantise, unused_sweep, unused_step, unused_rows} = '0;
 
-  localparam int ROUNDED_UP = $bits(header) + BUS_BITS - 1;
-  localparam logic [7:0] TRAIN = 8'((ROUNDED_UP + $bits(unused_train)) / BUS_BITS);
-  localparam logic [7:0] PRODUCT = 8'((ROUNDED_UP + $bits(unused_product)) / BUS_BITS);
-  localparam logic [7:0] REQUANTISE = 8'((ROUNDED_UP + $bits(unused_requantise)) / BUS_BITS);
-  localparam logic [7:0] ROWS = 8'((ROUNDED_UP + $bits(unused_rows)) / BUS_BITS);
-  localparam logic [7:0] LONGEST_SWEEP = 8'((ROUNDED_UP + $bits(unused_sweep)) / BUS_BITS);
-  localparam logic [7:0] SHORTEST_SWEEP = 8'((ROUNDED_UP + $bits(unused_sweep) - 7 * $bits(unused_step)) / BUS_BITS);
+  localparam int ROUNDED_UP = $bits(header) + WORD_BITS - 1;
+  localparam logic [7:0] TRAIN = 8'((ROUNDED_UP + $bits(unused_train)) / WORD_BITS);
+  localparam logic [7:0] PRODUCT = 8'((ROUNDED_UP + $bits(unused_product)) / WORD_BITS);
+  localparam logic [7:0] REQUANTISE = 8'((ROUNDED_UP + $bits(unused_requantise)) / WORD_BITS);
+  localparam logic [7:0] ROWS = 8'((ROUNDED_UP + $bits(unused_rows)) / WORD_BITS);
+  localparam logic [7:0] LONGEST_SWEEP = 8'((ROUNDED_UP + $bits(unused_sweep)) / WORD_BITS);
+  localparam logic [7:0] SHORTEST_SWEEP = 8'((ROUNDED_UP + $bits(unused_sweep) - 7 * $bits(unused_step)) / WORD_BITS);
 
   // First stage: a word, as it would be read if it began a record.
-  engine_pkg::bus_word_t word_q;
+  engine_pkg::program_word_t word_q;
   logic valid_q, move;
   logic [engine_pkg::QUEUES-1:0] queue;
   logic [7:0] parity;
@@ -69,7 +69,7 @@ module dispatcher (
 
   always_comb begin
     parity = '0;
-    for (int b = 0; b < engine_pkg::BUS_BYTES; b++) parity = parity ^ word_q[b*8+:8];
+    for (int b = 0; b < engine_pkg::PROGRAM_WORD_BYTES; b++) parity = parity ^ word_q[b*8+:8];
   end
 
   // Second stage: the word with all that is known of its record so far.
@@ -87,7 +87,7 @@ module dispatcher (
     if (ready_o) {valid_q, word_q} <= {valid_i, word_i};
     if (move) begin
       word_o <= word_q;
-      moved_q <= moved_q + 32'(engine_pkg::BUS_BYTES);
+      moved_q <= moved_q + 32'(engine_pkg::PROGRAM_WORD_BYTES);
       left_q <= (ends_record ? header.words : left_q) - 8'd1;
       parity_q <= (ends_record ? '0 : parity_q) ^ parity;
     end

@@ -5,7 +5,7 @@
 
 module record_queue #(
     parameter int BODY_BITS = 8,
-    parameter int DEPTH = engine_pkg::QUEUE_BYTES / engine_pkg::BUS_BYTES
+    parameter int DEPTH = engine_pkg::QUEUE_BYTES / engine_pkg::PROGRAM_WORD_BYTES
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -13,9 +13,9 @@ module record_queue #(
     input logic start_i,  // of a program
     input logic halt_i,   // nothing more is offered
 
-    input  logic                  push_i,
-    output logic                  full_o,
-    input  engine_pkg::bus_word_t word_i,
+    input  logic                      push_i,
+    output logic                      full_o,
+    input  engine_pkg::program_word_t word_i,
 
     // The commands that have finished: of each queue, and of this one.
     input  logic [engine_pkg::QUEUES*16-1:0] finished_i,
@@ -27,21 +27,22 @@ module record_queue #(
     output engine_pkg::header_t  header_o,
     output logic [BODY_BITS-1:0] body_o,
 
+    output logic                          begins_o,   // a command is taken
     output logic                          running_o,  // a command has been taken, and has not finished
     output logic                          waiting_o,  // the next record is whole, but not yet offered
     output logic [engine_pkg::QUEUES-1:0] awaited_o,  // the queues that it waits for
     output logic                          empty_o
 );
-  localparam int BUS_BITS = engine_pkg::BUS_BYTES * 8;
+  localparam int WORD_BITS = engine_pkg::PROGRAM_WORD_BYTES * 8;
   localparam int BITS = BODY_BITS + $bits(header_o);
-  localparam int WORDS = (BITS + BUS_BITS - 1) / BUS_BITS;
+  localparam int WORDS = (BITS + WORD_BITS - 1) / WORD_BITS;
 
-  engine_pkg::bus_word_t word;
-  logic [WORDS*BUS_BITS-1:0] record;
+  engine_pkg::program_word_t word;
+  logic [WORDS*WORD_BITS-1:0] record;
   logic [7:0] next_q;  // of the record's words
   logic word_valid, words_empty, whole_q, fills, completes, take;
 
-  macro_fifo #(.WIDTH(BUS_BITS), .DEPTH(DEPTH)) u_words (
+  macro_fifo #(.WIDTH(WORD_BITS), .DEPTH(DEPTH)) u_words (
       .data_i (word_i),
       .empty_o(words_empty),
       .valid_o(word_valid),
@@ -56,9 +57,9 @@ module record_queue #(
   assign {body_o, header_o} = record[BITS-1:0];
 
   for (genvar w = 0; w < WORDS; w++) begin : g_word
-    logic [BUS_BITS-1:0] word_q;
+    logic [WORD_BITS-1:0] word_q;
     always_ff @(posedge clk_i) if (!whole_q && next_q == 8'(w)) word_q <= word;
-    assign record[w*BUS_BITS+:BUS_BITS] = word_q;
+    assign record[w*WORD_BITS+:WORD_BITS] = word_q;
   end
 
   // The compiler keeps each token within 2^15 of its queue's count.
@@ -78,11 +79,13 @@ module record_queue #(
     if (fills) next_q <= completes ? '0 : next_q + 8'd1;
     whole_q <= whole_q ? !take : fills && completes;
     valid_o <= valid_o ? !ready_i : whole_q && awaited_o == '0 && !halt_i;
-    if (take) {within_q, begun_q} <= {!header_o.last, begun_q + 16'(!within_q)};
+    if (take) within_q <= !header_o.last;
+    if (begins_o) begun_q <= begun_q + 16'd1;
     if (finish_i) finished_o <= finished_o + 16'd1;
     if (!rst_ni || start_i) {next_q, whole_q, valid_o, within_q, begun_q, finished_o} <= '0;
   end
 
+  assign begins_o = take && !within_q;
   assign running_o = begun_q != finished_o;
   assign waiting_o = whole_q && !valid_o;
   assign empty_o = words_empty && !whole_q && !running_o;

@@ -11,10 +11,10 @@ module sequencer #(
     input logic start_i,
     input logic halt_i,
 
-    input  logic                  word_valid_i,
-    output logic                  word_ready_o,
-    input  engine_pkg::bus_word_t word_i,
-    input  logic                  drained_i,
+    input  logic                      word_valid_i,
+    output logic                      word_ready_o,
+    input  engine_pkg::program_word_t word_i,
+    input  logic                      drained_i,
 
     // A unit pulses `finish` once for each command.
     output logic [QUEUES-1:0]   valid_o,
@@ -44,9 +44,9 @@ module sequencer #(
   localparam int HEADER_BITS = $bits(unused_header);
   localparam int TRAIN_BITS = $bits(store_train_o), PRODUCT_BITS = $bits(product_o), SWEEP_BITS = $bits(vector_body_o);
 
-  engine_pkg::bus_word_t word;
+  engine_pkg::program_word_t word;
   engine_pkg::fault_code_t record_fault;
-  logic [QUEUES-1:0] push, full, waiting, empty;
+  logic [QUEUES-1:0] push, full, begins, waiting, empty;
   logic [QUEUES*QUEUES-1:0] awaited;
   logic [QUEUES*16-1:0] finished;
   logic [QUEUES*24-1:0] stages;
@@ -83,6 +83,7 @@ module sequencer #(
         .ready_i   (ready_i[q]),
         .header_o  (header),
         .body_o    (body),
+        .begins_o  (begins[q]),
         .running_o (running_o[q]),
         .waiting_o (waiting[q]),
         .awaited_o (awaited[q*QUEUES+:QUEUES]),
@@ -108,6 +109,7 @@ module sequencer #(
 
   wait_tracker u_waits (
       .offered_i(valid_o),
+      .begins_i (begins),
       .running_i(running_o),
       .waiting_i(waiting),
       .awaited_i(awaited),

@@ -1,6 +1,8 @@
 // Says what the idle engine waits for, as sim/hardware/sequencer.cpp does. It starts at the next
 // product, or without one at the oldest command, and follows tokens to a command that is at work.
 // It follows one token a cycle, so its answer lags by a few.
+`include "checks.svh"
+
 module wait_tracker #(
     localparam int QUEUES = engine_pkg::QUEUES
 ) (
@@ -9,6 +11,7 @@ module wait_tracker #(
 
     // Of each queue. A command is at work from the cycle in which it is offered.
     input logic [       QUEUES-1:0] offered_i,
+    input logic [       QUEUES-1:0] begins_i,
     input logic [       QUEUES-1:0] running_i,
     input logic [       QUEUES-1:0] finish_i,
     input logic [       QUEUES-1:0] waiting_i,
@@ -19,6 +22,8 @@ module wait_tracker #(
     output logic [QUEUES-1:0] cause_o,  // the queue that is waited for; none if no command is at work
     output logic [      23:0] stage_o   // of the engine's product, or else of that queue's command
 );
+  localparam int COMPUTE = engine_pkg::COMPUTE_QUEUE;
+
   logic [QUEUES-1:0] working, working_q, oldest_q, subject;
   logic [QUEUES*QUEUES-1:0] roots;
   logic [QUEUES*16-1:0] serials;
@@ -27,14 +32,29 @@ module wait_tracker #(
   assign working = offered_i | running_i;
 
   for (genvar q = 0; q < QUEUES; q++) begin : g_queue
-    logic [39:0] latest_q, oldest_own_q;  // a serial and a stage
+    // A transfer that is at work has a piece on its way, or is the queue's latest.
+    localparam int MOST = q == COMPUTE || q == engine_pkg::VECTOR_QUEUE ? 2 : engine_pkg::PIECES;
+
+    logic [39:0] next, first, oldest_own_q;  // a serial and a stage
+    logic listed, unused_full, unused_empty;
     logic [QUEUES-1:0] awaited, first_awaited, root, root_q, older;
 
-    // With more than two commands at work, the second oldest is taken to be the latest.
-    always_ff @(posedge clk_i) begin
-      if (offered_i[q]) latest_q <= {serials_i[q*16+:16], stages_i[q*24+:24]};
-      if (!working_q[q] || finish_i[q]) oldest_own_q <= offered_i[q] ? {serials_i[q*16+:16], stages_i[q*24+:24]} : latest_q;
-    end
+    assign next = {serials_i[q*16+:16], stages_i[q*24+:24]};
+
+    macro_fifo #(.WIDTH(40), .DEPTH(MOST)) u_running (
+        .push_i (begins_i[q]),
+        .data_i (next),
+        .full_o (unused_full),
+        .empty_o(unused_empty),
+        .valid_o(listed),
+        .ready_i(finish_i[q]),
+        .data_o (first),
+        .*
+    );
+
+    // A record stays in its queue's register until it is listed.
+    always_ff @(posedge clk_i) oldest_own_q <= listed ? first : next;
+    `ASSERT(AFinishingCommandIsListed, finish_i[q] |-> listed)
 
     assign {serials[q*16+:16], stages[q*24+:24]} = oldest_own_q;
     assign awaited = waiting_i[q] ? awaited_i[q*QUEUES+:QUEUES] : '0;
@@ -59,7 +79,6 @@ module wait_tracker #(
     assign roots[q*QUEUES+:QUEUES] = root_q;
   end
 
-  localparam int COMPUTE = engine_pkg::COMPUTE_QUEUE;
   logic [23:0] stage;
 
   assign subject = working[COMPUTE] || waiting_i[COMPUTE] ? roots[COMPUTE*QUEUES+:QUEUES] : oldest_q;

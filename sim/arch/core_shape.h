@@ -15,6 +15,8 @@ struct BusShape {
   Index pieces = 0;    // that may be on their way, in each direction
   Index read_ids = 0;  // the bursts of pieces that may await their beats
 
+  // Records are padded to whole ones, so a wider bus must not make them wider.
+  Bytes program_word() const { return std::min<Bytes>(bytes, 32); }
   // No burst crosses a multiple of this, so none has over 256 beats or crosses 4 KiB.
   Bytes burst_span() const { return std::min(4 * kKiB, 256 * bytes); }
   Cycles beats(Address address, Bytes count) const {

@@ -35,7 +35,7 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, cons
       observer_(observer),
       lines_(config.engines * kQueues),
       fetch_(config, program, changed_),
-      word_(bus_shape(config).bytes),
+      word_(bus_shape(config).program_word()),
       dispatchers_free_(config.engines),
       queued_of_stage_(program.stages()) {
   if (jitter != 0) jitter_.emplace(jitter);

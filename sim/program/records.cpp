@@ -6,7 +6,7 @@
 namespace packsim {
 
 RecordSizes::RecordSizes(const Config& config, const RtlSizes& sizes)
-    : word_(bus_shape(config).bytes), field_bits_(sizes.field_bits) {}
+    : word_(bus_shape(config).program_word()), field_bits_(sizes.field_bits) {}
 
 Bytes RecordSizes::with_header(Index body_bits) const {
   return round_up(bits_of<HeaderFields>(field_bits_) + body_bits, 8 * word_) / 8;

@@ -6,7 +6,7 @@
 
 namespace packsim {
 
-// In bytes, with the header, and padded to whole words of the bus.
+// In bytes, with the header, and padded to whole words.
 class RecordSizes {
  public:
   explicit RecordSizes(const Config& config) : RecordSizes(config, rtl_sizes(config)) {}

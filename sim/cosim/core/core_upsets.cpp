@@ -58,7 +58,7 @@ class ShortProgram {
     std::size_t count = std::min(1 + model.roll() % kMostRecords, records_.size());
     while (!records_[count - 1].header.last) ++count;
     records_.resize(count);
-    const Bytes word = bus_shape(job.core).bytes;
+    const Bytes word = bus_shape(job.core).program_word();
     for (const Record& record : records_)
       last_ = std::exchange(size_, size_ + record.header.words * word);
     bytes_.assign(job.program.begin(), job.program.begin() + size_);

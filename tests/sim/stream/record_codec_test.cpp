@@ -60,7 +60,7 @@ TEST(RecordCodec, RefusesAStreamThatIsCutShortOrForAnotherCore) {
   const Config other = tiny({"vector.elements_per_cycle=4"});
   std::vector<Byte> stream = stream_of(config);
   EXPECT_TRUE(contains(refusal([&] { RecordCodec(other).decode(stream); }), "another core"));
-  stream.resize(stream.size() - bus_shape(config).bytes);
+  stream.resize(stream.size() - bus_shape(config).program_word());
   EXPECT_TRUE(contains(refusal([&] { RecordCodec(config).decode(stream); }), "cut short"));
 }
 
