@@ -1,12 +1,21 @@
 #include "sim/hardware/command_fetch.h"
 
+#include <utility>
+
 namespace packsim {
+namespace {
+
+// From a beat on the bus until its first word is offered.
+constexpr Cycles kBufferStages = 2;
+
+}  // namespace
 
 CommandFetch::CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived)
     : config_(config),
       program_(program),
       arrived_(arrived),
       sizes_(config),
+      beat_(bus_shape(config).bytes),
       clock_(config.clock_mhz) {}
 
 void CommandFetch::read_up_to(Bytes offset) {
@@ -18,58 +27,53 @@ void CommandFetch::read_up_to(Bytes offset) {
     ticket.records = records_of(config_, sizes_, ticket.command.action);
     ticket.serial = tickets_made_++;
     read_ += ticket.records.bytes;
+    stage_read_ = ticket.command.stage;
   }
 }
 
 // A burst counts as the traffic of the command that it ends in.
-void CommandFetch::ask() {
-  while (asked_ + kFetchBytes <= popped_ + kQueueBytes * std::ssize(buses_)) {
+void CommandFetch::ask(Cycles cycle) {
+  while (asked_ + kFetchBytes <= passed_ + kQueueBytes * std::ssize(buses_)) {
     read_up_to(asked_ + kFetchBytes);
     if (asked_ == read_) return;
     Chunk& chunk = chunks_.emplace_back();
     chunk.fetch = this;
     chunk.bytes = {asked_, std::min(kFetchBytes, read_ - asked_)};
-    chunk.stage = tickets_.back().command.stage;
+    chunk.stage = stage_read_;
     MemoryBus& bus = *buses_[asked_ / kFetchBytes % std::ssize(buses_)];
     asked_ = chunk.bytes.end();
-    bus.fetch(program_.address() + chunk.bytes.first, chunk.bytes.count, chunk);
+    bus.fetch(program_.address() + chunk.bytes.first, chunk.bytes.count, cycle, chunk);
   }
 }
 
 void CommandFetch::note(Chunk& chunk) {
   chunk.known = true;
-  if (tickets_.empty()) return;
-  if (const std::optional<Cycles> cycle = arrival();
-      cycle && chunk.bytes.first < popped_ + tickets_.front().records.first_bytes)
-    arrived_.notify(clock_.time_until(*cycle));
+  if (&chunk == &chunks_.front() && std::exchange(starved_, false))
+    arrived_.notify(sc_core::SC_ZERO_TIME);
 }
 
 Ticket* CommandFetch::next() {
-  if (asked_ == 0) ask();
+  if (asked_ == 0) ask(1);
+  if (tickets_.empty()) read_up_to(read_ + 1);
   return tickets_.empty() ? nullptr : &tickets_.front();
 }
 
-// Words are taken in order, so it also needs all earlier chunks.
-std::optional<Cycles> CommandFetch::arrival() const {
-  const Bytes end = popped_ + tickets_.front().records.first_bytes;
-  Cycles cycle = 0;
-  for (const Chunk& chunk : chunks_) {
-    if (!chunk.known) break;
-    cycle =
-        std::max(cycle, chunk.end - std::max<Bytes>(chunk.bytes.end() - end, 0) / sizes_.word());
-    if (chunk.bytes.end() >= end) return cycle;
-  }
-  return std::nullopt;
-}
+// It stops at the end of a burst, as that makes room for another.
+std::optional<CommandFetch::Passage> CommandFetch::pass(Bytes most, Cycles from) {
+  const Chunk& chunk = chunks_.front();
+  starved_ = !chunk.known;
+  if (starved_) return std::nullopt;
 
-void CommandFetch::pop() {
-  popped_ += tickets_.front().records.bytes;
-  ask();
-  tickets_.pop_front();
-  const Cycles now = clock_.now();
-  while (!chunks_.empty() && chunks_.front().known && chunks_.front().end <= now &&
-         chunks_.front().bytes.end() <= popped_)
+  const Bytes left = chunk.bytes.end() - passed_;
+  const Cycles first_beat = chunk.end - ceil_div(passed_ % beat_ + left, beat_);
+  const Bytes bytes = std::min(most, left);
+  const Cycles end = std::max(from, first_beat + kBufferStages) + bytes / word();
+  passed_ += bytes;
+  if (bytes == left) {
     chunks_.pop_front();
+    ask(end);
+  }
+  return Passage{bytes, end};
 }
 
 }  // namespace packsim

@@ -14,16 +14,22 @@ namespace packsim {
 
 class CommandFetch {
  public:
-  // `arrived` is notified when the next command may have.
+  struct Passage {
+    Bytes bytes = 0;
+    Cycles end = 0;
+  };
+
+  // `arrived` is notified when bytes that `pass` lacked are on their way.
   CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived);
   void attach(MemoryBus& bus) { buses_.push_back(&bus); }
+  Bytes word() const { return sizes_.word(); }
 
-  // The next command, whether it has arrived or not; null after the last.
+  // The next command that has not been popped, whether it has arrived or not; null after the last.
   Ticket* next();
-  // When the last word of its first record does. Nothing if that is not yet known.
-  std::optional<Cycles> arrival() const;
-  // Makes room for more.
-  void pop();
+  void pop() { tickets_.pop_front(); }
+  // Passes on some of the program's next bytes, a word a cycle from that cycle on, or as they come.
+  // Nothing if it is not yet known when they do.
+  std::optional<Passage> pass(Bytes most, Cycles from);
 
  private:
   struct Chunk final : BusJob {
@@ -35,23 +41,26 @@ class CommandFetch {
   };
 
   void read_up_to(Bytes offset);
-  void ask();
+  void ask(Cycles cycle);
   void note(Chunk& chunk);
 
   const Config& config_;
   Program& program_;
   sc_core::sc_event& arrived_;
   RecordSizes sizes_;
+  Bytes beat_;
   Clock clock_;
   std::vector<MemoryBus*> buses_;
   std::deque<Ticket> tickets_;
-  std::deque<Chunk> chunks_;  // from the one that has the next command's first byte on
+  std::deque<Chunk> chunks_;  // from the one that has the next byte on
   Index tickets_made_ = 0;
+  std::size_t stage_read_ = 0;  // of the last of those
   bool ended_ = false;
-  // Offsets in the program: the end of the tickets, of the chunks, and of what has been popped.
+  // Offsets in the program: the end of the tickets, of the chunks, and of what has been passed on.
   Bytes read_ = 0;
   Bytes asked_ = 0;
-  Bytes popped_ = 0;
+  Bytes passed_ = 0;
+  bool starved_ = false;
 };
 
 }  // namespace packsim

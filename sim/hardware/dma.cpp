@@ -7,15 +7,6 @@
 #include "sim/hardware/shared_run.h"
 
 namespace packsim {
-namespace {
-
-// The stages of rtl/dma: between a load's last beat and the transposer, and before the end of a
-// store or a forward is known.
-constexpr Cycles kLoadStages = 4;
-constexpr Cycles kStoreStages = 4;
-constexpr Cycles kForwardStages = 3;
-
-}  // namespace
 
 Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
          const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
@@ -31,11 +22,26 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
       observer_(observer),
       buffers_(buffers),
       contents_(contents),
-      whole_pieces_(contents == nullptr && !config.dram.has_device() && !config.has_macros()) {
+      whole_pieces_(contents == nullptr && !config.dram.has_device() && !config.has_macros()),
+      program_word_(bus_shape(config).program_word()) {
+  if (config.has_macros()) {
+    stages_ = {.load_lead = 2,
+               .store_lead = 1,
+               .pieces_apart = 3,
+               .room_back = 1,
+               .load = 3,
+               .store = 3,
+               .forward = 2,
+               .stores_apart = 3,
+               .forwards_apart = 2};
+  }
   rings_.fill(
       {config.staging_kib * kKiB, config.has_macros() ? bus_shape(config).pieces : INT64_MAX});
-  bus.on_reads_sent = [this] { fill_staging(); };
+  bus.on_taking_reads = [this] { fill_staging(); };
   on_chip_.set_extension(new SharedRun);  // the payload owns it
+  SC_METHOD(resume);
+  sensitive << may_launch_;
+  dont_initialize();
   SC_METHOD(take_arrivals);
   sensitive << arrived_;
   dont_initialize();
@@ -45,7 +51,9 @@ void Dma::start(Ticket& ticket) {
   const auto later = std::find_if(flights_.begin(), flights_.end(), [&](const Flight& flight) {
     return flight.ticket->serial > ticket.serial;
   });
-  begin_train(*flights_.insert(later, {&ticket, &std::get<Transfer>(ticket.command.action)}));
+  Flight& flight = *flights_.insert(later, {&ticket, &std::get<Transfer>(ticket.command.action)});
+  flight.offered = clock_.now();
+  begin_train(flight);
   fill_staging();
 }
 
@@ -56,17 +64,36 @@ void Dma::begin_train(Flight& flight) const {
   flight.needs = needs_of(config_, turn);
 }
 
-// The bus takes one load's runs after the other, so room is not given out before it is wanted.
+void Dma::resume() {
+  failure_.guard([this] { fill_staging(); });
+}
+
+// Each way, only the earliest command that offers a record may have room.
 void Dma::fill_staging() {
-  std::array<bool, 2> full{};
+  const Cycles now = clock_.now();
+  std::array<bool, 2> stopped{};
   for (Flight& flight : flights_) {
-    const bool load = flight.transfer->route == Transfer::Route::load;
-    const Ring& ring = ring_of(*flight.transfer);
-    for (bool& stop = full[load ? 0 : 1]; !stop && !flight.all_sent();) {
-      stop = flight.room > ring.room || ring.pieces == 0 || (load && !bus.reads_sent());
+    bool& stop = stopped[flight.loads() ? 0 : 1];
+    while (!stop && !flight.all_sent()) {
+      if (flight.offered > now) {
+        may_launch_.notify(clock_.time_until(flight.offered));
+        break;
+      }
+      stop = !may_ship(flight, now);
       if (!stop) ship(flight);
     }
   }
+}
+
+// If only time is wanting, it sees that it is asked again then.
+bool Dma::may_ship(const Flight& flight, Cycles now) {
+  const Ring& ring = ring_of(*flight.transfer);
+  if (flight.room > ring.room || ring.pieces == 0) return false;
+  if (flight.loads() ? !bus.takes_reads() : store_offered_) return false;
+  const Cycles lead = flight.loads() ? stages_.load_lead : stages_.store_lead;
+  const Cycles from = std::max(ring.next_launch, flight.offered + lead);
+  if (from > now) may_launch_.notify(clock_.time_until(from));
+  return from <= now;
 }
 
 void Dma::ship(Flight& flight) {
@@ -84,12 +111,31 @@ void Dma::ship(Flight& flight) {
   shipment.train = &flight.ticket->records.trains[flight.train];
   shipment.number = flight.piece;
   shipment.needs = flight.needs;
-  if (++flight.piece == shipment.train->pieces() &&
-      ++flight.train < flight.ticket->records.trains.size())
-    begin_train(flight);
 
-  if (flight.transfer->route == Transfer::Route::load) return request(shipment);
+  if (flight.loads()) {
+    launch(flight);
+    return request(shipment);
+  }
+  store_offered_ = true;
   transposers_[engine_]->push(shipment);
+}
+
+// A train's last piece takes its record from the queue, which only then puts the next together.
+void Dma::launch(Flight& flight) {
+  const Cycles now = clock_.now();
+  const CommandRecords& records = flight.ticket->records;
+  ring_of(*flight.transfer).next_launch = now + stages_.pieces_apart;
+  if (++flight.piece < records.trains[flight.train].pieces()) return;
+  flight.ticket->take_record(now);
+  flight.offered = now + assembly_cycles(records.first_bytes, program_word_);
+  if (++flight.train < records.trains.size()) begin_train(flight);
+}
+
+void Dma::chosen(Shipment& shipment) {
+  if (shipment.flight->loads()) return;
+  store_offered_ = false;
+  launch(*shipment.flight);
+  may_launch_.notify(clock_.time_of(stages_.pieces_apart));
 }
 
 void Dma::request(Shipment& shipment) {
@@ -136,8 +182,8 @@ void Dma::request_on_chip(Shipment& shipment, const Piece& piece) {
 
 void Dma::expect(Shipment& shipment, Cycles done) {
   const Transfer& transfer = *shipment.flight->transfer;
-  if (config_.has_macros())
-    done += std::array{kLoadStages, kStoreStages, kForwardStages}[static_cast<int>(transfer.route)];
+  const bool forwards = transfer.route == Transfer::Route::forward;
+  done += shipment.flight->loads() ? stages_.load : forwards ? stages_.forward : stages_.store;
   shipment.arrival = done;
   if (&shipment == ring_of(transfer).at_memory.front()) arrived_.notify(clock_.time_until(done));
 }
@@ -148,10 +194,16 @@ void Dma::take_arrivals() {
     for (Ring& ring : rings_) {
       while (!ring.at_memory.empty() && ring.at_memory.front()->arrival) {
         Shipment& oldest = *ring.at_memory.front();
-        if (*oldest.arrival > now) {
-          arrived_.notify(clock_.time_until(*oldest.arrival));
+        const bool stores = oldest.flight->transfer->route == Transfer::Route::store;
+        const Cycles apart = oldest.flight->loads() ? 0
+                             : stores               ? stages_.stores_apart
+                                                    : stages_.forwards_apart;
+        const Cycles arrival = std::max(*oldest.arrival, ring.last_arrival + apart);
+        if (arrival > now) {
+          arrived_.notify(clock_.time_until(arrival));
           break;
         }
+        ring.last_arrival = now;
         ring.at_memory.pop_front();
         arrive(oldest);
       }
@@ -177,6 +229,8 @@ void Dma::turned(Shipment& shipment) {
 void Dma::deliver(Shipment& shipment) {
   Flight& flight = *shipment.flight;
   Ring& ring = ring_of(*flight.transfer);
+  if (ring.room < kPieceBytes || ring.pieces == 0)
+    ring.next_launch = std::max(ring.next_launch, clock_.now() + stages_.room_back);
   ring.room += shipment.room;
   ++ring.pieces;
   shipments_.give_back(shipment);

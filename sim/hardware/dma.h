@@ -34,16 +34,31 @@ class Dma final : public sc_core::sc_module, public Unit {
   void start(Ticket& ticket) override;
 
  private:
+  // The stages of rtl/dma. With ideal SRAM there is no such DMA, and all are 0.
+  struct Stages {
+    Cycles load_lead = 0;  // from a record's being offered to its first piece's setting out
+    Cycles store_lead = 0;
+    Cycles pieces_apart = 0;
+    Cycles room_back = 0;  // from a piece's end until its room can be used
+    Cycles load = 0;       // from its last beat until the transposer may choose it
+    Cycles store = 0;      // from its last answer to its end
+    Cycles forward = 0;    // from the transposer to its end
+    Cycles stores_apart = 0;
+    Cycles forwards_apart = 0;
+  };
+
   struct Flight {
     Ticket* ticket;
     const Transfer* transfer;
     std::size_t train = 0;  // these two are the next piece's
     Index piece = 0;
     Index underway = 0;
+    Cycles offered = 0;  // from then on, its queue has that train's record
     // Of each piece of that train.
     Bytes room = 0;
     TurnNeeds needs;
 
+    bool loads() const { return transfer->route == Transfer::Route::load; }
     bool all_sent() const { return train == ticket->records.trains.size(); }
   };
 
@@ -54,6 +69,7 @@ class Dma final : public sc_core::sc_module, public Unit {
     int copies_left = 0;            // for the transposers to turn
     std::optional<Cycles> arrival;  // from memory
 
+    void chosen() override { dma->chosen(*this); }
     void turned() override { dma->turned(*this); }
     void done_at(Cycles cycle) override { dma->expect(*this, cycle); }
   };
@@ -63,14 +79,20 @@ class Dma final : public sc_core::sc_module, public Unit {
     Bytes room = 0;
     Index pieces = 0;                 // that it still has room for
     std::deque<Shipment*> at_memory;  // in order
+    Cycles next_launch = 0;
+    Cycles last_arrival = 0;
   };
 
   Ring& ring_of(const Transfer& transfer) {
     return rings_[transfer.route == Transfer::Route::load ? 0 : 1];
   }
   void begin_train(Flight& flight) const;
+  void resume();
   void fill_staging();
+  bool may_ship(const Flight& flight, Cycles now);
   void ship(Flight& flight);
+  void launch(Flight& flight);
+  void chosen(Shipment& shipment);
   void request(Shipment& shipment);
   void request_on_chip(Shipment& shipment, const Piece& piece);
   void expect(Shipment& shipment, Cycles done);
@@ -90,12 +112,16 @@ class Dma final : public sc_core::sc_module, public Unit {
   DramContents* contents_;
   // A piece is one transaction, which is faster, and right if only its size matters to DRAM.
   bool whole_pieces_;
-  std::array<Ring, 2> rings_;  // inbound, outbound
-  std::list<Flight> flights_;  // in program order
+  Stages stages_;
+  Bytes program_word_;
+  bool store_offered_ = false;  // to the transposer, which has not yet chosen it
+  std::array<Ring, 2> rings_;   // inbound, outbound
+  std::list<Flight> flights_;   // in program order
   Recycler<Shipment> shipments_;
   tlm::tlm_generic_payload on_chip_;
   Index at_dram_ = 0;
   sc_core::sc_event arrived_;
+  sc_core::sc_event may_launch_;
 };
 
 }  // namespace packsim

@@ -15,8 +15,11 @@ Dram::Dram(const sc_core::sc_module_name& name, Failure& failure, const Config& 
       on_access_(std::move(on_access)),
       timing_(make_dram_timing(config, Clock(config.clock_mhz).period())) {
   socket.register_nb_transport_fw(this, &Dram::forward);
-  SC_METHOD(advance);
+  SC_METHOD(await_requests);
   sensitive << due_;
+  dont_initialize();
+  SC_METHOD(advance);
+  sensitive << requests_in_;
   dont_initialize();
 }
 
@@ -42,6 +45,9 @@ void Dram::wake_at(Picoseconds time) {
   due_at_ = time;
   due_.notify(as_time(time - time_now()));
 }
+
+// What the scheduler sees must not hang on the order of simultaneous processes.
+void Dram::await_requests() { requests_in_.notify(sc_core::SC_ZERO_TIME); }
 
 void Dram::advance() {
   failure_.guard([this] {

@@ -30,6 +30,7 @@ class Dram : public sc_core::sc_module {
   tlm::tlm_sync_enum forward(int initiator, tlm::tlm_generic_payload& payload,
                              tlm::tlm_phase& phase, sc_core::sc_time& delay);
   void wake_at(Picoseconds time);
+  void await_requests();
   void advance();
   void respond(Pending& request);
 
@@ -40,6 +41,7 @@ class Dram : public sc_core::sc_module {
   Recycler<Pending> requests_;
   std::vector<DramRequest*> scheduled_;
   sc_core::sc_event due_;
+  sc_core::sc_event requests_in_;
   Picoseconds due_at_ = DramTiming::kIdle;
 };
 

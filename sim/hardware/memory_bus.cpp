@@ -8,10 +8,10 @@ constexpr Cycles kUnknown = INT64_MAX / 2;
 constexpr Cycles kIdTurnaround = 3;
 // From a piece's leaving the transposer to its first beat, through the splitter and staging.
 constexpr Cycles kWriteLead = 9;
-// From a load's start to its first address. Later pieces hide that behind the bursts before.
-constexpr Cycles kReadLead = 5;
+// From a piece's setting out to its first address.
+constexpr Cycles kReadLead = 4;
 // From room in the fetch unit to its address, and from that to the next.
-constexpr Cycles kFetchLead = 3;
+constexpr Cycles kFetchLead = 2;
 constexpr Cycles kFetchesApart = 2;
 
 }  // namespace
@@ -23,7 +23,10 @@ MemoryBus::MemoryBus(const sc_core::sc_module_name& name, Failure& failure, cons
       failure_(failure),
       monitor_(monitor),
       clock_(config.clock_mhz) {
-  if (config.has_macros()) shape_ = bus_shape(config);
+  if (config.has_macros()) {
+    shape_ = bus_shape(config);
+    ids_free_.resize(shape_->read_ids);
+  }
   SC_METHOD(resume);
   sensitive << due_;
   dont_initialize();
@@ -37,7 +40,7 @@ MemoryBus::Request& MemoryBus::request_for(Request::Kind kind, Address address,
   request.kind = kind;
   request.address = address;
   request.bytes = bytes;
-  request.time = kUnknown;
+  request.end = kUnknown;
   if (job.bursts_left++ == 0) job.end = 0;
   return request;
 }
@@ -46,81 +49,75 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
   const Request::Kind kind = write ? Request::Kind::write : Request::Kind::read;
   if (!shape_) return dram.request(write, address, bytes, request_for(kind, address, bytes, job));
 
-  if (!write && reads_sent() && addresses_free_ < clock_.now())
-    addresses_free_ = clock_.now() + kReadLead;
-  for (const Bytes span = shape_->burst_span(); !bytes.empty();) {
+  const Bytes span = shape_->burst_span();
+  if (!write) last_runs_bursts_ = ceil_div(address % span + std::ssize(bytes), span);
+  while (!bytes.empty()) {
     const Bytes count = std::min(std::ssize(bytes), span - address % span);
     Request& request = request_for(kind, address, bytes.first(count), job);
     if (write) {
       write_beats_free_ =
           std::max(write_beats_free_, clock_.now() + kWriteLead) + shape_->beats(address, count);
-      request.time = write_beats_free_ - 1;
     }
-    (write ? unsent_writes_ : unsent_reads_).push_back(&request);
+    request.from = write ? write_beats_free_ - 1 : clock_.now() + kReadLead;
+    std::deque<Request*>& unsent = write ? unsent_writes_ : unsent_reads_;
+    if (unsent.empty()) wake_at(request.from);
+    unsent.push_back(&request);
     address += count;
     bytes = bytes.subspan(count);
   }
 }
 
-void MemoryBus::fetch(Address address, Bytes bytes, BusJob& job) {
+void MemoryBus::fetch(Address address, Bytes bytes, Cycles from, BusJob& job) {
   Request& request =
       request_for(Request::Kind::fetch, address, std::span(fetched_).first(bytes), job);
-  request.time = std::max(fetches_free_, clock_.now() + kFetchLead);
-  fetches_free_ = request.time + kFetchesApart;
+  request.from = std::max(fetches_free_, from + kFetchLead);
+  fetches_free_ = request.from + kFetchesApart;
   unsent_fetches_.push_back(&request);
-  wake_at(request.time);
-}
-
-void MemoryBus::send() {
-  const Cycles now = clock_.now();
-  if (!unsent_fetches_.empty()) send_fetches(now);
-  if (!unsent_reads_.empty()) send_reads(now);
-  if (!unsent_writes_.empty()) send_writes(now);
-  dram.send();
+  wake_at(request.from);
 }
 
 void MemoryBus::send_fetches(Cycles now) {
   for (; !unsent_fetches_.empty(); unsent_fetches_.pop_front()) {
     Request& fetch = *unsent_fetches_.front();
-    if (fetch.time > now) return wake_at(fetch.time);
+    if (fetch.from > now) return wake_at(fetch.from);
     addresses_free_ = std::max(addresses_free_, now) + 1;
+    if (shape_) open_fetches_.push_back(&fetch);
     dram.request(false, fetch.address, fetch.bytes, fetch);
   }
 }
 
 void MemoryBus::send_reads(Cycles now) {
   for (; !unsent_reads_.empty(); unsent_reads_.pop_front()) {
-    if (addresses_free_ > now) return wake_at(addresses_free_);
-    if (std::ssize(with_ids_) == shape_->read_ids) {
-      const Cycles free = with_ids_.front()->time + kIdTurnaround;
-      if (free > now) return wake_at(free);
-      requests_.give_back(*with_ids_.front());
-      with_ids_.pop_front();
-    }
-    Request& read = *with_ids_.emplace_back(unsent_reads_.front());
+    if (ids_free_.empty()) return;
+    const Cycles from = std::max({addresses_free_, unsent_reads_.front()->from, ids_free_.front()});
+    if (from > now) return wake_at(from);
+    ids_free_.pop_front();
+    Request& read = *open_reads_.emplace_back(unsent_reads_.front());
     addresses_free_ = std::max(addresses_free_, now) + 1;
     dram.request(false, read.address, read.bytes, read);
   }
 }
 
 void MemoryBus::send_writes(Cycles now) {
-  for (; !unsent_writes_.empty() && unsent_writes_.front()->time <= now;
+  for (; !unsent_writes_.empty() && unsent_writes_.front()->from <= now;
        unsent_writes_.pop_front()) {
-    Request& write = *unsent_writes_.front();
+    Request& write = *open_writes_.emplace_back(unsent_writes_.front());
     dram.request(true, write.address, write.bytes, write);
   }
-  if (!unsent_writes_.empty()) wake_at(unsent_writes_.front()->time);
+  if (!unsent_writes_.empty()) wake_at(unsent_writes_.front()->from);
 }
 
-void MemoryBus::wake_at(Cycles cycle) {
-  if (cycle < kUnknown) due_.notify(clock_.time_until(cycle));
-}
+void MemoryBus::wake_at(Cycles cycle) { due_.notify(clock_.time_until(cycle)); }
 
 void MemoryBus::resume() {
   failure_.guard([this] {
-    const bool had_reads = !reads_sent();
-    send();
-    if (had_reads && reads_sent()) on_reads_sent();
+    const bool took_reads = takes_reads();
+    const Cycles now = clock_.now();
+    send_fetches(now);
+    send_reads(now);
+    send_writes(now);
+    dram.send();
+    if (!took_reads && takes_reads()) on_taking_reads();
   });
 }
 
@@ -130,18 +127,60 @@ void MemoryBus::served(Request& request, Picoseconds done, const DramService& se
   monitor_.count_dram(job.stage, write, service);
   if (request.kind == Request::Kind::fetch) monitor_.count_fetch(job.stage, service.bytes);
 
-  Cycles end = ceil_div(done, clock_.period());
-  if (shape_ && !write)
-    end = read_channel_
-              .book(clock_.now(), end, shape_->beats(request.address, std::ssize(request.bytes)))
-              .end();
-  if (shape_ && request.kind == Request::Kind::read) {
-    request.time = end;
-    if (!reads_sent() && &request == with_ids_.front()) wake_at(end + kIdTurnaround);
+  request.end = ceil_div(done, clock_.period());
+  if (!shape_) {
+    complete(request);
+  } else if (write) {
+    answer_writes();
+  } else if (request.kind == Request::Kind::fetch) {
+    return_fetches();
   } else {
-    requests_.give_back(request);
+    book_beats(request);
+    retire_reads();
   }
-  job.end = std::max(job.end, end);
+}
+
+void MemoryBus::book_beats(Request& read) {
+  const Cycles beats = shape_->beats(read.address, std::ssize(read.bytes));
+  read.end = read_channel_.book(clock_.now(), read.end, beats).end();
+}
+
+// They have one ID, so they keep their order.
+void MemoryBus::return_fetches() {
+  while (!open_fetches_.empty() && open_fetches_.front()->end != kUnknown) {
+    Request& fetch = *open_fetches_.front();
+    open_fetches_.pop_front();
+    book_beats(fetch);
+    complete(fetch);
+  }
+}
+
+// So have writes, and a cycle brings one answer.
+void MemoryBus::answer_writes() {
+  while (!open_writes_.empty() && open_writes_.front()->end != kUnknown) {
+    Request& write = *open_writes_.front();
+    open_writes_.pop_front();
+    write.end = last_answer_ = std::max(write.end, last_answer_ + 1);
+    complete(write);
+  }
+}
+
+// IDs come back in turn, one a cycle.
+void MemoryBus::retire_reads() {
+  while (!open_reads_.empty() && open_reads_.front()->end != kUnknown) {
+    Request& read = *open_reads_.front();
+    open_reads_.pop_front();
+    read.end = last_retired_ = std::max(read.end, last_retired_ + 1);
+    if (ids_free_.empty() && !unsent_reads_.empty()) wake_at(read.end + kIdTurnaround);
+    ids_free_.push_back(read.end + kIdTurnaround);
+    complete(read);
+  }
+}
+
+void MemoryBus::complete(Request& request) {
+  BusJob& job = *request.job;
+  job.end = std::max(job.end, request.end);
+  requests_.give_back(request);
   if (--job.bursts_left == 0) job.done_at(job.end);
 }
 

@@ -35,15 +35,17 @@ class MemoryBus final : public sc_core::sc_module {
   MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
             PerformanceMonitor& monitor);
 
-  // The run goes out from the next `send` on. Its bytes must stay where they are until it is done.
+  // The run's bytes must stay where they are until it is done.
   void add(bool write, Address address, std::span<Byte> bytes, BusJob& job);
-  void send();
+  // After a job's last run, as memory may answer at once.
+  void send() { dram.send(); }
   // A read of the program goes before all others, and needs no ID.
-  void fetch(Address address, Bytes bytes, BusJob& job);
+  void fetch(Address address, Bytes bytes, Cycles from, BusJob& job);
 
-  // Whether all reads have gone out. If they have not, `on_reads_sent` is called when they have.
-  bool reads_sent() const { return unsent_reads_.empty(); }
-  std::function<void()> on_reads_sent;
+  // It takes another piece's reads once only the last run, and one burst before that, are to go
+  // out. If it does not, `on_taking_reads` is called when it does.
+  bool takes_reads() const { return std::ssize(unsent_reads_) <= last_runs_bursts_ + 1; }
+  std::function<void()> on_taking_reads;
 
  private:
   struct Request final : DramRequester {
@@ -54,8 +56,8 @@ class MemoryBus final : public sc_core::sc_module {
     Kind kind = Kind::read;
     Address address = 0;
     std::span<Byte> bytes;
-    // Of a write or a fetch, when it reaches DRAM; of a read, when it ends, once that is known.
-    Cycles time = 0;
+    Cycles from = 0;  // it reaches DRAM no earlier
+    Cycles end = 0;   // once that is known
 
     void served(Picoseconds done, bool /*write*/, const DramService& service) override {
       bus->served(*this, done, service);
@@ -70,6 +72,11 @@ class MemoryBus final : public sc_core::sc_module {
   void wake_at(Cycles cycle);
   void resume();
   void served(Request& request, Picoseconds done, const DramService& service);
+  void book_beats(Request& read);
+  void return_fetches();
+  void retire_reads();
+  void answer_writes();
+  void complete(Request& request);
 
   Failure& failure_;
   PerformanceMonitor& monitor_;
@@ -78,8 +85,14 @@ class MemoryBus final : public sc_core::sc_module {
   Recycler<Request> requests_;
   std::deque<Request*> unsent_fetches_;
   std::deque<Request*> unsent_reads_;
-  std::deque<Request*> with_ids_;
   std::deque<Request*> unsent_writes_;
+  std::deque<Request*> open_fetches_;
+  std::deque<Request*> open_reads_;
+  std::deque<Cycles> ids_free_;  // when each ID that is known to come back does
+  std::deque<Request*> open_writes_;
+  Index last_runs_bursts_ = 0;  // of the reads
+  Cycles last_retired_ = 0;
+  Cycles last_answer_ = 0;
   ReadChannel read_channel_;
   Cycles addresses_free_ = 0;  // of the reads
   Cycles fetches_free_ = 0;

@@ -26,6 +26,9 @@ void Processor::start(Ticket& ticket) {
   Witness* witness = fittings_.witness;
   if (witness != nullptr) witness->before(ticket.command.action, *fittings_.buffers);
   const Cycles work = execute(ticket);
+  ticket.taken_bytes = ticket.records.first_bytes;
+  ticket.taken_at = clock_.now();
+  ticket.taking = work;
   ports_.begin(unit_, ticket.ports, clock_.now(), work);
   done_.notify(clock_.time_of(work));
   if (witness != nullptr) witness->after(ticket.command.action, *fittings_.buffers);

@@ -10,11 +10,14 @@
 namespace packsim {
 namespace {
 
-// From a record's last word on the bus until its unit can begin: the fetch unit's buffer, the
-// dispatcher and the queue.
-constexpr Cycles kFetchStages = 8;
-// From a command's end until one that waits for it can begin.
-constexpr Cycles kTokenStages = 2;
+// From a record's leaving the fetch unit until its unit can begin: the dispatcher and the queue.
+constexpr Cycles kDispatchStages = 5;
+// What the dispatcher's registers and a queue's hold, besides its macro and its oldest record.
+constexpr Index kWordsOnTheirWay = 3;
+
+// From a command's end until one that waits for it can begin. A load says in its last cycle that it
+// ends, and other commands in the next.
+Cycles token_stages(Queue awaited) { return awaited < Queue::compute ? 1 : 2; }
 
 bool is_transfer(const Command& command) {
   return std::holds_alternative<Transfer>(command.action);
@@ -35,7 +38,6 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, cons
       observer_(observer),
       lines_(config.engines * kQueues),
       fetch_(config, program, changed_),
-      word_(bus_shape(config).program_word()),
       dispatchers_free_(config.engines),
       queued_of_stage_(program.stages()) {
   if (jitter != 0) jitter_.emplace(jitter);
@@ -55,21 +57,22 @@ void Sequencer::react() {
     retire(now);
     dispatch(now);
     end_stages(now);
-    const Ticket* next = fetch_.next();
-    const bool was_full = next != nullptr && !has_room_for(*next);
     for (Line& line : lines_) start(line, now);
-    if (was_full && has_room_for(*next)) changed_.notify(clock_.time_of(1));
+    if (awaits_room_) await_room(now);
     for (int engine = 0; engine < engines_; ++engine)
       monitor_.set_wait(engine, wait_of(engine), now);
   });
 }
 
+// No command ends before the last of its records has come.
 void Sequencer::retire(Cycles now) {
   for (Line& line : lines_) {
     for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
+      if (&line == passing_.line && passing_.first_left == 0 && line.tickets.size() == 1) break;
       const Ticket& ticket = line.tickets.front();
       monitor_.count_command(ticket.command, Range::between(ticket.started, now));
       --queued_of_stage_[ticket.command.stage];
+      line.last_record_taken = ticket.taken_at;
       --line.running;
       ++line.retired;
       line.retired_at = now;
@@ -77,40 +80,68 @@ void Sequencer::retire(Cycles now) {
   }
 }
 
-// A queue also has the record that it offers. A command that is longer than all that flows through.
-bool Sequencer::has_room_for(const Ticket& ticket) const {
-  const Queue queue = queue_of(ticket.command.action);
-  const Line& own = line(ticket.command.engine, queue);
-  if (queue == Queue::prefetch) return std::ssize(own.tickets) < kPrefetchWindow;
-  return own.waiting_bytes == 0 ||
-         own.waiting_bytes + ticket.records.bytes <= kQueueBytes + ticket.records.first_bytes;
+void Sequencer::dispatch(Cycles now) {
+  while (true) {
+    if (passing_.line == nullptr) {
+      const Ticket* next = fetch_.next();
+      if (next == nullptr) return;
+      const Command& command = next->command;
+      passing_ = {&line(command.engine, queue_of(command.action)), command.engine,
+                  next->records.first_bytes, next->records.first_bytes, next->records.bytes};
+    }
+    const Bytes room = room_for_passing(now);
+    awaits_room_ = room == 0;
+    if (awaits_room_) return;
+
+    Cycles& dispatcher = dispatchers_free_[passing_.engine];
+    const Bytes wanted = passing_.first_left > 0 ? passing_.first_left : passing_.left;
+    const auto passage = fetch_.pass(std::min(wanted, room), std::max(dispatcher, now));
+    if (!passage) return;
+    dispatcher = passage->end;
+    passing_.line->unstarted_bytes += passage->bytes;
+    passing_.left -= passage->bytes;
+    if (passing_.first_left > 0) {
+      passing_.first_left -= passage->bytes;
+      if (passing_.first_left == 0) enqueue(dispatcher + kDispatchStages);
+    } else if (passing_.left == 0 && passing_.line->tickets.back().finished) {
+      changed_.notify(sc_core::SC_ZERO_TIME);
+    }
+    if (passing_.left == 0) passing_ = {};
+  }
 }
 
-void Sequencer::dispatch(Cycles now) {
-  for (Ticket* next = fetch_.next(); next != nullptr && has_room_for(*next); next = fetch_.next()) {
-    const std::optional<Cycles> arrival = fetch_.arrival();
-    if (!arrival) return;
-    if (*arrival > now) return changed_.notify(clock_.time_until(*arrival));
+// Several engines would each have a stream of their own. The model has one, so it lets no command
+// stop half-way, where it would hold up the other engines.
+Bytes Sequencer::room_for_passing(Cycles now) const {
+  const Line& own = *passing_.line;
+  if (&own == &line(0, Queue::prefetch))
+    return std::ssize(own.tickets) < kPrefetchWindow ? passing_.left : 0;
+  if (engines_ > 1 && passing_.first_left == 0) return passing_.left;
+  const Bytes word = fetch_.word();
+  const Bytes room = kQueueBytes + passing_.record + kWordsOnTheirWay * word - own.held_bytes(now);
+  return std::max<Bytes>(room / word * word, 0);
+}
 
-    const Command& command = next->command;
-    begin_stages(command.open_stages.end());
-    const Footprint footprint = footprint_of(config_, command.action);
-    monitor_.count_accesses(command, footprint);
-    ++queued_of_stage_[command.stage];
-    next->ports = config_.has_macros() && !is_transfer(command) ? ports_of(config_, footprint) : 0;
-    next->on_finish = &changed_;
-
-    // The dispatcher passes a word a cycle.
-    Cycles& dispatcher = dispatchers_free_[command.engine];
-    dispatcher = std::max(dispatcher + next->records.first_bytes / word_, now);
-    next->not_before = dispatcher + kFetchStages;
-    dispatcher += (next->records.bytes - next->records.first_bytes) / word_;
-
-    Line& own = line(command.engine, queue_of(command.action));
-    own.waiting_bytes += next->records.bytes;
-    own.tickets.push_back(std::move(*next));
-    fetch_.pop();
+void Sequencer::await_room(Cycles now) {
+  if (room_for_passing(now) > 0) return changed_.notify(clock_.time_of(1));
+  const Ticket* latest = passing_.line->latest_running();
+  if (latest != nullptr && latest->taking > 0 && latest->untaken_bytes(now) > 0) {
+    changed_.notify(clock_.time_of(
+        ceil_div(latest->taking * latest->records.first_bytes, latest->records.bytes)));
   }
+}
+
+void Sequencer::enqueue(Cycles not_before) {
+  Ticket& ticket = passing_.line->tickets.emplace_back(std::move(*fetch_.next()));
+  fetch_.pop();
+  const Command& command = ticket.command;
+  begin_stages(command.open_stages.end());
+  const Footprint footprint = footprint_of(config_, command.action);
+  monitor_.count_accesses(command, footprint);
+  ++queued_of_stage_[command.stage];
+  ticket.ports = config_.has_macros() && !is_transfer(command) ? ports_of(config_, footprint) : 0;
+  ticket.on_change = &changed_;
+  ticket.not_before = not_before;
 }
 
 void Sequencer::begin_stages(std::size_t end) {
@@ -130,14 +161,15 @@ void Sequencer::end_stages(Cycles now) {
 
 void Sequencer::start(Line& line, Cycles now) {
   while (line.running < line.tickets.size() && line.unit->accepts()) {
+    if (const Ticket* latest = line.latest_running(); latest && latest->untaken_bytes(now) > 0)
+      return;
     Ticket& ticket = line.tickets[line.running];
     const Command& command = ticket.command;
     if (behind_barrier(command) && !is_transfer(command)) return;
     if (unmet_token(command) != nullptr) return;
     if (const Cycles earliest = earliest_start(line, ticket, now); now < earliest)
       return changed_.notify(clock_.time_until(earliest));
-    line.waiting_bytes -= ticket.records.bytes;
-    line.next_start = now + (ticket.records.bytes - ticket.records.first_bytes) / word_;
+    line.unstarted_bytes -= ticket.records.bytes;
     ++line.running;
     ticket.started = now;
     observer_.command_started(command);
@@ -151,12 +183,13 @@ Cycles Sequencer::earliest_start(const Line& line, Ticket& ticket, Cycles now) {
     const std::uint64_t draw = jitter_->word(ticket.serial);
     ticket.not_before = now + 1 + static_cast<Cycles>((draw >> 8) % (1U << (draw % 14)));
   }
-  Cycles earliest = std::max(ticket.not_before,
-                             line.next_start + assembly_cycles(ticket.records.first_bytes, word_));
+  Cycles earliest =
+      std::max(ticket.not_before,
+               line.last_taken_at() + assembly_cycles(ticket.records.first_bytes, fetch_.word()));
   for (const Token& token : ticket.command.after) {
     const Line& awaited = this->line(token.engine, token.queue);
     if (token.count == awaited.retired)
-      earliest = std::max(earliest, awaited.retired_at + kTokenStages);
+      earliest = std::max(earliest, awaited.retired_at + token_stages(token.queue));
   }
   return earliest;
 }

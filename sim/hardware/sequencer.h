@@ -2,10 +2,9 @@
 // queue when its tokens are met and its unit is free. rtl/sequencer is its twin.
 #pragma once
 
-#include <deque>
-
 #include "models/tensor/random.h"
 #include "sim/hardware/command_fetch.h"
+#include "sim/hardware/command_queue.h"
 #include "sim/hardware/kernel.h"
 #include "sim/hardware/machine.h"
 #include "sim/hardware/performance_monitor.h"
@@ -26,14 +25,15 @@ class Sequencer : public sc_core::sc_module {
   void expect_finished() const;
 
  private:
-  struct Line {
-    Unit* unit = nullptr;
-    std::deque<Ticket> tickets;
-    std::size_t running = 0;  // the first so many
-    Index retired = 0;
-    Cycles retired_at = 0;  // the last of those
-    Bytes waiting_bytes = 0;
-    Cycles next_start = 0;  // as far as the records of the command before allow
+  using Line = CommandQueue;
+
+  // The command whose records are on their way to its queue.
+  struct Passing {
+    Line* line = nullptr;
+    int engine = 0;
+    Bytes record = 0;      // its first
+    Bytes first_left = 0;  // of that
+    Bytes left = 0;        // of all
   };
 
   Line& line(int engine, Queue queue) { return lines_[engine * kQueues + static_cast<int>(queue)]; }
@@ -43,8 +43,10 @@ class Sequencer : public sc_core::sc_module {
 
   void react();
   void retire(Cycles now);
-  bool has_room_for(const Ticket& ticket) const;
   void dispatch(Cycles now);
+  Bytes room_for_passing(Cycles now) const;
+  void await_room(Cycles now);
+  void enqueue(Cycles not_before);
   void begin_stages(std::size_t end);
   void end_stages(Cycles now);
   void start(Line& line, Cycles now);
@@ -66,7 +68,8 @@ class Sequencer : public sc_core::sc_module {
 
   std::vector<Line> lines_;
   CommandFetch fetch_;
-  Bytes word_;                            // of the bus
+  Passing passing_;
+  bool awaits_room_ = false;
   std::vector<Cycles> dispatchers_free_;  // of each engine
   Index reactions_ = 0;
   std::vector<Index> queued_of_stage_;

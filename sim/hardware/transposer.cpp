@@ -30,7 +30,14 @@ Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, co
       engine_(engine),
       fittings_(fittings),
       ports_(ports),
-      monitor_(monitor) {
+      monitor_(monitor),
+      register_stage_(config.has_macros() ? 1 : 0) {
+  SC_METHOD(resume);
+  sensitive << movable_;
+  dont_initialize();
+  SC_METHOD(choose_next);
+  sensitive << candidates_in_;
+  dont_initialize();
   SC_METHOD(wake);
   sensitive << due_;
   dont_initialize();
@@ -38,27 +45,46 @@ Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, co
 
 void Transposer::push(Parcel& parcel) {
   waiting_[transfer_of(parcel).route == Transfer::Route::load ? 0 : 1].push_back(&parcel);
-  take_waiting();
+  note_load();
+  if (next_ == nullptr) resume();
 }
 
-// The DMA has a register for the next piece, so the choice is made a piece ahead.
+void Transposer::resume() {
+  failure_.guard([this] {
+    const Cycles now = clock_.now();
+    if (next_ != nullptr && now >= next_move()) {
+      take(*std::exchange(next_, nullptr));
+      register_ready_ = now + register_stage_;
+    }
+    if (next_ == nullptr && waiting_[0].empty() && waiting_[1].empty()) return;
+    if (now < next_move()) return movable_.notify(clock_.time_until(next_move()));
+    candidates_in_.notify(sc_core::SC_ZERO_TIME);
+  });
+}
+
+// Of a piece into the register, or out of it.
+Cycles Transposer::next_move() const {
+  return std::max(register_ready_, next_ != nullptr ? banks_.takes_from() : 0);
+}
+
+// It runs a delta cycle late, so it sees all pieces that come in this cycle.
 void Transposer::choose_next() {
+  if (next_ != nullptr) return;
   auto& [loads, others] = waiting_;
-  if (next_ != nullptr || (loads.empty() && others.empty())) return;
   const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial <
                                                              others.front()->ticket->serial);
   next_ = (load ? loads : others).front();
   (load ? loads : others).pop_front();
+  next_->chosen();
+  note_load();
+  register_ready_ = clock_.now() + register_stage_;
+  movable_.notify(clock_.time_until(next_move()));
 }
 
-// It next looks when a piece is done, so it books as many as keep it busy until then.
-void Transposer::take_waiting() {
-  for (choose_next();
-       next_ != nullptr && (parcels_.empty() || banks_.wanted_by() < parcels_.front().done);
-       choose_next())
-    take(*std::exchange(next_, nullptr));
-  const std::size_t waiting = waiting_[0].size() + waiting_[1].size() + (next_ != nullptr ? 1 : 0);
-  monitor_.set_transposer_load(engine_, parcels_.size() + waiting, clock_.now());
+// A store's piece is nowhere until it is chosen.
+void Transposer::note_load() {
+  const std::size_t pieces = waiting_[0].size() + (next_ != nullptr ? 1 : 0) + parcels_.size();
+  monitor_.set_transposer_load(engine_, pieces, clock_.now());
 }
 
 void Transposer::take(Parcel& parcel) {
@@ -114,7 +140,7 @@ void Transposer::wake() {
     monitor_.count_piece(engine_, parcel.ticket->command.stage,
                          Range::between(std::exchange(since_, now), now), conflict);
     if (!parcels_.empty()) sleep();
-    take_waiting();
+    note_load();
     parcel.turned();
   });
 }

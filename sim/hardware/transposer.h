@@ -24,6 +24,8 @@ TurnNeeds needs_of(const Config& config, const Turn& turn);
 class Parcel {
  public:
   virtual ~Parcel() = default;
+  // It is the next that the transposer takes.
+  virtual void chosen() = 0;
   // The transposer has done with it.
   virtual void turned() = 0;
 
@@ -57,12 +59,14 @@ class Transposer : public sc_core::sc_module {
     Cycles handover;
   };
 
+  Cycles next_move() const;
   void choose_next();
-  void take_waiting();
+  void note_load();
   void take(Parcel& parcel);
   Admission admit(PortSet source, PortSet target, const TurnCost& cost, Cycles now) const;
   void sleep();
   void wake();
+  void resume();
 
   Failure& failure_;
   const Config& config_;
@@ -73,11 +77,16 @@ class Transposer : public sc_core::sc_module {
   SharedPorts& ports_;
   PerformanceMonitor& monitor_;
   std::array<std::deque<Parcel*>, 2> waiting_;  // loads, and the others
+  // The DMA's register for the next piece, which takes this long to fill and to empty.
   Parcel* next_ = nullptr;
+  Cycles register_stage_;
+  Cycles register_ready_ = 0;
   std::deque<Queued> parcels_;    // whose times are booked
   Cycles since_ = 0;              // when the first of them became so
   bool substitute_done_ = false;  // with it
   sc_core::sc_event due_;
+  sc_core::sc_event movable_;
+  sc_core::sc_event candidates_in_;
 };
 
 }  // namespace packsim

@@ -18,11 +18,25 @@ struct Ticket {
   bool delayed = false;  // by jitter
   Cycles started = 0;
   bool finished = false;
-  sc_core::sc_event* on_finish = nullptr;
+  // Its unit has taken so many bytes of its records, the latest at `taken_at`. It takes the others
+  // evenly over `taking` cycles from its start, or if that is 0, says so each time.
+  Bytes taken_bytes = 0;
+  Cycles taking = 0;
+  Cycles taken_at = 0;
+  sc_core::sc_event* on_change = nullptr;
 
+  Bytes untaken_bytes(Cycles now) const {
+    const Bytes since = taking > 0 ? records.bytes * std::min(now - started, taking) / taking : 0;
+    return std::max<Bytes>(records.bytes - taken_bytes - since, 0);
+  }
+  void take_record(Cycles now) {
+    taken_bytes += records.first_bytes;
+    taken_at = now;
+    on_change->notify(sc_core::SC_ZERO_TIME);
+  }
   void finish() {
     finished = true;
-    on_finish->notify();
+    on_change->notify();
   }
 };
 

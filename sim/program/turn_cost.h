@@ -28,8 +28,8 @@ class TransposerClock {
   // What a piece takes besides its beats.
   Cycles latency() const { return lead_ + trail_; }
 
-  // The next piece loses nothing by arriving as late as this.
-  Cycles wanted_by() const { return std::max(filled_, drained_before_) - lead_; }
+  // When a bank is free to take the next piece.
+  Cycles takes_from() const { return drained_before_ - lead_; }
   // When the next piece has been turned.
   Cycles turn(Cycles arrival, const TurnCost& cost) {
     filled_ = std::max({arrival + lead_, filled_, drained_before_}) + cost.fill;

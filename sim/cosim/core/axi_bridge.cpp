@@ -163,11 +163,20 @@ void AxiBridge::match_write_beats() {
 
 void AxiBridge::schedule(Request& request, Picoseconds done, bool write) {
   request.due = ceil_div(done, clock_.period());
-  if (!write) {
-    request.due = read_channel_.book(clock_.now(), request.due, request.beats).first;
-    scheduled_reads_.push_back(&request);
+  if (write) return delay(request);
+  // A read has its turn on the bus only after the earlier ones of its ID.
+  for (Request& read : reads_) {
+    if (read.id != request.id || read.booked) continue;
+    if (read.due == kUnscheduled) return;
+    read.due = read_channel_.book(clock_.now(), read.due, read.beats).first;
+    read.booked = true;
+    delay(read);
+    scheduled_reads_.push_back(&read);
   }
-  // Mostly a little, and now and then long enough for all IDs to be in use.
+}
+
+// Mostly a little, and now and then long enough for all IDs to be in use.
+void AxiBridge::delay(Request& request) {
   if (model_.bench().stalls)
     request.due += static_cast<Cycles>(model_.roll() % (model_.roll() % 64 == 0 ? 600 : 24));
 }

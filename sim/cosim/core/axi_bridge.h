@@ -44,6 +44,8 @@ class AxiBridge {
   const std::string& stray_burst() const { return stray_burst_; }
 
  private:
+  static constexpr Cycles kUnscheduled = INT64_MAX;
+
   struct Request final : DramRequester {
     AxiBridge* bridge = nullptr;
     Index id = 0;
@@ -52,7 +54,8 @@ class AxiBridge {
     Index beats_passed = 0;
     std::vector<Byte> bytes;  // that are wanted
     bool failed = false;
-    Cycles due = INT64_MAX;  // of its first beat, or of its answer
+    Cycles due = kUnscheduled;  // of its first beat, or of its answer
+    bool booked = false;        // on the read channel
 
     void served(Picoseconds done, bool write, const DramService& /*service*/) override {
       bridge->schedule(*this, done, write);
@@ -75,6 +78,7 @@ class AxiBridge {
   void take_write_beat();
   void match_write_beats();
   void schedule(Request& request, Picoseconds done, bool write);
+  void delay(Request& request);
   Request* choose_read();
   void drive_read();
   void drive_answer();

@@ -47,7 +47,7 @@ class Embedded : public testing::Test, protected Folder {
     }
     EXPECT_NO_THROW(sc_core::sc_start());
     const Device::Report report = device.report();
-    EXPECT_TRUE(report.passed);
+    EXPECT_TRUE(report.passed) << report.json;
     for (std::size_t i = 0; i < device.sockets(); ++i)
       EXPECT_EQ(checkers[i].violations(), std::set<std::string>());
     return {report, memory.bytes_moved(), memory.masked_writes()};

@@ -103,7 +103,8 @@ TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   // With one bank it adds its load too, 10 stages of the DMA, and two tokens of 2 cycles.
   const Counters one_bank = time_blocks(2, false);
   EXPECT_EQ(one_bank.cycles - both.cycles, kLoad + 10 + 2 * 2);
-  EXPECT_EQ(one_bank.breakdown[Cause::transpose], 2 * 43);
+  // Each load's last cycles are the transposer's: those 43, and 3 in the DMA.
+  EXPECT_EQ(one_bank.breakdown[Cause::transpose], 2 * (43 + 3));
 }
 
 // A store that waits for the vector unit, and then in a later stage a load that runs ahead of it.
