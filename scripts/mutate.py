@@ -72,7 +72,8 @@ CORE = Design(
     ["--core"],
     "engine/engine_pkg.sv",
     sources("core/*", "dma/*", "lanes/*", "sequencer/*", "vector/*") | CORE_PARTS,
-    [path for path in SMALL if path.stem in ("tiny", "odd", "winograd2")],
+    [path for path in SMALL if path.stem in ("tiny", "odd", "winograd2")]
+    + [ROOT / "tests/rtl/core/wide_bus.yaml"],
 )
 ENGINE_TOP = Design(
     ["--set", "buffers.sram=macros"],

@@ -46,7 +46,7 @@ std::vector<Contents> contents_of(const Config& config) {
        transposer_sram(config).size(t) + staging_sram(config).size(t)},
       {"requantiser", logic.requantiser.own},
       {"vector", logic.vector.own, size_of_all(vector_srams(config))},
-      {"sequencer", logic.sequencer, sequencer_sram(config).size(t)},
+      {"sequencer", logic.sequencer, size_of_all(sequencer_srams(config))},
       {"dma", logic.dma, size_of_all(dma_srams(config))}};
 }
 

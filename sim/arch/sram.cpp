@@ -67,9 +67,14 @@ std::vector<Sram> vector_srams(const Config& config) {
           table_macros(1, kTableRows, kOfARow)};
 }
 
-Sram sequencer_sram(const Config& config) {
-  const Bytes word = bus_shape(config).bytes;
-  return table_macros(1 + 6, kQueueBytes / word, word);
+std::vector<Sram> sequencer_srams(const Config& config) {
+  constexpr Index kQueues = 6;
+  constexpr Index kQueuesOfTransfers = 4;
+  constexpr Bytes kOfACommand = 5;
+  const BusShape bus = bus_shape(config);
+  return {table_macros(1, kQueueBytes / bus.bytes, bus.bytes),
+          table_macros(kQueues, kQueueBytes / bus.program_word(), bus.program_word()),
+          table_macros(kQueuesOfTransfers, bus.pieces, kOfACommand)};
 }
 
 std::vector<Sram> dma_srams(const Config& config) {

@@ -29,8 +29,8 @@ Sram shared_sram(const Config& config);
 
 // The lanes' registers and tables, and the scalar unit's tables.
 std::vector<Sram> vector_srams(const Config& config);
-// The fetch unit's buffer, and the queues.
-Sram sequencer_sram(const Config& config);
+// The fetch unit's buffer, the queues, and the lists of the commands that are running.
+std::vector<Sram> sequencer_srams(const Config& config);
 // What it notes of the pieces, reads and beats that are on their way.
 std::vector<Sram> dma_srams(const Config& config);
 

@@ -28,10 +28,11 @@ void CommandFetch::read_up_to(Bytes offset) {
     ticket.serial = tickets_made_++;
     read_ += ticket.records.bytes;
     stage_read_ = ticket.command.stage;
+    engine_read_ = ticket.command.engine;
   }
 }
 
-// A burst counts as the traffic of the command that it ends in.
+// A burst is that of the command that it ends in: it is its stage's traffic, on its engine's bus.
 void CommandFetch::ask(Cycles cycle) {
   while (asked_ + kFetchBytes <= passed_ + kQueueBytes * std::ssize(buses_)) {
     read_up_to(asked_ + kFetchBytes);
@@ -40,7 +41,7 @@ void CommandFetch::ask(Cycles cycle) {
     chunk.fetch = this;
     chunk.bytes = {asked_, std::min(kFetchBytes, read_ - asked_)};
     chunk.stage = stage_read_;
-    MemoryBus& bus = *buses_[asked_ / kFetchBytes % std::ssize(buses_)];
+    MemoryBus& bus = *buses_[engine_read_];
     asked_ = chunk.bytes.end();
     bus.fetch(program_.address() + chunk.bytes.first, chunk.bytes.count, cycle, chunk);
   }

@@ -1,5 +1,5 @@
 // Reads the program from DRAM, as rtl/sequencer/fetch_unit.sv does: in bursts, as far ahead as its
-// buffer has room. Several engines have a buffer each, and take the bursts in turn.
+// buffer has room. Several engines have a buffer each.
 //
 // The model takes its commands from the compiler, so only the bytes' way and time are real.
 #pragma once
@@ -54,7 +54,8 @@ class CommandFetch {
   std::deque<Ticket> tickets_;
   std::deque<Chunk> chunks_;  // from the one that has the next byte on
   Index tickets_made_ = 0;
-  std::size_t stage_read_ = 0;  // of the last of those
+  std::size_t stage_read_ = 0;  // these two, of the last of those
+  int engine_read_ = 0;
   bool ended_ = false;
   // Offsets in the program: the end of the tickets, of the chunks, and of what has been passed on.
   Bytes read_ = 0;

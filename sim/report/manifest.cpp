@@ -32,7 +32,7 @@ void write_manifest(std::ostream& out, const Image& image,
   all["stream_version"] = static_cast<int>(VersionCode::current);
   all["signature"] = core_signature(image.config());
   for (const CoreSize& size : core_sizes(image.config())) all["defines"][size.name] = size.value;
-  all["memory_bytes"] = image.program_address() + std::ssize(image.program());
+  all["memory_bytes"] = image.memory_bytes();
   all["program"] = {{"address", image.program_address()}, {"bytes", image.program().size()}};
   all["inputs"] = all["outputs"] = Json::array();
   for (const ImageTensor& input : image.inputs()) all["inputs"].push_back(manifest_entry(input));

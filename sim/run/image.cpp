@@ -1,6 +1,7 @@
 #include "sim/run/image.h"
 
 #include "models/golden/golden.h"
+#include "sim/arch/core_shape.h"
 #include "sim/run/host.h"
 #include "sim/stream/encoder.h"
 #include "sim/stream/record_codec.h"
@@ -78,6 +79,10 @@ void Image::find_outputs() {
   }
 }
 
+Bytes Image::memory_bytes() const {
+  return program_address() + round_up(std::ssize(program_), bus_shape(config()).bytes);
+}
+
 void Image::write_memory(std::ostream& out) {
   Address written = 0;
   const auto write = [&](Address address, const Byte* bytes, Bytes count) {
@@ -90,6 +95,7 @@ void Image::write_memory(std::ostream& out) {
       write(tensor.first, contents_.find(tensor.first, tensor.count), tensor.count);
   }
   write(program_address(), program_.data(), std::ssize(program_));
+  std::fill_n(std::ostreambuf_iterator<char>(out), memory_bytes() - written, 0);
 }
 
 void Image::list_records(std::ostream& out) const {

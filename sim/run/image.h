@@ -28,10 +28,12 @@ class Image {
   // It is the last thing in memory.
   const std::vector<Byte>& program() const { return program_; }
   Address program_address() const { return plan_.layout().end(); }
+  // Up to the end of the program's last beat on the bus.
+  Bytes memory_bytes() const;
   const std::vector<ImageTensor>& inputs() const { return inputs_; }
   const std::vector<ImageTensor>& outputs() const { return outputs_; }
 
-  // From address 0 through the program.
+  // All its bytes, from address 0.
   void write_memory(std::ostream& out);
   // A line for each record, decoded from the program's bytes.
   void list_records(std::ostream& out) const;

@@ -12,7 +12,7 @@ namespace {
 // For the regression. The engine must issue in exactly as many cycles. The rest depends on the
 // order of events at DRAM, which the model only comes near.
 void check_against_model(const CoreCounts& core, const std::vector<Counters>& model) {
-  constexpr double kShare = 0.15;
+  constexpr double kShare = 0.05;
   constexpr Cycles kCycles = 100;
   Counters expected;
   Breakdown found;

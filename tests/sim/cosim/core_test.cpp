@@ -43,6 +43,12 @@ TEST(CoreRtl, PassesItsRegressionAndCoversItsDocumentedPlan) {
     EXPECT_TRUE(contains(plan, "`" + point.key().substr(point.key().find('.') + 1) + "`"));
 }
 
+TEST(CoreRtl, TakesSeveralWordsOfTheProgramFromABeat) {
+  const std::string wide = PACKSIM_SOURCE "/tests/rtl/core/wide_bus.yaml";
+  EXPECT_TRUE(contains(Folder().packsim({"show", wide, "--rtl"}).out, "BUS_BYTES=64"));
+  EXPECT_EQ(report_of(Folder(), {"verify", "--core", "-c", wide, "--seeds", "6"})["passed"], 6);
+}
+
 TEST(Core, IsRefusedByNameForWhatItDoesNotHave) {
   const Folder folder;
   for (const auto& [setting, name] : {std::pair{"engines=2", "2 engines"},
