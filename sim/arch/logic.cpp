@@ -240,7 +240,7 @@ StreamLogic vector_logic(const Config& config) {
 
 // Their registers hold whole records, and only their ways to the bus grow with it.
 double sequencer_logic(const Config& config) {
-  return 84400 + 270 * to_real(bus_shape(config).bytes);
+  return 79200 + 540 * to_real(bus_shape(config).program_word());
 }
 double dma_logic(const Config& config) { return 51000 + 785 * to_real(bus_shape(config).bytes); }
 

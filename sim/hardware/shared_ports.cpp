@@ -19,13 +19,15 @@ void SharedPorts::Processor::yield_to(const Claim& claim) {
   hold(Range::between(claim.cycles.first - rest_time, claim.cycles.end()), Busy::transposer);
 }
 
+// A hold only keeps beats from starting, so none delays a command whose last beat has.
 SharedPorts::Outlook SharedPorts::Processor::outlook() const {
+  const Cycles after_last_beat = std::min(rest_time, work - 1);
   Outlook outlook{.handover = handover};
   Cycles at = began;
   Cycles left = handover + work;
   for (const auto& [cycles, by] : holds) {
     const Cycles free = std::max<Cycles>(cycles.first - at, 0);
-    if (free >= left) break;
+    if (free >= left - after_last_beat) break;
     const Cycles held = std::max<Cycles>(cycles.end() - at - free, 0);
     (by == Busy::vector ? outlook.held_by_vector : outlook.held_by_transposer) += held;
     at += free + held;

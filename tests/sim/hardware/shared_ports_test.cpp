@@ -49,6 +49,16 @@ TEST_F(PortSharing, AnEngineThatComesSecondWaitsWithoutAHandover) {
   EXPECT_EQ(finish(Busy::engine, 120).end, 150);
 }
 
+TEST_F(PortSharing, ACommandWhoseLastBeatHasStartedIsNotHeld) {
+  ports.begin(Busy::vector, 0b1, 0, 5 + vector_rest);
+  ports.claim_for_transposer(0b1, {5 + vector_rest, 40}, 4);
+  EXPECT_EQ(finish(Busy::vector, 5 + vector_rest).end, 5 + vector_rest);
+
+  ports.begin(Busy::vector, 0b1, 100, 5 + vector_rest);
+  ports.claim_for_transposer(0b1, {104 + vector_rest, 40}, 103);
+  EXPECT_EQ(finish(Busy::vector, 105 + vector_rest).held_by_transposer, vector_rest + 40);
+}
+
 TEST_F(PortSharing, PiecesThatFollowEachOtherPayOneHandover) {
   ports.begin(Busy::engine, 0b1, 0, 1000);
   ASSERT_EQ(ports.handover_to_transposer(0b1, 200), engine_rest);
