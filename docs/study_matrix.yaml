@@ -11,5 +11,5 @@ vary:
   vector.elements_per_cycle: [16, 32, 64]
   params.lengths: [mnli]
 objectives: [cycles, energy_pj, area_mm2]
-limits: {area_mm2: 22.9}
+limits: {area_mm2: 26.5}
 search: {budget: 240, seed: 1}

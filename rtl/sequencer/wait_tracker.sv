@@ -77,6 +77,8 @@ module wait_tracker #(
     end
 
     assign roots[q*QUEUES+:QUEUES] = root_q;
+
+    `ASSERT(AnIdleQueueWaitsForNothing, !working[q] && !waiting_i[q] |=> root_q == '0)
   end
 
   logic [23:0] stage;

@@ -131,7 +131,7 @@ TEST(Figures, OnePackOperationIssuesIn4CyclesOn2304Units) {
 // In even blocks. The mapper's own may be uneven, to end sooner.
 TEST(Figures, TheArticlesExampleIs64PacksIn64ComputeCyclesOn9216Units) {
   const Result result = checked(layers("{op: conv, input: {shape: [1,16,18,18]}, filters: 16, "
-                                       "kernel: 3, mapping: {y: 4, x: 16, z: 8}}"),
+                                       "kernel: 3}"),
                                 load_config("pack9216", {"dram.model=ideal"}));
   EXPECT_EQ(result.total.packs, 64);
   EXPECT_EQ(result.total.breakdown[Cause::compute], 64);
