@@ -73,7 +73,7 @@ CORE = Design(
     "engine/engine_pkg.sv",
     sources("core/*", "dma/*", "lanes/*", "sequencer/*", "vector/*") | CORE_PARTS,
     [path for path in SMALL if path.stem in ("tiny", "odd", "winograd2")]
-    + [ROOT / "tests/rtl/core/wide_bus.yaml"],
+    + [ROOT / "tests/rtl/core/wide.yaml"],
 )
 ENGINE_TOP = Design(
     ["--set", "buffers.sram=macros"],

@@ -99,6 +99,8 @@ module core_registers (
     if (!rst_ni) {start_o, running_q, fault_q, halt_o, done_q, failed_q, interrupt_o} <= '0;
   end
 
+  `ASSERT(ARunningProgramHasNoOutcome, running_q |-> !done_q && !failed_q && !interrupt_o)
+
   // A read is answered two cycles after its address is taken.
   logic [7:0] read_at_q;
   logic [31:0] value;

@@ -11,12 +11,9 @@ ExternalRun::ExternalRun(Simulation simulation, Platform platform)
       plan_(simulation_.plan()),
       platform_(std::move(platform)),
       program_(plan_.program()),
+      memory_bytes_(program_->address() + program_bytes(config(), *plan_.program())),
       saturation_(plan_.workload()),
       host_(plan_, true, std::bind_front(&Saturation::measure, &saturation_)) {}
-
-Address ExternalRun::memory_bytes() const {
-  return program_->address() + program_bytes(config(), *plan_.program());
-}
 
 Result ExternalRun::result(const std::vector<Counters>& stages) {
   Result result = result_of(plan_, stages);

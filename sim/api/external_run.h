@@ -27,7 +27,7 @@ class ExternalRun final : private Observer {
   Program& program() { return *program_; }
   MachineOptions machine_options() { return {.contents = &host_.contents(), .observer = this}; }
   // It uses the addresses below this: the tensors', and then the program's.
-  Address memory_bytes() const;
+  Address memory_bytes() const { return memory_bytes_; }
   // Once it has finished, from the accelerator's counters.
   Result result(const std::vector<Counters>& stages);
 
@@ -45,6 +45,7 @@ class ExternalRun final : private Observer {
   const Plan& plan_;
   Platform platform_;
   std::unique_ptr<Program> program_;
+  Address memory_bytes_;
   Saturation saturation_;
   Host host_;
   std::set<Address> written_;  // allocations that the platform has

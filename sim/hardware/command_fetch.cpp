@@ -7,6 +7,8 @@ namespace {
 
 // From a beat on the bus until its first word is offered.
 constexpr Cycles kBufferStages = 2;
+// In which it takes the program's address and size.
+constexpr Cycles kStartCycles = 1;
 
 }  // namespace
 
@@ -27,8 +29,7 @@ void CommandFetch::read_up_to(Bytes offset) {
     ticket.records = records_of(config_, sizes_, ticket.command.action);
     ticket.serial = tickets_made_++;
     read_ += ticket.records.bytes;
-    stage_read_ = ticket.command.stage;
-    engine_read_ = ticket.command.engine;
+    owners_.push_back({read_, ticket.command.stage, ticket.command.engine});
   }
 }
 
@@ -40,8 +41,9 @@ void CommandFetch::ask(Cycles cycle) {
     Chunk& chunk = chunks_.emplace_back();
     chunk.fetch = this;
     chunk.bytes = {asked_, std::min(kFetchBytes, read_ - asked_)};
-    chunk.stage = stage_read_;
-    MemoryBus& bus = *buses_[engine_read_];
+    while (owners_.front().end < chunk.bytes.end()) owners_.pop_front();
+    chunk.stage = owners_.front().stage;
+    MemoryBus& bus = *buses_[owners_.front().engine];
     asked_ = chunk.bytes.end();
     bus.fetch(program_.address() + chunk.bytes.first, chunk.bytes.count, cycle, chunk);
   }
@@ -54,7 +56,7 @@ void CommandFetch::note(Chunk& chunk) {
 }
 
 Ticket* CommandFetch::next() {
-  if (asked_ == 0) ask(1);
+  if (asked_ == 0) ask(kStartCycles);
   if (tickets_.empty()) read_up_to(read_ + 1);
   return tickets_.empty() ? nullptr : &tickets_.front();
 }

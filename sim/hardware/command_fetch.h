@@ -40,6 +40,12 @@ class CommandFetch {
     void done_at(Cycles /*end*/) override { fetch->note(*this); }
   };
 
+  struct Owner {
+    Bytes end = 0;  // of a command, in the program
+    std::size_t stage = 0;
+    int engine = 0;
+  };
+
   void read_up_to(Bytes offset);
   void ask(Cycles cycle);
   void note(Chunk& chunk);
@@ -54,8 +60,7 @@ class CommandFetch {
   std::deque<Ticket> tickets_;
   std::deque<Chunk> chunks_;  // from the one that has the next byte on
   Index tickets_made_ = 0;
-  std::size_t stage_read_ = 0;  // these two, of the last of those
-  int engine_read_ = 0;
+  std::deque<Owner> owners_;  // of the bytes that are not yet asked for
   bool ended_ = false;
   // Offsets in the program: the end of the tickets, of the chunks, and of what has been passed on.
   Bytes read_ = 0;

@@ -17,7 +17,11 @@ constexpr Index kWordsOnTheirWay = 3;
 
 // From a command's end until one that waits for it can begin. A load says in its last cycle that it
 // ends, and other commands in the next.
-Cycles token_stages(Queue awaited) { return awaited < Queue::compute ? 1 : 2; }
+Cycles token_stages(Queue awaited) {
+  const bool load = awaited == Queue::load_input || awaited == Queue::load_weight ||
+                    awaited == Queue::load_accumulator;
+  return load ? 1 : 2;
+}
 
 bool is_transfer(const Command& command) {
   return std::holds_alternative<Transfer>(command.action);
@@ -64,11 +68,16 @@ void Sequencer::react() {
   });
 }
 
-// No command ends before the last of its records has come.
+// Whether the queue's oldest command has records that are not yet on their way to it. Until they
+// are, it does not end.
+bool Sequencer::lacks_records(const Line& line) const {
+  return &line == passing_.line && passing_.first_left == 0 && line.tickets.size() == 1;
+}
+
 void Sequencer::retire(Cycles now) {
   for (Line& line : lines_) {
     for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
-      if (&line == passing_.line && passing_.first_left == 0 && line.tickets.size() == 1) break;
+      if (lacks_records(line)) break;
       const Ticket& ticket = line.tickets.front();
       monitor_.count_command(ticket.command, Range::between(ticket.started, now));
       --queued_of_stage_[ticket.command.stage];
@@ -104,7 +113,7 @@ void Sequencer::dispatch(Cycles now) {
       passing_.first_left -= passage->bytes;
       if (passing_.first_left == 0) enqueue(dispatcher + kDispatchStages);
     } else if (passing_.left == 0 && passing_.line->tickets.back().finished) {
-      changed_.notify(sc_core::SC_ZERO_TIME);
+      changed_.notify(sc_core::SC_ZERO_TIME);  // it may now end
     }
     if (passing_.left == 0) passing_ = {};
   }

@@ -68,7 +68,7 @@ Picoseconds SharedBuffer::access(const SharedRun& run, bool write, Range place, 
 void SharedBuffer::start(Ticket& ticket) {
   const auto& transfer = std::get<Transfer>(ticket.command.action);
   const Range bytes{transfer.view.base + transfer.box.origin[3], transfer.bytes()};
-  ticket.taken_bytes = ticket.records.bytes;
+  ticket.take_record(clock_.now());
   prefetches_.push_back({&ticket, bytes, transfer.shared_offset.value(), bytes.count});
   request_pieces();
 }

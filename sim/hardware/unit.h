@@ -18,8 +18,8 @@ struct Ticket {
   bool delayed = false;  // by jitter
   Cycles started = 0;
   bool finished = false;
-  // Its unit has taken so many bytes of its records, the latest at `taken_at`. It takes the others
-  // evenly over `taking` cycles from its start, or if that is 0, says so each time.
+  // The bytes of the records that its unit has said it took, and when it last did. A processor says
+  // so only of the first, and takes the others evenly over `taking` cycles from its start.
   Bytes taken_bytes = 0;
   Cycles taking = 0;
   Cycles taken_at = 0;

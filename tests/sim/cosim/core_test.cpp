@@ -44,7 +44,7 @@ TEST(CoreRtl, PassesItsRegressionAndCoversItsDocumentedPlan) {
 }
 
 TEST(CoreRtl, TakesSeveralWordsOfTheProgramFromABeat) {
-  const std::string wide = PACKSIM_SOURCE "/tests/rtl/core/wide_bus.yaml";
+  const std::string wide = PACKSIM_SOURCE "/tests/rtl/core/wide.yaml";
   EXPECT_TRUE(contains(Folder().packsim({"show", wide, "--rtl"}).out, "BUS_BYTES=64"));
   EXPECT_EQ(report_of(Folder(), {"verify", "--core", "-c", wide, "--seeds", "6"})["passed"], 6);
 }

@@ -42,6 +42,22 @@ TEST(RecordCodec, TheModelFetchesAsManyBytesAsTheStreamHas) {
   }
 }
 
+// The first layer's last store has more records than the fetch unit holds.
+TEST(RecordCodec, TheBytesOfALongCommandCountForItsOwnLayer) {
+  const Workload workload = layers(
+      "{op: conv, input: {shape: [1,37,61,61]}, filters: 37, kernel: 1, mapping: {y: 31, x: 31, "
+      "z: 20}}, {op: conv, filters: 7, kernel: 1}");
+  const Config config = tiny({"buffers.input_kib=1024", "buffers.accumulator_kib=1024",
+                              "buffers.weight_kib=512", "fuse_layers=false", "dram.block=[3,5,3]"});
+  const Plan plan = compile(workload, config);
+  const auto program = plan.program();
+  const RecordSizes sizes(config);
+  Bytes bytes = 0;
+  while (const std::optional<Command> command = program->next())
+    bytes += command->stage == 0 ? records_of(config, sizes, command->action).bytes : 0;
+  EXPECT_NEAR(timed(workload, config).layers[0].figures.dram.command_bytes, bytes, kFetchBytes);
+}
+
 TEST(RecordCodec, RefusesAStreamWithAnyBitChanged) {
   const Config config = tiny();
   const RecordCodec codec(config);
