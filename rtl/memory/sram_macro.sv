@@ -26,7 +26,12 @@ module sram_macro #(
   logic [WORD*UNIT-1:0] words_q[DEPTH]  /* verilator public_flat_rw */;
   logic [ROW_BITS-1:0] write_row;
 
-  assign write_row = TWO_PORT ? write_row_i : row_i;
+  if (TWO_PORT) begin : g_own_row
+    assign write_row = write_row_i;
+  end else begin : g_shared_row
+    logic unused;
+    assign {write_row, unused} = {row_i, ^write_row_i};
+  end
 
   always_ff @(posedge clk_i) if (read_i) read_word_o <= words_q[row_i];
   always_ff @(posedge write_clk_i) begin

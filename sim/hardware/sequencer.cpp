@@ -68,16 +68,19 @@ void Sequencer::react() {
   });
 }
 
-// Whether the queue's oldest command has records that are not yet on their way to it. Until they
-// are, it does not end.
-bool Sequencer::lacks_records(const Line& line) const {
-  return &line == passing_.line && passing_.first_left == 0 && line.tickets.size() == 1;
+// A unit does not wait for a command's later records. So the command ends only when the last of
+// them has come, and has had its share of the work.
+bool Sequencer::may_end(const Ticket& ticket, Cycles now) {
+  if (!ticket.finished || !ticket.last_record_at) return false;
+  if (ticket.records.bytes == ticket.records.first_bytes) return true;
+  const Cycles end = *ticket.last_record_at + ticket.cycles_for_a_record();
+  if (end > now) changed_.notify(clock_.time_until(end));
+  return end <= now;
 }
 
 void Sequencer::retire(Cycles now) {
   for (Line& line : lines_) {
-    for (; line.running > 0 && line.tickets.front().finished; line.tickets.pop_front()) {
-      if (lacks_records(line)) break;
+    for (; line.running > 0 && may_end(line.tickets.front(), now); line.tickets.pop_front()) {
       const Ticket& ticket = line.tickets.front();
       monitor_.count_command(ticket.command, Range::between(ticket.started, now));
       --queued_of_stage_[ticket.command.stage];
@@ -112,10 +115,11 @@ void Sequencer::dispatch(Cycles now) {
     if (passing_.first_left > 0) {
       passing_.first_left -= passage->bytes;
       if (passing_.first_left == 0) enqueue(dispatcher + kDispatchStages);
-    } else if (passing_.left == 0 && passing_.line->tickets.back().finished) {
-      changed_.notify(sc_core::SC_ZERO_TIME);  // it may now end
     }
-    if (passing_.left == 0) passing_ = {};
+    if (passing_.left > 0) continue;
+    Ticket& whole = std::exchange(passing_, {}).line->tickets.back();
+    whole.last_record_at = dispatcher + kDispatchStages;
+    if (whole.finished) changed_.notify(sc_core::SC_ZERO_TIME);
   }
 }
 
@@ -134,10 +138,8 @@ Bytes Sequencer::room_for_passing(Cycles now) const {
 void Sequencer::await_room(Cycles now) {
   if (room_for_passing(now) > 0) return changed_.notify(clock_.time_of(1));
   const Ticket* latest = passing_.line->latest_running();
-  if (latest != nullptr && latest->taking > 0 && latest->untaken_bytes(now) > 0) {
-    changed_.notify(clock_.time_of(
-        ceil_div(latest->taking * latest->records.first_bytes, latest->records.bytes)));
-  }
+  if (latest != nullptr && latest->taking > 0 && latest->untaken_bytes(now) > 0)
+    changed_.notify(clock_.time_of(latest->cycles_for_a_record()));
 }
 
 void Sequencer::enqueue(Cycles not_before) {
@@ -233,7 +235,7 @@ const Ticket* Sequencer::oldest(int first_engine, int end_engine) const {
 // Follows tokens back to a command that is running. Tokens point to earlier commands, so this ends.
 Wait Sequencer::wait_of(int engine) const {
   const Line& products = line(engine, Queue::compute);
-  if (products.running > 0) return {.on = Wait::On::nothing};
+  if (products.running > 0 && !products.tickets.front().finished) return {.on = Wait::On::nothing};
   const bool product_next =
       !products.tickets.empty() && !behind_barrier(products.tickets.front().command);
   const Ticket* ticket = product_next ? &products.tickets.front() : oldest(engine, engine + 1);
@@ -249,7 +251,7 @@ Wait Sequencer::wait_of(int engine) const {
     if (line(command.engine, queue).running > 0) {
       if (is_transfer(command)) return {Wait::On::transfer, command.engine, wait.stage};
       if (queue == Queue::vector) return {Wait::On::vector, command.engine, wait.stage};
-      break;  // another engine's product
+      break;  // another engine's product, or one that awaits its last records
     }
     const Token* token = unmet_token(command);
     if (token == nullptr) break;

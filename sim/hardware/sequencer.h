@@ -42,7 +42,7 @@ class Sequencer : public sc_core::sc_module {
   }
 
   void react();
-  bool lacks_records(const Line& line) const;
+  bool may_end(const Ticket& ticket, Cycles now);
   void retire(Cycles now);
   void dispatch(Cycles now);
   Bytes room_for_passing(Cycles now) const;

@@ -15,7 +15,8 @@ struct Ticket {
   Index serial = 0;   // its place in the program
   PortSet ports = 0;  // that it shares with other units; none on ideal SRAM
   Cycles not_before = 0;
-  bool delayed = false;  // by jitter
+  std::optional<Cycles> last_record_at;  // in its queue, once that is known
+  bool delayed = false;                  // by jitter
   Cycles started = 0;
   bool finished = false;
   // The bytes of the records that its unit has said it took, and when it last did. A processor says
@@ -25,6 +26,9 @@ struct Ticket {
   Cycles taken_at = 0;
   sc_core::sc_event* on_change = nullptr;
 
+  Cycles cycles_for_a_record() const {
+    return ceil_div(taking * records.first_bytes, records.bytes);
+  }
   Bytes untaken_bytes(Cycles now) const {
     const Bytes since = taking > 0 ? records.bytes * std::min(now - started, taking) / taking : 0;
     return std::max<Bytes>(records.bytes - taken_bytes - since, 0);

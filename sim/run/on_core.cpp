@@ -3,15 +3,27 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
+#include "sim/arch/core_shape.h"
 #include "sim/cosim/core/core_run.h"
+#include "sim/program/command_records.h"
 #include "sim/stream/encoder.h"
 
 namespace packsim {
 namespace {
 
+// The regression compiles for smaller buffers than the core has. The model then takes the fields
+// of records to be narrower than they are, and misses the time to fetch the rest.
+Cycles unmodelled_fetch(const Plan& plan, Bytes encoded) {
+  const Config& config = plan.config();
+  const double rate =
+      std::min(config.peak_dram_bytes_per_cycle(), to_real(bus_shape(config).program_word()));
+  return static_cast<Cycles>(to_real(encoded - program_bytes(config, *plan.program())) / rate);
+}
+
 // For the regression. The engine must issue in exactly as many cycles. The rest depends on the
 // order of events at DRAM, which the model only comes near.
-void check_against_model(const CoreCounts& core, const std::vector<Counters>& model) {
+void check_against_model(const CoreCounts& core, const std::vector<Counters>& model,
+                         Cycles unmodelled) {
   constexpr double kShare = 0.05;
   constexpr Cycles kCycles = 100;
   Counters expected;
@@ -21,7 +33,8 @@ void check_against_model(const CoreCounts& core, const std::vector<Counters>& mo
     for (std::size_t cause = 0; cause < kCauseNames.size(); ++cause)
       found.cycles[cause] += core.stages[i].cycles[cause];
   }
-  const Cycles allowed = kCycles + static_cast<Cycles>(kShare * to_real(expected.cycles));
+  const Cycles allowed =
+      kCycles + unmodelled + static_cast<Cycles>(kShare * to_real(expected.cycles));
   const auto check = [](const std::string& what, Cycles on_core, Cycles in_model, Cycles most) {
     if (std::abs(on_core - in_model) > most)
       throw CheckError(
@@ -37,8 +50,12 @@ void check_against_model(const CoreCounts& core, const std::vector<Counters>& mo
         allowed);
   check("of a busy vector unit", core.vector_busy, expected.busy[static_cast<int>(Busy::vector)],
         allowed);
-  for (std::size_t i = 0; i < model.size(); ++i)
-    check(fmt::format("in stage {}", i), core.stages[i].total(), model[i].cycles, 2 * allowed);
+  // One cycle may decide which of two stages has its transfer first, and so which waits for DRAM.
+  const auto without_dram = [](const Breakdown& b) { return b.total() - b[Cause::dram]; };
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    check(fmt::format("in stage {}, besides DRAM's", i), without_dram(core.stages[i]),
+          without_dram(model[i].breakdown), 2 * allowed);
+  }
 }
 
 }  // namespace
@@ -76,7 +93,8 @@ std::vector<Counters> simulate_on_core(const Plan& plan, const RunOptions& optio
   }
   const CoreCounts counts = run_core(bench, job);
   if (host != nullptr) host->take_all();
-  if (bench.exact_cycles) check_against_model(counts, model);
+  if (bench.exact_cycles)
+    check_against_model(counts, model, unmodelled_fetch(plan, std::ssize(program)));
 
   for (std::size_t i = 0; i < model.size(); ++i) {
     Counters& stage = model[i];

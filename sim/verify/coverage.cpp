@@ -27,7 +27,10 @@ void Coverage::take(const std::filesystem::path& file, bool blocks_only) {
   for (std::string line; std::getline(stream, line);) {
     if (!line.starts_with("C '")) continue;
     // In the core, some of the engine's points are out of reach. Its own regression has them all.
-    if (field(line, "h").find("pack_core.u_engine") != std::string::npos) continue;
+    // Macros lie on both sides, and only the engine's have several strobes.
+    if (field(line, "h").find("pack_core.u_engine") != std::string::npos &&
+        !field(line, "f").ends_with("sram_macro.sv"))
+      continue;
     const std::string page = field(line, "page");
     if (blocks_only && (!page.starts_with("v_line") || field(line, "o") != "block")) continue;
     const std::filesystem::path source = field(line, "f");

@@ -107,6 +107,14 @@ TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   EXPECT_EQ(one_bank.breakdown[Cause::transpose], 2 * (43 + 3));
 }
 
+// On a byte a cycle, the records of a bundle come far slower than the engine takes them.
+TEST(Fetch, NoCycleIsLostWhileACommandAwaitsItsRecords) {
+  const Result result =
+      timed(layers("{op: attention, lengths: [3,3,3,3,3,3,3,3], heads: 8, hidden: 8}"),
+            pack2304({"dram.model=fixed", "dram.bytes_per_cycle=1"}));
+  EXPECT_GE(result.total.cycles, result.total.dram.read_bytes + result.total.dram.write_bytes);
+}
+
 // A store that waits for the vector unit, and then in a later stage a load that runs ahead of it.
 Lowering store_then_load(std::size_t stage, Emitter& emitter) {
   const Dims extent{1, 1, 1, stage == 0 ? 64 : 64 * kKiB};
