@@ -120,7 +120,7 @@ class Timing(unittest.TestCase):
         )
 
     def test_a_single_port_macro_has_one_address(self):
-        faulty = MACRO.replace("TWO_PORT ? write_row_i : row_i", "write_row_i")
+        faulty = MACRO.replace("if (TWO_PORT)", "if (1)")
         self.expect(1, "has two addresses", faulty + BEHIND_A_MACRO.replace("OPERATOR", "^"))
 
     def test_equal_parts_are_mapped_once_and_each_has_its_area(self):
@@ -134,8 +134,8 @@ class Timing(unittest.TestCase):
 
     def test_the_model_must_agree_with_each_part(self):
         rows = [
-            Measurement("product.arrays.lane.array.cell", "pack_cell", 1, gates=9000),
-            Measurement("product.sums.reader", "macro_reader", 1, gates=100),
+            Measurement("engine.product.arrays.lane.array.cell", "pack_cell", 1, gates=9000),
+            Measurement("engine.product.sums.reader", "macro_reader", 1, gates=100),
         ]
         exact = dict.fromkeys(PARTS, 0) | {"macs": 9000, "crossbars": 100}
         with contextlib.redirect_stdout(io.StringIO()):

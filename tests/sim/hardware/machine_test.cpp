@@ -1,5 +1,6 @@
 #include "sim/hardware/machine.h"
 
+#include "sim/arch/core_shape.h"
 #include "sim/compiler/emit/stream.h"
 #include "tests/support/runs.h"
 
@@ -107,12 +108,28 @@ TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   EXPECT_EQ(one_bank.breakdown[Cause::transpose], 2 * (43 + 3));
 }
 
-// On a byte a cycle, the records of a bundle come far slower than the engine takes them.
-TEST(Fetch, NoCycleIsLostWhileACommandAwaitsItsRecords) {
-  const Result result =
-      timed(layers("{op: attention, lengths: [3,3,3,3,3,3,3,3], heads: 8, hidden: 8}"),
-            pack2304({"dram.model=fixed", "dram.bytes_per_cycle=1"}));
-  EXPECT_GE(result.total.cycles, result.total.dram.read_bytes + result.total.dram.write_bytes);
+Lowering one_command(Action action, Emitter& emitter) {
+  emitter.emit(0, std::move(action));
+  co_yield Pause{};
+}
+
+// At a byte a cycle, its records come far slower than the engine takes them.
+TEST(Fetch, ABundleEndsAfterItsLastRecordAndEachCycleCounts) {
+  const Config config = pack2304({"dram.model=fixed", "dram.bytes_per_cycle=1"});
+  const Workload workload = layers("{op: linear, input: {shape: [1,8]}, features: 8}");
+  const Plan plan = compile(workload, config);
+  const auto commands = plan.program();
+  Bundle bundle;
+  while (const std::optional<Command> command = commands->next()) {
+    if (const auto* product = std::get_if<Product>(&command->action))
+      bundle.products.assign(50, *product);
+  }
+  Stream program(config, 1,
+                 [&](std::size_t, Emitter& emitter) { return one_command(bundle, emitter); });
+  const Counters counters = simulate(config, program)[0];
+  EXPECT_GT(counters.dram.command_bytes, 2 * kQueueBytes);
+  EXPECT_GT(counters.cycles, counters.dram.command_bytes);
+  EXPECT_GT(counters.breakdown[Cause::control], counters.cycles / 2);
 }
 
 // A store that waits for the vector unit, and then in a later stage a load that runs ahead of it.
