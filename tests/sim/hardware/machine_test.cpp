@@ -108,8 +108,8 @@ TEST(PingPong, SecondBlockFillsWhileFirstDrains) {
   EXPECT_EQ(one_bank.breakdown[Cause::transpose], 2 * (43 + 3));
 }
 
-Lowering one_command(Action action, Emitter& emitter) {
-  emitter.emit(0, std::move(action));
+Lowering one_command(const Bundle& bundle, Emitter& emitter) {
+  emitter.emit(0, bundle);
   co_yield Pause{};
 }
 
