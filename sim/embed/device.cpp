@@ -33,14 +33,14 @@ class Device::Parts {
             {.write = [this](auto at, auto bytes) { copy(tlm::TLM_WRITE_COMMAND, at, bytes); },
              .read = [this](auto at, auto bytes) { copy(tlm::TLM_READ_COMMAND, at, bytes); },
              .finished = [this] { finished.notify(sc_core::SC_ZERO_TIME); }}),
-        accelerator("accelerator", run.config(), run.program(), run.machine_options(), failure) {
+        accelerator("accelerator", run.config(), run.program(), run.machine_options(), agenda) {
     for (DramPort* port : accelerator.dram_ports()) port->cut_into_bursts(burst_bytes);
   }
 
   Bytes burst_bytes;
   Session session;
   ExternalRun run;
-  Failure failure;
+  Agenda agenda{"agenda", Agenda::Pace::in_step};
   Accelerator accelerator;
   sc_core::sc_event finished;
 
@@ -92,7 +92,7 @@ std::uint64_t Device::memory_bytes() const {
 const sc_core::sc_event& Device::finished() const { return parts_->finished; }
 
 Device::Report Device::report() const {
-  parts_->failure.rethrow();
+  parts_->agenda.rethrow();
   const Result result = parts_->run.result(parts_->accelerator.counters());
   std::ostringstream json;
   parts_->session.report(json, ReportFormat::json, result);

@@ -3,38 +3,38 @@
 namespace packsim {
 
 Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& config,
-                         Program& program, const MachineOptions& options, Failure& failure)
+                         Program& program, const MachineOptions& options, Agenda& agenda)
     : sc_module(name),
       monitor_(config, program.stages(), options.timeline),
-      sequencer_("sequencer", failure, config, program, monitor_,
+      sequencer_(agenda, config, program, monitor_,
                  options.observer != nullptr ? *options.observer : nobody_, options.jitter),
       ports_(config.engines, SharedPorts(config)) {
   Observer& observer = options.observer != nullptr ? *options.observer : nobody_;
   for (int e = 0; e < config.engines; ++e) {
-    const auto named = [&](const char* unit) { return unit + std::to_string(e); };
     buffers_.push_back(options.contents != nullptr ? std::make_unique<Buffers>(config) : nullptr);
     substitutes_.push_back(
         options.make_substitute ? options.make_substitute(e, buffers_.back().get()) : nullptr);
     const Fittings fittings{buffers_.back().get(), substitutes_.back().get(), options.witness};
-    transposers_.push_back(std::make_unique<Transposer>(named("transposer").c_str(), failure,
-                                                        config, e, fittings, ports_[e], monitor_));
-    dmas_.push_back(std::make_unique<Dma>(named("dma").c_str(), failure, config, e, transposers_,
-                                          monitor_, observer, fittings.buffers, options.contents));
+    transposers_.push_back(
+        std::make_unique<Transposer>(agenda, config, e, fittings, ports_[e], monitor_));
+    dmas_.push_back(std::make_unique<Dma>(("dma" + std::to_string(e)).c_str(), agenda, config, e,
+                                          transposers_, monitor_, observer, fittings.buffers,
+                                          options.contents));
     dram_ports_.push_back(&dmas_.back()->bus.dram);
     sequencer_.fetch_through(dmas_.back()->bus);
     for (const Queue queue :
          {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
       sequencer_.attach(e, queue, *dmas_.back());
     }
-    processors_.push_back(std::make_unique<EngineUnit>(named("engine").c_str(), config, fittings,
-                                                       ports_[e], monitor_));
+    processors_.push_back(
+        std::make_unique<EngineUnit>(agenda, config, fittings, ports_[e], monitor_));
     sequencer_.attach(e, Queue::compute, *processors_.back());
-    processors_.push_back(std::make_unique<VectorUnit>(named("vector").c_str(), config, fittings,
-                                                       ports_[e], monitor_, observer));
+    processors_.push_back(
+        std::make_unique<VectorUnit>(agenda, config, fittings, ports_[e], monitor_, observer));
     sequencer_.attach(e, Queue::vector, *processors_.back());
   }
   if (!config.shared_buffer.present()) return;
-  shared_buffer_ = std::make_unique<SharedBuffer>("shared_buffer", failure, config, monitor_,
+  shared_buffer_ = std::make_unique<SharedBuffer>("shared_buffer", agenda, config, monitor_,
                                                   options.contents != nullptr);
   for (const auto& dma : dmas_) dma->shared_buffer.bind(shared_buffer_->socket);
   sequencer_.attach(0, Queue::prefetch, *shared_buffer_);

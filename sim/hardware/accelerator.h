@@ -12,7 +12,7 @@ namespace packsim {
 class Accelerator : public sc_core::sc_module {
  public:
   Accelerator(const sc_core::sc_module_name& name, const Config& config, Program& program,
-              const MachineOptions& options, Failure& failure);
+              const MachineOptions& options, Agenda& agenda);
 
   // Each engine's, and then the shared buffer's if there is one.
   const std::vector<DramPort*>& dram_ports() const { return dram_ports_; }

@@ -12,13 +12,12 @@ constexpr Cycles kStartCycles = 1;
 
 }  // namespace
 
-CommandFetch::CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived)
+CommandFetch::CommandFetch(const Config& config, Program& program, Alarm& arrived)
     : config_(config),
       program_(program),
       arrived_(arrived),
       sizes_(config),
-      beat_(bus_shape(config).bytes),
-      clock_(config.clock_mhz) {}
+      beat_(bus_shape(config).bytes) {}
 
 void CommandFetch::read_up_to(Bytes offset) {
   while (read_ < offset && !ended_) {
@@ -51,8 +50,7 @@ void CommandFetch::ask(Cycles cycle) {
 
 void CommandFetch::note(Chunk& chunk) {
   chunk.known = true;
-  if (&chunk == &chunks_.front() && std::exchange(starved_, false))
-    arrived_.notify(sc_core::SC_ZERO_TIME);
+  if (&chunk == &chunks_.front() && std::exchange(starved_, false)) arrived_.set_for_next_delta();
 }
 
 Ticket* CommandFetch::next() {

@@ -19,8 +19,8 @@ class CommandFetch {
     Cycles end = 0;
   };
 
-  // `arrived` is notified when bytes that `pass` lacked are on their way.
-  CommandFetch(const Config& config, Program& program, sc_core::sc_event& arrived);
+  // `arrived` is set when bytes that `pass` lacked are on their way.
+  CommandFetch(const Config& config, Program& program, Alarm& arrived);
   void attach(MemoryBus& bus) { buses_.push_back(&bus); }
   Bytes word() const { return sizes_.word(); }
 
@@ -52,10 +52,9 @@ class CommandFetch {
 
   const Config& config_;
   Program& program_;
-  sc_core::sc_event& arrived_;
+  Alarm& arrived_;
   RecordSizes sizes_;
   Bytes beat_;
-  Clock clock_;
   std::vector<MemoryBus*> buses_;
   std::deque<Ticket> tickets_;
   std::deque<Chunk> chunks_;  // from the one that has the next byte on

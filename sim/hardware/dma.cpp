@@ -8,14 +8,14 @@
 
 namespace packsim {
 
-Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
+Dma::Dma(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config, int engine,
          const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
          Observer& observer, Buffers* buffers, DramContents* contents)
     : sc_module(name),
-      bus("bus", failure, config, monitor),
-      failure_(failure),
+      bus("bus", agenda, config, monitor),
+      agenda_(agenda),
       config_(config),
-      clock_(config.clock_mhz),
+      clock_(agenda, config.clock_mhz),
       engine_(engine),
       transposers_(transposers),
       monitor_(monitor),
@@ -39,12 +39,6 @@ Dma::Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& co
       {config.staging_kib * kKiB, config.has_macros() ? bus_shape(config).pieces : INT64_MAX});
   bus.on_taking_reads = [this] { fill_staging(); };
   on_chip_.set_extension(new SharedRun);  // the payload owns it
-  SC_METHOD(resume);
-  sensitive << may_launch_;
-  dont_initialize();
-  SC_METHOD(take_arrivals);
-  sensitive << arrived_;
-  dont_initialize();
 }
 
 void Dma::start(Ticket& ticket) {
@@ -64,10 +58,6 @@ void Dma::begin_train(Flight& flight) const {
   flight.needs = needs_of(config_, turn);
 }
 
-void Dma::resume() {
-  failure_.guard([this] { fill_staging(); });
-}
-
 // Each way, only the earliest command that offers a record may have room.
 void Dma::fill_staging() {
   const Cycles now = clock_.now();
@@ -76,7 +66,7 @@ void Dma::fill_staging() {
     bool& stop = stopped[flight.loads() ? 0 : 1];
     while (!stop && !flight.all_sent()) {
       if (flight.offered > now) {
-        may_launch_.notify(clock_.time_until(flight.offered));
+        may_launch_.set(clock_.start_of(flight.offered));
         break;
       }
       stop = !may_ship(flight, now);
@@ -92,7 +82,7 @@ bool Dma::may_ship(const Flight& flight, Cycles now) {
   if (flight.loads() ? !bus.takes_reads() : store_offered_) return false;
   const Cycles lead = flight.loads() ? stages_.load_lead : stages_.store_lead;
   const Cycles from = std::max(ring.next_launch, flight.offered + lead);
-  if (from > now) may_launch_.notify(clock_.time_until(from));
+  if (from > now) may_launch_.set(clock_.start_of(from));
   return from <= now;
 }
 
@@ -135,12 +125,12 @@ void Dma::chosen(Shipment& shipment) {
   if (shipment.flight->loads()) return;
   store_offered_ = false;
   launch(*shipment.flight);
-  may_launch_.notify(clock_.time_of(stages_.pieces_apart));
+  may_launch_.set(clock_.after(stages_.pieces_apart));
 }
 
 void Dma::request(Shipment& shipment) {
   const Transfer& transfer = *shipment.flight->transfer;
-  ring_of(transfer).at_memory.push_back(&shipment);
+  ring_of(transfer).at_memory.push(&shipment);
   if (transfer.route == Transfer::Route::forward) return expect(shipment, clock_.now());
   if (at_dram_++ == 0) monitor_.set_dram_busy(engine_, true, clock_.now());
 
@@ -170,14 +160,14 @@ void Dma::request_on_chip(Shipment& shipment, const Piece& piece) {
     on_chip_.set_address(address + offset);
     on_chip_.set_data_ptr(data);
     on_chip_.set_data_length(bytes);
-    delay = sc_core::SC_ZERO_TIME;
+    delay = agenda_.delay_of(agenda_.now());
     shared_buffer->b_transport(on_chip_, delay);
     run.continues_piece = true;
     // The host checks the tensor, so it keeps a copy, which no load ever reads.
     if (write && contents_ != nullptr) std::copy_n(data, bytes, contents_->find(address, bytes));
     data += bytes;
   });
-  expect(shipment, ceil_div(time_now() + picoseconds(delay), clock_.period()));
+  expect(shipment, ceil_div(agenda_.time_of(delay), clock_.period()));
 }
 
 void Dma::expect(Shipment& shipment, Cycles done) {
@@ -185,30 +175,28 @@ void Dma::expect(Shipment& shipment, Cycles done) {
   const bool forwards = transfer.route == Transfer::Route::forward;
   done += shipment.flight->loads() ? stages_.load : forwards ? stages_.forward : stages_.store;
   shipment.arrival = done;
-  if (&shipment == ring_of(transfer).at_memory.front()) arrived_.notify(clock_.time_until(done));
+  if (&shipment == ring_of(transfer).at_memory.front()) arrived_.set(clock_.start_of(done));
 }
 
 void Dma::take_arrivals() {
-  failure_.guard([this] {
-    const Cycles now = clock_.now();
-    for (Ring& ring : rings_) {
-      while (!ring.at_memory.empty() && ring.at_memory.front()->arrival) {
-        Shipment& oldest = *ring.at_memory.front();
-        const bool stores = oldest.flight->transfer->route == Transfer::Route::store;
-        const Cycles apart = oldest.flight->loads() ? 0
-                             : stores               ? stages_.stores_apart
-                                                    : stages_.forwards_apart;
-        const Cycles arrival = std::max(*oldest.arrival, ring.last_arrival + apart);
-        if (arrival > now) {
-          arrived_.notify(clock_.time_until(arrival));
-          break;
-        }
-        ring.last_arrival = now;
-        ring.at_memory.pop_front();
-        arrive(oldest);
+  const Cycles now = clock_.now();
+  for (Ring& ring : rings_) {
+    while (!ring.at_memory.empty() && ring.at_memory.front()->arrival) {
+      Shipment& oldest = *ring.at_memory.front();
+      const bool stores = oldest.flight->transfer->route == Transfer::Route::store;
+      const Cycles apart = oldest.flight->loads() ? 0
+                           : stores               ? stages_.stores_apart
+                                                  : stages_.forwards_apart;
+      const Cycles arrival = std::max(*oldest.arrival, ring.last_arrival + apart);
+      if (arrival > now) {
+        arrived_.set(clock_.start_of(arrival));
+        break;
       }
+      ring.last_arrival = now;
+      ring.at_memory.pop();
+      arrive(oldest);
     }
-  });
+  }
 }
 
 void Dma::arrive(Shipment& shipment) {

@@ -23,10 +23,9 @@ class Dma final : public sc_core::sc_module, public Unit {
   MemoryBus bus;
   tlm_utils::simple_initiator_socket_optional<Dma> shared_buffer{"shared_buffer"};
 
-  SC_HAS_PROCESS(Dma);
   // `transposers` are those of all engines: a shared load goes to several. `buffers`
   // are its own engine's. Both they and `contents` are null in a timing-only run.
-  Dma(const sc_core::sc_module_name& name, Failure& failure, const Config& config, int engine,
+  Dma(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config, int engine,
       const std::vector<std::unique_ptr<Transposer>>& transposers, PerformanceMonitor& monitor,
       Observer& observer, Buffers* buffers, DramContents* contents);
 
@@ -77,8 +76,8 @@ class Dma final : public sc_core::sc_module, public Unit {
   // The pieces of one direction.
   struct Ring {
     Bytes room = 0;
-    Index pieces = 0;                 // that it still has room for
-    std::deque<Shipment*> at_memory;  // in order
+    Index pieces = 0;           // that it still has room for
+    Fifo<Shipment*> at_memory;  // in order
     Cycles next_launch = 0;
     Cycles last_arrival = 0;
   };
@@ -87,7 +86,6 @@ class Dma final : public sc_core::sc_module, public Unit {
     return rings_[transfer.route == Transfer::Route::load ? 0 : 1];
   }
   void begin_train(Flight& flight) const;
-  void resume();
   void fill_staging();
   bool may_ship(const Flight& flight, Cycles now);
   void ship(Flight& flight);
@@ -101,7 +99,7 @@ class Dma final : public sc_core::sc_module, public Unit {
   void turned(Shipment& shipment);
   void deliver(Shipment& shipment);
 
-  Failure& failure_;
+  Agenda& agenda_;
   const Config& config_;
   Clock clock_;
   int engine_;
@@ -120,8 +118,8 @@ class Dma final : public sc_core::sc_module, public Unit {
   Recycler<Shipment> shipments_;
   tlm::tlm_generic_payload on_chip_;
   Index at_dram_ = 0;
-  sc_core::sc_event arrived_;
-  sc_core::sc_event may_launch_;
+  Alarm arrived_{agenda_, Alarm::calling<&Dma::take_arrivals>(this)};
+  Alarm may_launch_{agenda_, Alarm::calling<&Dma::fill_staging>(this)};
 };
 
 }  // namespace packsim

@@ -7,20 +7,14 @@
 
 namespace packsim {
 
-Dram::Dram(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+Dram::Dram(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config,
            DramContents* contents, DramSink on_access)
     : sc_module(name),
-      failure_(failure),
+      agenda_(agenda),
       contents_(contents),
       on_access_(std::move(on_access)),
-      timing_(make_dram_timing(config, Clock(config.clock_mhz).period())) {
+      timing_(make_dram_timing(config, clock_period(config.clock_mhz))) {
   socket.register_nb_transport_fw(this, &Dram::forward);
-  SC_METHOD(await_requests);
-  sensitive << due_;
-  dont_initialize();
-  SC_METHOD(advance);
-  sensitive << requests_in_;
-  dont_initialize();
 }
 
 tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payload,
@@ -33,7 +27,7 @@ tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payloa
              &payload,
              initiator};
   if (contents_ != nullptr) contents_->prefetch(request.address, request.bytes);
-  const Picoseconds arrival = time_now() + picoseconds(delay);
+  const Picoseconds arrival = agenda_.time_of(delay);
   if (on_access_) on_access_({arrival, request.address, request.bytes, request.write});
   wake_at(timing_->accept(request, arrival));
   phase = tlm::END_REQ;
@@ -43,20 +37,17 @@ tlm::tlm_sync_enum Dram::forward(int initiator, tlm::tlm_generic_payload& payloa
 void Dram::wake_at(Picoseconds time) {
   if (time >= due_at_) return;
   due_at_ = time;
-  due_.notify(as_time(time - time_now()));
+  due_.set(time);
 }
 
 // What the scheduler sees must not hang on the order of simultaneous processes.
-void Dram::await_requests() { requests_in_.notify(sc_core::SC_ZERO_TIME); }
+void Dram::await_requests() { requests_in_.set_for_next_delta(); }
 
 void Dram::advance() {
-  failure_.guard([this] {
-    scheduled_.clear();
-    const Picoseconds next =
-        timing_->advance(std::exchange(due_at_, DramTiming::kIdle), scheduled_);
-    wake_at(next);
-    for (DramRequest* request : scheduled_) respond(*static_cast<Pending*>(request));
-  });
+  scheduled_.clear();
+  const Picoseconds next = timing_->advance(std::exchange(due_at_, DramTiming::kIdle), scheduled_);
+  wake_at(next);
+  for (DramRequest* request : scheduled_) respond(*static_cast<Pending*>(request));
 }
 
 void Dram::respond(Pending& request) {
@@ -79,7 +70,7 @@ void Dram::respond(Pending& request) {
     service->row_hits = request.bursts - request.row_misses;
   }
   tlm::tlm_phase phase = tlm::BEGIN_RESP;
-  sc_core::sc_time delay = as_time(request.done - time_now());
+  sc_core::sc_time delay = agenda_.delay_of(request.done);
   const int initiator = request.initiator;
   requests_.give_back(request);
   socket[initiator]->nb_transport_bw(payload, phase, delay);

@@ -5,9 +5,9 @@
 #include <tlm_utils/multi_passthrough_target_socket.h>
 
 #include "sim/datapath/dram_contents.h"
+#include "sim/hardware/clock.h"
 #include "sim/hardware/dram_access.h"
 #include "sim/hardware/dram_timing.h"
-#include "sim/hardware/kernel.h"
 #include "sim/hardware/recycler.h"
 
 namespace packsim {
@@ -16,9 +16,8 @@ class Dram : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<Dram> socket{"socket"};
 
-  SC_HAS_PROCESS(Dram);
   // Without contents it only keeps time.
-  Dram(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+  Dram(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config,
        DramContents* contents, DramSink on_access = {});
 
  private:
@@ -34,14 +33,14 @@ class Dram : public sc_core::sc_module {
   void advance();
   void respond(Pending& request);
 
-  Failure& failure_;
+  Agenda& agenda_;
   DramContents* contents_;
   DramSink on_access_;
   std::unique_ptr<DramTiming> timing_;
   Recycler<Pending> requests_;
   std::vector<DramRequest*> scheduled_;
-  sc_core::sc_event due_;
-  sc_core::sc_event requests_in_;
+  Alarm due_{agenda_, Alarm::calling<&Dram::await_requests>(this)};
+  Alarm requests_in_{agenda_, Alarm::calling<&Dram::advance>(this)};
   Picoseconds due_at_ = DramTiming::kIdle;
 };
 

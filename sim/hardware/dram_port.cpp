@@ -6,12 +6,9 @@
 
 namespace packsim {
 
-DramPort::DramPort(const sc_core::sc_module_name& name, Failure& failure)
-    : sc_module(name), failure_(failure) {
+DramPort::DramPort(const sc_core::sc_module_name& name, Agenda& agenda)
+    : sc_module(name), agenda_(agenda) {
   socket.register_nb_transport_bw(this, &DramPort::backward);
-  SC_METHOD(resume);
-  sensitive << accepted_;
-  dont_initialize();
 }
 
 void DramPort::request(bool write, Address address, std::span<Byte> bytes,
@@ -43,27 +40,20 @@ void DramPort::queue(bool write, const Burst& burst, DramRequester& requester) {
   t.set_byte_enable_length(burst.enables.size());
   t.set_dmi_allowed(false);
   t.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  unsent_.push_back(&t);
+  unsent_.push(&t);
 }
 
 void DramPort::send() {
   while (unaccepted_ == nullptr && !unsent_.empty()) {
-    if (const Picoseconds wait = accepted_at_ - time_now(); wait > 0)
-      return accepted_.notify(as_time(wait));
-    Transaction& next = *unsent_.front();
-    unsent_.pop_front();
-    begin_request(next);
+    if (accepted_at_ > agenda_.now()) return accepted_.set(accepted_at_);
+    begin_request(*unsent_.pop());
   }
-}
-
-void DramPort::resume() {
-  failure_.guard([this] { send(); });
 }
 
 void DramPort::begin_request(Transaction& transaction) {
   unaccepted_ = &transaction;
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
-  sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
+  sc_core::sc_time delay = agenda_.delay_of(agenda_.now());
   const tlm::tlm_sync_enum status = socket->nb_transport_fw(transaction, phase, delay);
   if (status == tlm::TLM_COMPLETED) {
     end_request(delay);
@@ -81,7 +71,7 @@ void DramPort::begin_request(Transaction& transaction) {
 
 void DramPort::end_request(const sc_core::sc_time& delay) {
   unaccepted_ = nullptr;
-  accepted_at_ = time_now() + picoseconds(delay);
+  accepted_at_ = agenda_.time_of(delay);
 }
 
 tlm::tlm_sync_enum DramPort::backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -89,11 +79,11 @@ tlm::tlm_sync_enum DramPort::backward(tlm::tlm_generic_payload& payload, tlm::tl
   if (phase != tlm::END_REQ && phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;  // ignorable
   if (&payload == unaccepted_) {
     end_request(delay);
-    accepted_.notify(delay);
+    accepted_.set(accepted_at_);
   }
   if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
   // This is the target's process, into which no exception of ours may pass.
-  failure_.guard([&] { responded(static_cast<Transaction&>(payload), delay); });
+  agenda_.guard([&] { responded(static_cast<Transaction&>(payload), delay); });
   // TLM_COMPLETED would be as legal, but DRAMSys passes over it, and waits for END_RESP for ever.
   phase = tlm::END_RESP;
   return tlm::TLM_UPDATED;
@@ -106,7 +96,7 @@ void DramPort::responded(Transaction& transaction, const sc_core::sc_time& delay
                     transaction.is_write() ? "write" : "read", transaction.get_data_length(),
                     transaction.address, transaction.get_response_string()));
   }
-  transaction.requester->served(time_now() + picoseconds(delay), transaction.is_write(),
+  transaction.requester->served(agenda_.time_of(delay), transaction.is_write(),
                                 *transaction.service);
   transaction.release();
 }

@@ -8,10 +8,9 @@
 
 #include <tlm_utils/simple_initiator_socket.h>
 
-#include <deque>
-
+#include "sim/hardware/agenda.h"
 #include "sim/hardware/bursts.h"
-#include "sim/hardware/kernel.h"
+#include "sim/hardware/fifo.h"
 
 namespace packsim {
 
@@ -19,8 +18,7 @@ class DramPort final : public sc_core::sc_module, private tlm::tlm_mm_interface 
  public:
   tlm_utils::simple_initiator_socket<DramPort> socket{"socket"};
 
-  SC_HAS_PROCESS(DramPort);
-  DramPort(const sc_core::sc_module_name& name, Failure& failure);
+  DramPort(const sc_core::sc_module_name& name, Agenda& agenda);
 
   // From now on every transaction has this size, and an address that is a multiple of it.
   void cut_into_bursts(Bytes burst_bytes) { burst_bytes_ = burst_bytes; }
@@ -39,20 +37,19 @@ class DramPort final : public sc_core::sc_module, private tlm::tlm_mm_interface 
   void queue(bool write, const Burst& burst, DramRequester& requester);
   void begin_request(Transaction& transaction);
   void end_request(const sc_core::sc_time& delay);
-  void resume();
   tlm::tlm_sync_enum backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                               sc_core::sc_time& delay);
-  static void responded(Transaction& transaction, const sc_core::sc_time& delay);
+  void responded(Transaction& transaction, const sc_core::sc_time& delay);
   void free(tlm::tlm_generic_payload* payload) override;
 
-  Failure& failure_;
+  Agenda& agenda_;
   Bytes burst_bytes_ = 0;  // 0: requests stay whole
   Recycler<BurstGroup> groups_;
   Recycler<Transaction> transactions_;
-  std::deque<Transaction*> unsent_;
+  Fifo<Transaction*> unsent_;
   Transaction* unaccepted_ = nullptr;  // no request may follow until its END_REQ,
   Picoseconds accepted_at_ = 0;        // nor before the time of that
-  sc_core::sc_event accepted_;
+  Alarm accepted_{agenda_, Alarm::calling<&DramPort::send>(this)};
 };
 
 }  // namespace packsim

@@ -19,21 +19,4 @@ Kernel::~Kernel() {
   sc_core::sc_default_global_context = outer_default_;
 }
 
-void Kernel::run() const {
-  sc_core::sc_start();
-  failure_.rethrow();
-}
-
-void Kernel::run_for(const sc_core::sc_time& time) const {
-  sc_core::sc_start(time);
-  failure_.rethrow();
-}
-
-void Kernel::run_by_cycles(const sc_core::sc_time& cycle,
-                           const std::function<bool()>& between) const {
-  do {
-    run_for(cycle);
-  } while (between() || sc_core::sc_pending_activity());
-}
-
 }  // namespace packsim

@@ -16,20 +16,17 @@ constexpr Cycles kFetchesApart = 2;
 
 }  // namespace
 
-MemoryBus::MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+MemoryBus::MemoryBus(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config,
                      PerformanceMonitor& monitor)
     : sc_module(name),
-      dram("dram", failure),
-      failure_(failure),
+      dram("dram", agenda),
+      agenda_(agenda),
       monitor_(monitor),
-      clock_(config.clock_mhz) {
+      clock_(agenda, config.clock_mhz) {
   if (config.has_macros()) {
     shape_ = bus_shape(config);
-    ids_free_.resize(shape_->read_ids);
+    for (Index id = 0; id < shape_->read_ids; ++id) ids_free_.push(0);
   }
-  SC_METHOD(resume);
-  sensitive << due_;
-  dont_initialize();
 }
 
 MemoryBus::Request& MemoryBus::request_for(Request::Kind kind, Address address,
@@ -59,9 +56,9 @@ void MemoryBus::add(bool write, Address address, std::span<Byte> bytes, BusJob& 
           std::max(write_beats_free_, clock_.now() + kWriteLead) + shape_->beats(address, count);
     }
     request.from = write ? write_beats_free_ - 1 : clock_.now() + kReadLead;
-    std::deque<Request*>& unsent = write ? unsent_writes_ : unsent_reads_;
+    Fifo<Request*>& unsent = write ? unsent_writes_ : unsent_reads_;
     if (unsent.empty()) wake_at(request.from);
-    unsent.push_back(&request);
+    unsent.push(&request);
     address += count;
     bytes = bytes.subspan(count);
   }
@@ -72,53 +69,52 @@ void MemoryBus::fetch(Address address, Bytes bytes, Cycles from, BusJob& job) {
       request_for(Request::Kind::fetch, address, std::span(fetched_).first(bytes), job);
   request.from = std::max(fetches_free_, from + kFetchLead);
   fetches_free_ = request.from + kFetchesApart;
-  unsent_fetches_.push_back(&request);
+  unsent_fetches_.push(&request);
   wake_at(request.from);
 }
 
 void MemoryBus::send_fetches(Cycles now) {
-  for (; !unsent_fetches_.empty(); unsent_fetches_.pop_front()) {
+  for (; !unsent_fetches_.empty(); unsent_fetches_.pop()) {
     Request& fetch = *unsent_fetches_.front();
     if (fetch.from > now) return wake_at(fetch.from);
     addresses_free_ = std::max(addresses_free_, now) + 1;
-    if (shape_) open_fetches_.push_back(&fetch);
+    if (shape_) open_fetches_.push(&fetch);
     dram.request(false, fetch.address, fetch.bytes, fetch);
   }
 }
 
 void MemoryBus::send_reads(Cycles now) {
-  for (; !unsent_reads_.empty(); unsent_reads_.pop_front()) {
+  for (; !unsent_reads_.empty(); unsent_reads_.pop()) {
     if (ids_free_.empty()) return;
     const Cycles from = std::max({addresses_free_, unsent_reads_.front()->from, ids_free_.front()});
     if (from > now) return wake_at(from);
-    ids_free_.pop_front();
-    Request& read = *open_reads_.emplace_back(unsent_reads_.front());
+    ids_free_.pop();
+    Request& read = *unsent_reads_.front();
+    open_reads_.push(&read);
     addresses_free_ = std::max(addresses_free_, now) + 1;
     dram.request(false, read.address, read.bytes, read);
   }
 }
 
 void MemoryBus::send_writes(Cycles now) {
-  for (; !unsent_writes_.empty() && unsent_writes_.front()->from <= now;
-       unsent_writes_.pop_front()) {
-    Request& write = *open_writes_.emplace_back(unsent_writes_.front());
+  for (; !unsent_writes_.empty() && unsent_writes_.front()->from <= now; unsent_writes_.pop()) {
+    Request& write = *unsent_writes_.front();
+    open_writes_.push(&write);
     dram.request(true, write.address, write.bytes, write);
   }
   if (!unsent_writes_.empty()) wake_at(unsent_writes_.front()->from);
 }
 
-void MemoryBus::wake_at(Cycles cycle) { due_.notify(clock_.time_until(cycle)); }
+void MemoryBus::wake_at(Cycles cycle) { due_.set(clock_.start_of(cycle)); }
 
 void MemoryBus::resume() {
-  failure_.guard([this] {
-    const bool took_reads = takes_reads();
-    const Cycles now = clock_.now();
-    send_fetches(now);
-    send_reads(now);
-    send_writes(now);
-    dram.send();
-    if (!took_reads && takes_reads()) on_taking_reads();
-  });
+  const bool took_reads = takes_reads();
+  const Cycles now = clock_.now();
+  send_fetches(now);
+  send_reads(now);
+  send_writes(now);
+  dram.send();
+  if (!took_reads && takes_reads()) on_taking_reads();
 }
 
 void MemoryBus::served(Request& request, Picoseconds done, const DramService& service) {
@@ -145,11 +141,14 @@ void MemoryBus::book_beats(Request& read) {
   read.end = read_channel_.book(clock_.now(), read.end, beats).end();
 }
 
+bool MemoryBus::oldest_is_served(const Fifo<Request*>& open) {
+  return !open.empty() && open.front()->end != kUnknown;
+}
+
 // They have one ID, so they keep their order.
 void MemoryBus::return_fetches() {
-  while (!open_fetches_.empty() && open_fetches_.front()->end != kUnknown) {
-    Request& fetch = *open_fetches_.front();
-    open_fetches_.pop_front();
+  while (oldest_is_served(open_fetches_)) {
+    Request& fetch = *open_fetches_.pop();
     book_beats(fetch);
     complete(fetch);
   }
@@ -157,9 +156,8 @@ void MemoryBus::return_fetches() {
 
 // So have writes, and a cycle brings one answer.
 void MemoryBus::answer_writes() {
-  while (!open_writes_.empty() && open_writes_.front()->end != kUnknown) {
-    Request& write = *open_writes_.front();
-    open_writes_.pop_front();
+  while (oldest_is_served(open_writes_)) {
+    Request& write = *open_writes_.pop();
     write.end = last_answer_ = std::max(write.end, last_answer_ + 1);
     complete(write);
   }
@@ -167,12 +165,11 @@ void MemoryBus::answer_writes() {
 
 // IDs come back in turn, one a cycle.
 void MemoryBus::retire_reads() {
-  while (!open_reads_.empty() && open_reads_.front()->end != kUnknown) {
-    Request& read = *open_reads_.front();
-    open_reads_.pop_front();
+  while (oldest_is_served(open_reads_)) {
+    Request& read = *open_reads_.pop();
     read.end = last_retired_ = std::max(read.end, last_retired_ + 1);
     if (ids_free_.empty() && !unsent_reads_.empty()) wake_at(read.end + kIdTurnaround);
-    ids_free_.push_back(read.end + kIdTurnaround);
+    ids_free_.push(read.end + kIdTurnaround);
     complete(read);
   }
 }

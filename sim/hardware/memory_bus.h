@@ -5,10 +5,10 @@
 // such core, and runs go straight to DRAM.
 #pragma once
 
-#include <deque>
 #include <functional>
 
 #include "sim/arch/core_shape.h"
+#include "sim/hardware/clock.h"
 #include "sim/hardware/dram_port.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/read_channel.h"
@@ -31,8 +31,7 @@ class MemoryBus final : public sc_core::sc_module {
  public:
   DramPort dram;
 
-  SC_HAS_PROCESS(MemoryBus);
-  MemoryBus(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+  MemoryBus(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config,
             PerformanceMonitor& monitor);
 
   // The run's bytes must stay where they are until it is done.
@@ -73,23 +72,24 @@ class MemoryBus final : public sc_core::sc_module {
   void resume();
   void served(Request& request, Picoseconds done, const DramService& service);
   void book_beats(Request& read);
+  static bool oldest_is_served(const Fifo<Request*>& open);
   void return_fetches();
   void retire_reads();
   void answer_writes();
   void complete(Request& request);
 
-  Failure& failure_;
+  Agenda& agenda_;
   PerformanceMonitor& monitor_;
   Clock clock_;
   std::optional<BusShape> shape_;
   Recycler<Request> requests_;
-  std::deque<Request*> unsent_fetches_;
-  std::deque<Request*> unsent_reads_;
-  std::deque<Request*> unsent_writes_;
-  std::deque<Request*> open_fetches_;
-  std::deque<Request*> open_reads_;
-  std::deque<Cycles> ids_free_;  // when each ID that is known to come back does
-  std::deque<Request*> open_writes_;
+  Fifo<Request*> unsent_fetches_;
+  Fifo<Request*> unsent_reads_;
+  Fifo<Request*> unsent_writes_;
+  Fifo<Request*> open_fetches_;
+  Fifo<Request*> open_reads_;
+  Fifo<Cycles> ids_free_;  // when each ID that is known to come back does
+  Fifo<Request*> open_writes_;
   Index last_runs_bursts_ = 0;  // of the reads
   Cycles last_retired_ = 0;
   Cycles last_answer_ = 0;
@@ -98,7 +98,7 @@ class MemoryBus final : public sc_core::sc_module {
   Cycles fetches_free_ = 0;
   Cycles write_beats_free_ = 0;
   std::array<Byte, kFetchBytes> fetched_{};
-  sc_core::sc_event due_;
+  Alarm due_{agenda_, Alarm::calling<&MemoryBus::resume>(this)};
 };
 
 }  // namespace packsim

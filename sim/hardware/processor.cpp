@@ -8,18 +8,14 @@
 
 namespace packsim {
 
-Processor::Processor(const sc_core::sc_module_name& name, const Config& config,
-                     const Fittings& fittings, SharedPorts& ports, Busy unit)
-    : sc_module(name),
-      config_(config),
+Processor::Processor(Agenda& agenda, const Config& config, const Fittings& fittings,
+                     SharedPorts& ports, Busy unit)
+    : config_(config),
       fittings_(fittings),
       ports_(ports),
       unit_(unit),
-      clock_(config.clock_mhz) {
-  SC_METHOD(finish);
-  sensitive << done_;
-  dont_initialize();
-}
+      clock_(agenda, config.clock_mhz),
+      done_(agenda, Alarm::calling<&Processor::finish>(this)) {}
 
 void Processor::start(Ticket& ticket) {
   current_ = &ticket;
@@ -30,14 +26,14 @@ void Processor::start(Ticket& ticket) {
   ticket.taken_at = clock_.now();
   ticket.taking = work;
   ports_.begin(unit_, ticket.ports, clock_.now(), work);
-  done_.notify(clock_.time_of(work));
+  done_.set(clock_.after(work));
   if (witness != nullptr) witness->after(ticket.command.action, *fittings_.buffers);
 }
 
 void Processor::finish() {
   const Cycles now = clock_.now();
   const SharedPorts::Outlook outlook = ports_.look_ahead(unit_, now);
-  if (outlook.end > now) return done_.notify(clock_.time_of(outlook.end - now));
+  if (outlook.end > now) return done_.set(clock_.after(outlook.end - now));
   count_losses(current_->command, outlook);
   std::exchange(current_, nullptr)->finish();
 }

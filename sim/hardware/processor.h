@@ -3,22 +3,21 @@
 // as other units keep it from its ports.
 #pragma once
 
-#include "sim/hardware/kernel.h"
+#include "sim/hardware/clock.h"
 #include "sim/hardware/machine.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/unit.h"
 
 namespace packsim {
 
-class Processor : public sc_core::sc_module, public Unit {
+class Processor : public Unit {
  public:
   bool accepts() const final { return current_ == nullptr; }
   void start(Ticket& ticket) final;
 
  protected:
-  SC_HAS_PROCESS(Processor);
-  Processor(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
-            SharedPorts& ports, Busy unit);
+  Processor(Agenda& agenda, const Config& config, const Fittings& fittings, SharedPorts& ports,
+            Busy unit);
   virtual Cycles execute(const Ticket& ticket) = 0;
   virtual void count_losses(const Command& command, const SharedPorts::Outlook& outlook) = 0;
 
@@ -33,15 +32,15 @@ class Processor : public sc_core::sc_module, public Unit {
   SharedPorts& ports_;
   Busy unit_;
   Clock clock_;
-  sc_core::sc_event done_;
+  Alarm done_;
   Ticket* current_ = nullptr;
 };
 
 class EngineUnit final : public Processor {
  public:
-  EngineUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
-             SharedPorts& ports, PerformanceMonitor& monitor)
-      : Processor(name, config, fittings, ports, Busy::engine), monitor_(monitor) {}
+  EngineUnit(Agenda& agenda, const Config& config, const Fittings& fittings, SharedPorts& ports,
+             PerformanceMonitor& monitor)
+      : Processor(agenda, config, fittings, ports, Busy::engine), monitor_(monitor) {}
 
  private:
   Cycles execute(const Ticket& ticket) override;
@@ -52,9 +51,9 @@ class EngineUnit final : public Processor {
 
 class VectorUnit final : public Processor {
  public:
-  VectorUnit(const sc_core::sc_module_name& name, const Config& config, const Fittings& fittings,
-             SharedPorts& ports, PerformanceMonitor& monitor, Observer& observer)
-      : Processor(name, config, fittings, ports, Busy::vector),
+  VectorUnit(Agenda& agenda, const Config& config, const Fittings& fittings, SharedPorts& ports,
+             PerformanceMonitor& monitor, Observer& observer)
+      : Processor(agenda, config, fittings, ports, Busy::vector),
         monitor_(monitor),
         observer_(observer) {}
 

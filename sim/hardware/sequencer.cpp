@@ -29,14 +29,12 @@ bool is_transfer(const Command& command) {
 
 }  // namespace
 
-Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
-                     Program& program, PerformanceMonitor& monitor, Observer& observer,
-                     std::uint64_t jitter)
-    : sc_module(name),
-      failure_(failure),
+Sequencer::Sequencer(Agenda& agenda, const Config& config, Program& program,
+                     PerformanceMonitor& monitor, Observer& observer, std::uint64_t jitter)
+    : agenda_(agenda),
       config_(config),
       engines_(static_cast<int>(config.engines)),
-      clock_(config.clock_mhz),
+      clock_(agenda, config.clock_mhz),
       program_(program),
       monitor_(monitor),
       observer_(observer),
@@ -45,27 +43,23 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, Failure& failure, cons
       dispatchers_free_(config.engines),
       queued_of_stage_(program.stages()) {
   if (jitter != 0) jitter_.emplace(jitter);
-  SC_METHOD(react);
-  sensitive << changed_;
+  changed_.ring();
 }
 
 void Sequencer::react() {
-  failure_.guard([this] {
-    if (time_now() > Picoseconds{1} << 62)
-      throw InputError(
-          "the run takes over 53 days of simulated time; raise clock_mhz, or make the workload "
-          "smaller");
-    // With very many engines, seconds may pass between two reads of the program.
-    if (++reactions_ % 64 == 0) interruption_point();
-    const Cycles now = clock_.now();
-    retire(now);
-    dispatch(now);
-    end_stages(now);
-    for (Line& line : lines_) start(line, now);
-    if (awaits_room_) await_room(now);
-    for (int engine = 0; engine < engines_; ++engine)
-      monitor_.set_wait(engine, wait_of(engine), now);
-  });
+  if (agenda_.now() > Picoseconds{1} << 62)
+    throw InputError(
+        "the run takes over 53 days of simulated time; raise clock_mhz, or make the workload "
+        "smaller");
+  // With very many engines, seconds may pass between two reads of the program.
+  if (++reactions_ % 64 == 0) interruption_point();
+  const Cycles now = clock_.now();
+  retire(now);
+  dispatch(now);
+  end_stages(now);
+  for (Line& line : lines_) start(line, now);
+  if (awaits_room_) await_room(now);
+  for (int engine = 0; engine < engines_; ++engine) monitor_.set_wait(engine, wait_of(engine), now);
 }
 
 // A unit does not wait for a command's later records. So the command ends only when the last of
@@ -74,7 +68,7 @@ bool Sequencer::may_end(const Ticket& ticket, Cycles now) {
   if (!ticket.finished || !ticket.last_record_at) return false;
   if (ticket.records.bytes == ticket.records.first_bytes) return true;
   const Cycles end = *ticket.last_record_at + ticket.cycles_for_a_record();
-  if (end > now) changed_.notify(clock_.time_until(end));
+  if (end > now) changed_.set(clock_.start_of(end));
   return end <= now;
 }
 
@@ -119,7 +113,7 @@ void Sequencer::dispatch(Cycles now) {
     if (passing_.left > 0) continue;
     Ticket& whole = std::exchange(passing_, {}).line->tickets.back();
     whole.last_record_at = dispatcher + kDispatchStages;
-    if (whole.finished) changed_.notify(sc_core::SC_ZERO_TIME);
+    if (whole.finished) changed_.set_for_next_delta();
   }
 }
 
@@ -136,10 +130,10 @@ Bytes Sequencer::room_for_passing(Cycles now) const {
 }
 
 void Sequencer::await_room(Cycles now) {
-  if (room_for_passing(now) > 0) return changed_.notify(clock_.time_of(1));
+  if (room_for_passing(now) > 0) return changed_.set(clock_.after(1));
   const Ticket* latest = passing_.line->latest_running();
   if (latest != nullptr && latest->taking > 0 && latest->untaken_bytes(now) > 0)
-    changed_.notify(clock_.time_of(latest->cycles_for_a_record()));
+    changed_.set(clock_.after(latest->cycles_for_a_record()));
 }
 
 void Sequencer::enqueue(Cycles not_before) {
@@ -179,7 +173,7 @@ void Sequencer::start(Line& line, Cycles now) {
     if (behind_barrier(command) && !is_transfer(command)) return;
     if (unmet_token(command) != nullptr) return;
     if (const Cycles earliest = earliest_start(line, ticket, now); now < earliest)
-      return changed_.notify(clock_.time_until(earliest));
+      return changed_.set(clock_.start_of(earliest));
     line.unstarted_bytes -= ticket.records.bytes;
     ++line.running;
     ticket.started = now;

@@ -3,21 +3,19 @@
 #pragma once
 
 #include "models/tensor/random.h"
+#include "sim/hardware/clock.h"
 #include "sim/hardware/command_fetch.h"
 #include "sim/hardware/command_queue.h"
-#include "sim/hardware/kernel.h"
 #include "sim/hardware/machine.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/unit.h"
 
 namespace packsim {
 
-class Sequencer : public sc_core::sc_module {
+class Sequencer {
  public:
-  SC_HAS_PROCESS(Sequencer);
-  Sequencer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
-            Program& program, PerformanceMonitor& monitor, Observer& observer,
-            std::uint64_t jitter);
+  Sequencer(Agenda& agenda, const Config& config, Program& program, PerformanceMonitor& monitor,
+            Observer& observer, std::uint64_t jitter);
 
   void attach(int engine, Queue queue, Unit& unit) { line(engine, queue).unit = &unit; }
   void fetch_through(MemoryBus& bus) { fetch_.attach(bus); }
@@ -57,7 +55,7 @@ class Sequencer : public sc_core::sc_module {
   const Ticket* oldest(int first_engine, int end_engine) const;
   Wait wait_of(int engine) const;
 
-  Failure& failure_;
+  Agenda& agenda_;
   const Config& config_;
   int engines_;
   Clock clock_;
@@ -65,7 +63,7 @@ class Sequencer : public sc_core::sc_module {
   PerformanceMonitor& monitor_;
   Observer& observer_;
   std::optional<RandomStream> jitter_;
-  sc_core::sc_event changed_;
+  Alarm changed_{agenda_, Alarm::calling<&Sequencer::react>(this)};
 
   std::vector<Line> lines_;
   CommandFetch fetch_;

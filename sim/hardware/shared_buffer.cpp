@@ -21,28 +21,25 @@ Bytes bytes_in_flight(const Config& config) {
 
 }  // namespace
 
-SharedBuffer::SharedBuffer(const sc_core::sc_module_name& name, Failure& failure,
+SharedBuffer::SharedBuffer(const sc_core::sc_module_name& name, Agenda& agenda,
                            const Config& config, PerformanceMonitor& monitor, bool values)
     : sc_module(name),
-      dram("dram", failure),
-      failure_(failure),
+      dram("dram", agenda),
+      agenda_(agenda),
       size_(config.shared_buffer),
-      clock_(config.clock_mhz),
+      clock_(agenda, config.clock_mhz),
       monitor_(monitor),
       values_(values),
       room_(bytes_in_flight(config)) {
   socket.register_b_transport(this, &SharedBuffer::transport);
-  SC_METHOD(wake);
-  sensitive << woken_;
-  dont_initialize();
 }
 
 void SharedBuffer::transport(int /*initiator*/, tlm::tlm_generic_payload& payload,
                              sc_core::sc_time& delay) {
   const Range place{static_cast<Address>(payload.get_address()), payload.get_data_length()};
   const Picoseconds done = access(*payload.get_extension<SharedRun>(), payload.is_write(), place,
-                                  payload.get_data_ptr(), time_now() + picoseconds(delay));
-  delay = as_time(done - time_now());
+                                  payload.get_data_ptr(), agenda_.time_of(delay));
+  delay = agenda_.delay_of(done);
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
@@ -98,30 +95,28 @@ void SharedBuffer::Arrival::served(Picoseconds done, bool write, const DramServi
 
 void SharedBuffer::wake_at(Picoseconds time, Arrival& arrival) {
   due_.emplace(time, &arrival);
-  woken_.notify(as_time(time - time_now()));
+  woken_.set(time);
 }
 
 void SharedBuffer::wake() {
-  failure_.guard([this] {
-    const Picoseconds now = time_now();
-    while (!due_.empty() && due_.begin()->first <= now) {
-      Arrival& arrival = *due_.extract(due_.begin()).mapped();
-      Prefetch& prefetch = *arrival.prefetch;
-      if (!std::exchange(arrival.written, true)) {
-        SharedRun run;
-        run.stage = prefetch.ticket->command.stage;
-        wake_at(access(run, true, arrival.place, arrival.bytes.data(), now), arrival);
-        continue;
-      }
-      room_ += kPieceBytes;
-      prefetch.unwritten -= arrival.place.count;
-      if (prefetch.unwritten == 0) prefetch.ticket->finish();
-      arrivals_.give_back(arrival);
+  const Picoseconds now = agenda_.now();
+  while (!due_.empty() && due_.begin()->first <= now) {
+    Arrival& arrival = *due_.extract(due_.begin()).mapped();
+    Prefetch& prefetch = *arrival.prefetch;
+    if (!std::exchange(arrival.written, true)) {
+      SharedRun run;
+      run.stage = prefetch.ticket->command.stage;
+      wake_at(access(run, true, arrival.place, arrival.bytes.data(), now), arrival);
+      continue;
     }
-    while (!prefetches_.empty() && prefetches_.front().unwritten == 0) prefetches_.pop_front();
-    request_pieces();
-    if (!due_.empty()) woken_.notify(as_time(due_.begin()->first - now));
-  });
+    room_ += kPieceBytes;
+    prefetch.unwritten -= arrival.place.count;
+    if (prefetch.unwritten == 0) prefetch.ticket->finish();
+    arrivals_.give_back(arrival);
+  }
+  while (!prefetches_.empty() && prefetches_.front().unwritten == 0) prefetches_.pop_front();
+  request_pieces();
+  if (!due_.empty()) woken_.set(due_.begin()->first);
 }
 
 }  // namespace packsim

@@ -14,6 +14,7 @@
 #include <map>
 #include <vector>
 
+#include "sim/hardware/clock.h"
 #include "sim/hardware/dram_port.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/shared_run.h"
@@ -29,9 +30,8 @@ class SharedBuffer final : public sc_core::sc_module, public Unit {
   tlm_utils::multi_passthrough_target_socket<SharedBuffer> socket{"socket"};
   DramPort dram;
 
-  SC_HAS_PROCESS(SharedBuffer);
   // Without `values` it only keeps time.
-  SharedBuffer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
+  SharedBuffer(const sc_core::sc_module_name& name, Agenda& agenda, const Config& config,
                PerformanceMonitor& monitor, bool values);
 
   bool accepts() const override { return true; }
@@ -62,7 +62,7 @@ class SharedBuffer final : public sc_core::sc_module, public Unit {
   void wake_at(Picoseconds time, Arrival& arrival);
   void wake();
 
-  Failure& failure_;
+  Agenda& agenda_;
   SharedBufferConfig size_;
   Clock clock_;
   PerformanceMonitor& monitor_;
@@ -75,7 +75,7 @@ class SharedBuffer final : public sc_core::sc_module, public Unit {
   std::deque<Prefetch> prefetches_;
   Recycler<Arrival> arrivals_;
   std::multimap<Picoseconds, Arrival*> due_;  // to arrive from DRAM, or to have been written
-  sc_core::sc_event woken_;
+  Alarm woken_{agenda_, Alarm::calling<&SharedBuffer::wake>(this)};
 };
 
 }  // namespace packsim

@@ -56,7 +56,7 @@ void SharedPorts::begin(Busy unit, PortSet ports, Cycles now, Cycles work) {
   p.work = work;
   p.handover = unit == Busy::vector ? engine_.time_to_rest(ports, now) : 0;
   p.holds.clear();
-  for (const Claim& claim : claims_) p.yield_to(claim);
+  for (std::size_t i = 0; i < claims_.size(); ++i) p.yield_to(claims_[i]);
   hold_engine_for_vector(now);
 }
 
@@ -79,8 +79,8 @@ Cycles SharedPorts::handover_to_transposer(PortSet ports, Cycles first_beat) con
 
 void SharedPorts::claim_for_transposer(PortSet ports, Range cycles, Cycles now) {
   if (ports == 0) return;
-  while (!claims_.empty() && claims_.front().cycles.end() <= now) claims_.pop_front();
-  claims_.push_back({ports, cycles});
+  while (!claims_.empty() && claims_.front().cycles.end() <= now) claims_.pop();
+  claims_.push({ports, cycles});
   engine_.yield_to(claims_.back());
   vector_.yield_to(claims_.back());
 }

@@ -7,11 +7,11 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <vector>
 
 #include "models/tensor/range.h"
 #include "sim/hardware/counters.h"
+#include "sim/hardware/fifo.h"
 #include "sim/program/sections.h"
 
 namespace packsim {
@@ -68,7 +68,7 @@ class SharedPorts {
 
   Processor engine_;
   Processor vector_;
-  std::deque<Claim> claims_;  // of the transposer, that are not yet over
+  Fifo<Claim> claims_;  // of the transposer, that are not yet over
 };
 
 }  // namespace packsim

@@ -1,4 +1,5 @@
 #include "sim/hardware/transposer.h"
+
 #include <utility>
 
 namespace packsim {
@@ -19,47 +20,33 @@ TurnNeeds needs_of(const Config& config, const Turn& turn) {
   return {turn.cost(config), turn.source_ports(config), turn.target_ports(config)};
 }
 
-Transposer::Transposer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
-                       int engine, const Fittings& fittings, SharedPorts& ports,
-                       PerformanceMonitor& monitor)
-    : sc_module(name),
-      failure_(failure),
+Transposer::Transposer(Agenda& agenda, const Config& config, int engine, const Fittings& fittings,
+                       SharedPorts& ports, PerformanceMonitor& monitor)
+    : agenda_(agenda),
       config_(config),
-      clock_(config.clock_mhz),
+      clock_(agenda, config.clock_mhz),
       banks_(config),
       engine_(engine),
       fittings_(fittings),
       ports_(ports),
       monitor_(monitor),
-      register_stage_(config.has_macros() ? 1 : 0) {
-  SC_METHOD(resume);
-  sensitive << movable_;
-  dont_initialize();
-  SC_METHOD(choose_next);
-  sensitive << candidates_in_;
-  dont_initialize();
-  SC_METHOD(wake);
-  sensitive << due_;
-  dont_initialize();
-}
+      register_stage_(config.has_macros() ? 1 : 0) {}
 
 void Transposer::push(Parcel& parcel) {
-  waiting_[transfer_of(parcel).route == Transfer::Route::load ? 0 : 1].push_back(&parcel);
+  waiting_[transfer_of(parcel).route == Transfer::Route::load ? 0 : 1].push(&parcel);
   note_load();
   if (next_ == nullptr) resume();
 }
 
 void Transposer::resume() {
-  failure_.guard([this] {
-    const Cycles now = clock_.now();
-    if (next_ != nullptr && now >= next_move()) {
-      take(*std::exchange(next_, nullptr));
-      register_ready_ = now + register_stage_;
-    }
-    if (next_ == nullptr && waiting_[0].empty() && waiting_[1].empty()) return;
-    if (now < next_move()) return movable_.notify(clock_.time_until(next_move()));
-    candidates_in_.notify(sc_core::SC_ZERO_TIME);
-  });
+  const Cycles now = clock_.now();
+  if (next_ != nullptr && now >= next_move()) {
+    take(*std::exchange(next_, nullptr));
+    register_ready_ = now + register_stage_;
+  }
+  if (next_ == nullptr && waiting_[0].empty() && waiting_[1].empty()) return;
+  if (now < next_move()) return movable_.set(clock_.start_of(next_move()));
+  candidates_in_.set_for_next_delta();
 }
 
 // Of a piece into the register, or out of it.
@@ -73,12 +60,11 @@ void Transposer::choose_next() {
   auto& [loads, others] = waiting_;
   const bool load = others.empty() || (!loads.empty() && loads.front()->ticket->serial <
                                                              others.front()->ticket->serial);
-  next_ = (load ? loads : others).front();
-  (load ? loads : others).pop_front();
+  next_ = (load ? loads : others).pop();
   next_->chosen();
   note_load();
   register_ready_ = clock_.now() + register_stage_;
-  movable_.notify(clock_.time_until(next_move()));
+  movable_.set(clock_.start_of(next_move()));
 }
 
 // A store's piece is nowhere until it is chosen.
@@ -91,7 +77,7 @@ void Transposer::take(Parcel& parcel) {
   const Cycles now = clock_.now();
   const auto& [cost, source, target] = parcel.needs;
   const auto [arrival, handover] = admit(source, target, cost, now);
-  parcels_.push_back({&parcel, banks_.turn(arrival, cost), cost.conflict + handover});
+  parcels_.push({&parcel, banks_.turn(arrival, cost), cost.conflict + handover});
   ports_.claim_for_transposer(source, banks_.reading(), now);
   ports_.claim_for_transposer(target, banks_.writing(), now);
   if (fittings_.substitute != nullptr) fittings_.substitute->offer(turn_of(parcel), arrival);
@@ -112,37 +98,34 @@ Transposer::Admission Transposer::admit(PortSet source, PortSet target, const Tu
   return {done + handover - (cost.fill + cost.drain + trial.latency()), handover};
 }
 
-// A substitute alone decides when a piece is done. If that is the model's time, the model's event
-// reports it, so that simultaneous events come in the same order with and without it.
+// A substitute alone decides when a piece is done. If that is the model's time, the model's alarm
+// reports it, so that simultaneous alarms come in the same order with and without it.
 void Transposer::sleep() {
   if (const Cycles wait = parcels_.front().done - clock_.now(); wait > 0)
-    due_.notify(clock_.time_of(wait));
+    due_.set(clock_.after(wait));
 }
 
 bool Transposer::clock_substitute() {
   if (parcels_.empty()) return false;
   const Cycles now = clock_.now();
   substitute_done_ = fittings_.substitute->transpose(now - 1);
-  if (substitute_done_ && now != parcels_.front().done) due_.notify(sc_core::SC_ZERO_TIME);
+  if (substitute_done_ && now != parcels_.front().done) due_.set_for_next_delta();
   return true;
 }
 
 void Transposer::wake() {
-  failure_.guard([this] {
-    const auto [buffers, substitute, witness] = fittings_;
-    Parcel& parcel = *parcels_.front().parcel;
-    if (substitute != nullptr && !std::exchange(substitute_done_, false)) return;
-    if (substitute == nullptr && buffers != nullptr) apply(turn_of(parcel), *buffers);
-    if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
-    const Cycles conflict = parcels_.front().conflict;
-    parcels_.pop_front();
-    const Cycles now = clock_.now();
-    monitor_.count_piece(engine_, parcel.ticket->command.stage,
-                         Range::between(std::exchange(since_, now), now), conflict);
-    if (!parcels_.empty()) sleep();
-    note_load();
-    parcel.turned();
-  });
+  const auto [buffers, substitute, witness] = fittings_;
+  Parcel& parcel = *parcels_.front().parcel;
+  if (substitute != nullptr && !std::exchange(substitute_done_, false)) return;
+  if (substitute == nullptr && buffers != nullptr) apply(turn_of(parcel), *buffers);
+  if (witness != nullptr) witness->turned(turn_of(parcel), *buffers);
+  const Cycles conflict = parcels_.pop().conflict;
+  const Cycles now = clock_.now();
+  monitor_.count_piece(engine_, parcel.ticket->command.stage,
+                       Range::between(std::exchange(since_, now), now), conflict);
+  if (!parcels_.empty()) sleep();
+  note_load();
+  parcel.turned();
 }
 
 }  // namespace packsim

@@ -2,9 +2,8 @@
 // their order. Of the first of each, it takes the earlier command's.
 #pragma once
 
-#include <deque>
-
-#include "sim/hardware/kernel.h"
+#include "sim/hardware/clock.h"
+#include "sim/hardware/fifo.h"
 #include "sim/hardware/performance_monitor.h"
 #include "sim/hardware/substitute.h"
 #include "sim/hardware/unit.h"
@@ -36,11 +35,10 @@ class Parcel {
   std::array<Byte, kPieceBytes> staging{};
 };
 
-class Transposer : public sc_core::sc_module {
+class Transposer {
  public:
-  SC_HAS_PROCESS(Transposer);
-  Transposer(const sc_core::sc_module_name& name, Failure& failure, const Config& config,
-             int engine, const Fittings& fittings, SharedPorts& ports, PerformanceMonitor& monitor);
+  Transposer(Agenda& agenda, const Config& config, int engine, const Fittings& fittings,
+             SharedPorts& ports, PerformanceMonitor& monitor);
 
   void push(Parcel& parcel);
   // Runs the cycle that has just ended on the substitute, if there is a piece. Returns whether
@@ -68,7 +66,7 @@ class Transposer : public sc_core::sc_module {
   void wake();
   void resume();
 
-  Failure& failure_;
+  Agenda& agenda_;
   const Config& config_;
   Clock clock_;
   TransposerClock banks_;
@@ -76,17 +74,17 @@ class Transposer : public sc_core::sc_module {
   Fittings fittings_;
   SharedPorts& ports_;
   PerformanceMonitor& monitor_;
-  std::array<std::deque<Parcel*>, 2> waiting_;  // loads, and the others
+  std::array<Fifo<Parcel*>, 2> waiting_;  // loads, and the others
   // The DMA's register for the next piece, which takes this long to fill and to empty.
   Parcel* next_ = nullptr;
   Cycles register_stage_;
   Cycles register_ready_ = 0;
-  std::deque<Queued> parcels_;    // whose times are booked
+  Fifo<Queued> parcels_;          // whose times are booked
   Cycles since_ = 0;              // when the first of them became so
   bool substitute_done_ = false;  // with it
-  sc_core::sc_event due_;
-  sc_core::sc_event movable_;
-  sc_core::sc_event candidates_in_;
+  Alarm due_{agenda_, Alarm::calling<&Transposer::wake>(this)};
+  Alarm movable_{agenda_, Alarm::calling<&Transposer::resume>(this)};
+  Alarm candidates_in_{agenda_, Alarm::calling<&Transposer::choose_next>(this)};
 };
 
 }  // namespace packsim

@@ -1,8 +1,7 @@
 // What passes between the sequencer and the units that carry out commands.
 #pragma once
 
-#include <systemc>
-
+#include "sim/hardware/agenda.h"
 #include "sim/program/command_records.h"
 #include "sim/program/sections.h"
 
@@ -24,7 +23,7 @@ struct Ticket {
   Bytes taken_bytes = 0;
   Cycles taking = 0;
   Cycles taken_at = 0;
-  sc_core::sc_event* on_change = nullptr;
+  Alarm* on_change = nullptr;
 
   Cycles cycles_for_a_record() const {
     return ceil_div(taking * records.first_bytes, records.bytes);
@@ -36,11 +35,11 @@ struct Ticket {
   void take_record(Cycles now) {
     taken_bytes += records.first_bytes;
     taken_at = now;
-    on_change->notify(sc_core::SC_ZERO_TIME);
+    on_change->set_for_next_delta();
   }
   void finish() {
     finished = true;
-    on_change->notify();
+    on_change->ring();
   }
 };
 
@@ -48,7 +47,7 @@ class Unit {
  public:
   virtual ~Unit() = default;
   virtual bool accepts() const = 0;
-  // The command's tokens are met. The unit finishes the ticket later, from a process of its own.
+  // The command's tokens are met. The unit finishes the ticket later, at an alarm of its own.
   virtual void start(Ticket& ticket) = 0;
 };
 

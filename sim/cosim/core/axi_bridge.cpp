@@ -28,12 +28,12 @@ AxiBridge::AddressPorts::AddressPorts(RtlModel& model, const std::string& channe
       burst(model.port(channel + "burst")) {}
 
 AxiBridge::AxiBridge(RtlModel& model, const Config& config, const CoreMemory& memory,
-                     Failure& failure)
-    : dram("bridge", failure),
+                     Agenda& agenda)
+    : dram("bridge", agenda),
       model_(model),
       memory_(memory),
       shape_(bus_shape(config)),
-      clock_(config.clock_mhz),
+      clock_(agenda, config.clock_mhz),
       read_address_(model, "m_axi_ar"),
       write_address_(model, "m_axi_aw"),
       read_user_(model.port("m_axi_aruser")),

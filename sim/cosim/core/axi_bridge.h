@@ -7,11 +7,13 @@
 // answered, so a load that does not wait for a store gets stale ones.
 #pragma once
 
+#include <deque>
 #include <list>
 
 #include "sim/arch/core_shape.h"
 #include "sim/cosim/rtl_model.h"
 #include "sim/datapath/dram_contents.h"
+#include "sim/hardware/clock.h"
 #include "sim/hardware/dram_port.h"
 #include "sim/hardware/read_channel.h"
 
@@ -32,7 +34,7 @@ class AxiBridge {
  public:
   DramPort dram;
 
-  AxiBridge(RtlModel& model, const Config& config, const CoreMemory& memory, Failure& failure);
+  AxiBridge(RtlModel& model, const Config& config, const CoreMemory& memory, Agenda& agenda);
 
   // A cycle is: drive, let the logic settle, sample.
   void drive();

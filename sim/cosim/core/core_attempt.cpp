@@ -11,8 +11,8 @@ namespace packsim {
 CoreAttempt::CoreAttempt(CorePins& pins, const CoreJob& job, const CoreMemory& memory)
     : pins_(pins),
       job_(job),
-      bridge_(pins.model(), job.config, memory, kernel_.failure()),
-      dram_("dram", kernel_.failure(), job.config, nullptr, job.on_dram_access),
+      bridge_(pins.model(), job.config, memory, agenda_),
+      dram_("dram", agenda_, job.config, nullptr, job.on_dram_access),
       trace_valid_(pins.model().port("trace_valid_o")),
       trace_cause_(pins.model().port("trace_cause_o")),
       trace_stage_(pins.model().port("trace_stage_o")),
@@ -27,12 +27,12 @@ CoreAttempt::CoreAttempt(CorePins& pins, const CoreJob& job, const CoreMemory& m
 
   const Port answered = pins.model().port("s_axil_bvalid");
   pins.drive = [this] { bridge_.drive(); };
-  pins.sample = [this, answered, cycle = Clock(job.config.clock_mhz).time_of(1)] {
+  pins.sample = [this, answered, cycle = clock_period(job.config.clock_mhz)] {
     bridge_.sample();
     watch_trace();
     if (cycles_ == 0 && !answered.bit()) return;
     ++cycles_;
-    kernel_.run_for(cycle);
+    agenda_.run_for(cycle);
   };
   pins.write(RegisterCode::control, kControlStart);
 }

@@ -5,6 +5,7 @@
 #include "sim/cosim/core/core_pins.h"
 #include "sim/cosim/core/core_run.h"
 #include "sim/hardware/dram.h"
+#include "sim/hardware/kernel.h"
 
 namespace packsim {
 
@@ -30,6 +31,7 @@ class CoreAttempt {
   CorePins& pins_;
   const CoreJob& job_;
   Kernel kernel_;
+  Agenda agenda_{"agenda", Agenda::Pace::in_step};
   AxiBridge bridge_;
   Dram dram_;
   Port trace_valid_, trace_cause_, trace_stage_;

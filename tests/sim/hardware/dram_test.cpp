@@ -5,6 +5,7 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include "sim/hardware/dram_service.h"
+#include "sim/hardware/kernel.h"
 #include "sim/system/files.h"
 #include "tests/support/csv.h"
 #include "tests/support/folder.h"
@@ -80,11 +81,12 @@ class Driver : public sc_core::sc_module {
 
 Measured measure(const Load& load, const Settings& settings = {"dram.channels=1"}) {
   const Config config = pack2304(settings);
-  Kernel kernel;
+  const Kernel kernel;
+  Agenda agenda("agenda", Agenda::Pace::in_step);
   Driver driver("driver", load);
-  Dram dram("dram", kernel.failure(), config, nullptr);
+  Dram dram("dram", agenda, config, nullptr);
   driver.socket.bind(dram.socket);
-  kernel.run();
+  agenda.run();
   return driver.measured;
 }
 
