@@ -26,8 +26,8 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Config& conf
          {Queue::load_input, Queue::load_weight, Queue::load_accumulator, Queue::store}) {
       sequencer_.attach(e, queue, *dmas_.back());
     }
-    processors_.push_back(
-        std::make_unique<EngineUnit>(agenda, config, fittings, ports_[e], monitor_));
+    processors_.push_back(std::make_unique<EngineUnit>(agenda, config, fittings, ports_[e],
+                                                       monitor_, options.deadline));
     sequencer_.attach(e, Queue::compute, *processors_.back());
     processors_.push_back(
         std::make_unique<VectorUnit>(agenda, config, fittings, ports_[e], monitor_, observer));

@@ -33,6 +33,7 @@ DramChannel::DramChannel(const DramDevice& device, Index queue_depth)
       burst_shift_(log2_of(device.burst_bytes())),
       bank_shift_(log2_of(device.bank_groups * device.row_bytes) - burst_shift_),
       row_shift_(bank_shift_ + log2_of(device.banks_per_group)),
+      burst_clocks_(device.burst_clocks()),
       spacing_(std::max(
           {device.burst_clocks(), device.ccd_s, ceil_div(device.ccd_l, device.bank_groups)})),
       period_(device.clock_ns * 1000),
@@ -74,31 +75,41 @@ void DramChannel::accept(DramRequest& request, Address address, Bytes bytes, boo
   ++request.runs_left;
 }
 
-inline DramChannel::Clocks DramChannel::bus_allows(const Run& run) const {
+// Of any read or write, as far as the bus and its last turn go.
+inline DramChannel::Clocks DramChannel::bus_allows(bool write) const {
+  const DramDevice& d = device_;
+  const Clocks turned =
+      write ? last_read_ + d.cl + kBusTurnaround - d.cwl : last_write_ + d.wtr_s + d.cwl;
+  return std::max(next_column_, turned + burst_clocks_);
+}
+
+inline DramChannel::Clocks DramChannel::group_allows(const Run& run) const {
   const DramDevice& d = device_;
   const Group& group = groups_[group_of(run, 0)];
-  const Clocks turned = run.write ? last_read_ + d.cl + d.burst_clocks() + kBusTurnaround - d.cwl
-                                  : std::max(last_write_ + d.wtr_s, group.written + d.wtr_l) +
-                                        d.cwl + d.burst_clocks();
-  return std::max({next_column_, run.visible, turned, group.accessed + d.ccd_l});
+  const Clocks spaced = std::max(run.visible, group.accessed + d.ccd_l);
+  return run.write ? spaced : std::max(spaced, group.written + d.wtr_l + d.cwl + burst_clocks_);
 }
 
 // A row is opened as early as the run was visible, behind the bursts of other banks.
-inline DramChannel::Clocks DramChannel::activation(const Run& run, Index i) const {
-  const Bank& bank = banks_[first_bank_of(run) + group_of(run, i)];
+inline DramChannel::Clocks DramChannel::activation(const Run& run, const Bank& bank,
+                                                   Index group) const {
   const Clocks closed =
       bank.row < 0 ? run.visible : std::max(bank.may_precharge, run.visible) + device_.rp;
-  return std::max({closed, bank.may_activate, activations_[3] + device_.rrd_s,
-                   groups_[group_of(run, i)].activated + device_.rrd_l,
-                   activations_[0] + device_.faw});
+  return std::max(std::max(closed, bank.may_activate),
+                  std::max(next_activation_, groups_[group].activated + device_.rrd_l));
 }
 
-inline DramChannel::Clocks DramChannel::earliest(const Run& run, Clocks on_bus) const {
+// Once that is sure to be `too_late`, it looks no further.
+inline DramChannel::Clocks DramChannel::earliest(const Run& run, Clocks on_bus,
+                                                 Clocks too_late) const {
   const Bank* const banks = &banks_[first_bank_of(run)];
-  for (Index i = 0; i < std::min(run.bursts, device_.bank_groups); ++i) {
-    const Bank& bank = banks[group_of(run, i)];
+  const Index row = row_of(run);
+  const Index touched = std::min(run.bursts, device_.bank_groups);
+  for (Index i = 0; i < touched && on_bus < too_late; ++i) {
+    const Index group = group_of(run, i);
+    const Bank& bank = banks[group];
     const Clocks open =
-        bank.row == row_of(run) ? bank.may_access : activation(run, i) + device_.rcd;
+        bank.row == row ? bank.may_access : activation(run, bank, group) + device_.rcd;
     on_bus = std::max(on_bus, open - i * spacing_);
   }
   return on_bus;
@@ -120,14 +131,20 @@ inline void DramChannel::admit(Clocks now) {
 }
 
 inline DramChannel::Choice DramChannel::pick() const {
-  Choice best{.start = std::numeric_limits<Clocks>::max()};
+  Choice best{.start = kNever};
   const std::size_t choices = overtaken_ < kMostOvertakings ? std::min(admitted_, kMostChoices) : 1;
-  const Clocks soon_enough = next_column_ + device_.ccd_l - spacing_;
-  for (std::size_t i = 0; i < choices && best.start > soon_enough; ++i) {
-    const Run& run = runs_[oldest_ + i];
-    const Clocks on_bus = bus_allows(run);
-    if (on_bus >= best.start) continue;
-    if (const Clocks start = earliest(run, on_bus); start < best.start) best = {i, on_bus, start};
+  const std::array bus{bus_allows(false), bus_allows(true)};
+  const Clocks unbeatable =
+      std::min(queued_[0] > 0 ? bus[0] : kNever, queued_[1] > 0 ? bus[1] : kNever);
+  const Clocks soon_enough = std::max(next_column_ + device_.ccd_l - spacing_, unbeatable);
+  const Run* const runs = &runs_[oldest_];
+  for (std::size_t i = 0; i < choices; ++i) {
+    const Run& run = runs[i];
+    if (bus[run.queue()] >= best.start) continue;
+    const Clocks on_bus = std::max(bus[run.queue()], group_allows(run));
+    if (const Clocks start = earliest(run, on_bus, best.start); start < best.start)
+      best = {i, on_bus, start};
+    if (best.start <= soon_enough) break;
   }
   return best;
 }
@@ -174,15 +191,16 @@ inline DramChannel::Clocks DramChannel::serve(const Run& run, const Choice& choi
   for (Index i = 0; i < touched; ++i) {
     Bank& bank = banks[group_of(run, i)];
     if (bank.row == row) continue;
-    const Clocks at = activation(run, i);
+    const Clocks at = activation(run, bank, group_of(run, i));
     bank = {row, at + d.rcd, at + d.ras, at + d.ras + d.rp};
     groups_[group_of(run, i)].activated = at;
     activations_ = {activations_[1], activations_[2], activations_[3], at};
+    next_activation_ = std::max(at + d.rrd_s, activations_[0] + d.faw);
     ++misses;
   }
   run.owner->row_misses += misses;
-  const Clocks start = misses == 0 ? choice.start : earliest(run, choice.on_bus);
-  const Clocks recovery = run.write ? d.cwl + d.burst_clocks() + d.wr : d.rtp;
+  const Clocks start = misses == 0 ? choice.start : earliest(run, choice.on_bus, kNever);
+  const Clocks recovery = run.write ? d.cwl + burst_clocks_ + d.wr : d.rtp;
   for (Index i = run.bursts - touched; i < run.bursts; ++i) {
     const Clocks at = start + i * spacing_;
     const Index place = group_of(run, i);
@@ -193,7 +211,7 @@ inline DramChannel::Clocks DramChannel::serve(const Run& run, const Choice& choi
   const Clocks last = start + (run.bursts - 1) * spacing_;
   (run.write ? last_write_ : last_read_) = last;
   next_column_ = last + spacing_;
-  return last + (run.write ? d.cwl : d.cl) + d.burst_clocks();
+  return last + (run.write ? d.cwl : d.cl) + burst_clocks_;
 }
 
 void DramChannel::advance(Picoseconds now, std::vector<DramRequest*>& scheduled) {

@@ -29,6 +29,7 @@ class DramChannel {
  private:
   using Clocks = Index;
   static constexpr Clocks kLongAgo = -(1 << 20);
+  static constexpr Clocks kNever = INT64_MAX;
 
   struct Run {
     Index first = 0;  // burst
@@ -67,9 +68,10 @@ class DramChannel {
   Index first_bank_of(const Run& run) const {
     return ((run.first >> bank_shift_) & (device_.banks_per_group - 1)) * device_.bank_groups;
   }
-  Clocks bus_allows(const Run& run) const;
-  Clocks activation(const Run& run, Index i) const;
-  Clocks earliest(const Run& run, Clocks on_bus) const;
+  Clocks bus_allows(bool write) const;
+  Clocks group_allows(const Run& run) const;
+  Clocks activation(const Run& run, const Bank& bank, Index group) const;
+  Clocks earliest(const Run& run, Clocks on_bus, Clocks too_late) const;
   void admit(Clocks now);
   Choice pick() const;
   Run take(std::size_t place);
@@ -78,6 +80,7 @@ class DramChannel {
 
   DramDevice device_;
   int burst_shift_, bank_shift_, row_shift_;
+  Clocks burst_clocks_;
   Clocks spacing_;  // of a run's bursts
   double period_;   // ps
   Index queue_depth_;
@@ -91,6 +94,7 @@ class DramChannel {
   std::vector<Group> groups_;
   std::array<Clocks, 4> activations_{kLongAgo, kLongAgo, kLongAgo,
                                      kLongAgo};  // the last, oldest first
+  Clocks next_activation_ = kLongAgo;            // as those allow
   Clocks next_column_ = 0;
   Clocks last_read_ = kLongAgo;
   Clocks last_write_ = kLongAgo;

@@ -11,6 +11,7 @@
 #include "sim/hardware/dram_access.h"
 #include "sim/hardware/substitute.h"
 #include "sim/hardware/timeline.h"
+#include "sim/program/deadline.h"
 #include "sim/program/program.h"
 
 namespace packsim {
@@ -36,6 +37,7 @@ struct MachineOptions {
   // same values under any of them.
   std::uint64_t jitter = 0;
   DramSink on_dram_access;
+  const Deadline* deadline = nullptr;
 };
 
 // The counters of each stage. Rethrows whatever the program, the observer or an engine throws.

@@ -41,7 +41,12 @@ void Processor::finish() {
 Cycles EngineUnit::execute(const Ticket& ticket) {
   const Command& command = ticket.command;
   const std::span<const Product> products = products_of(command.action);
+  if (deadline_ != nullptr) {
+    const Cycles soonest_end = now() + deadline_->work[command.engine] - work_begun_;
+    if (soonest_end > deadline_->cycles) throw DeadlineMissed{soonest_end};
+  }
   EngineWork work = work_of(config(), products);
+  work_begun_ += work.time.total();
   if (fittings().substitute != nullptr) {
     work.time = fittings().substitute->multiply(products);
   } else if (fittings().buffers != nullptr) {

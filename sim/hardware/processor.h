@@ -22,6 +22,7 @@ class Processor : public Unit {
   virtual void count_losses(const Command& command, const SharedPorts::Outlook& outlook) = 0;
 
   const Config& config() const { return config_; }
+  Cycles now() const { return clock_.now(); }
   const Fittings& fittings() const { return fittings_; }
 
  private:
@@ -39,14 +40,18 @@ class Processor : public Unit {
 class EngineUnit final : public Processor {
  public:
   EngineUnit(Agenda& agenda, const Config& config, const Fittings& fittings, SharedPorts& ports,
-             PerformanceMonitor& monitor)
-      : Processor(agenda, config, fittings, ports, Busy::engine), monitor_(monitor) {}
+             PerformanceMonitor& monitor, const Deadline* deadline)
+      : Processor(agenda, config, fittings, ports, Busy::engine),
+        monitor_(monitor),
+        deadline_(deadline) {}
 
  private:
   Cycles execute(const Ticket& ticket) override;
   void count_losses(const Command& command, const SharedPorts::Outlook& outlook) override;
 
   PerformanceMonitor& monitor_;
+  const Deadline* deadline_;
+  Cycles work_begun_ = 0;
 };
 
 class VectorUnit final : public Processor {

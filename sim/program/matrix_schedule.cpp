@@ -27,7 +27,7 @@ class MatrixScheduler {
         engine_(config.engine),
         p_(product),
         w_(product.windows),
-        macros_(config.has_macros() && conflicts == Conflicts::counted) {}
+        macros_(config.has_macros() && conflicts != Conflicts::ignored) {}
 
   Schedule schedule() && {
     const Dataflow dataflow = engine_.flow();

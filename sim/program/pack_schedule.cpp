@@ -95,33 +95,44 @@ Phases group_phases(const Config& config, const ReductionSlots& slots, const Bea
   return {of_lanes.lanes, together ? in_use : 1, in_use, of_lanes.count * (together ? 1 : in_use)};
 }
 
-// Sets the passes, in whole slots, and the phases of each operand.
-void lay_on_macros(const Config& config, const Product& product, Schedule& s) {
-  const EngineConfig& engine = config.engine;
+// Sets the passes, in whole slots, and the phases of the inputs.
+void lay_inputs_on_macros(const EngineConfig& engine, const Product& product,
+                          const ReductionSlots& slots, Schedule& s) {
   const Windows& w = product.windows;
-  const ReductionSlots slots(config, product, s.groups_per_set);
   const bool winograd = product.winograd_tile != 0;
   if (!winograd) s.reduction_passes = ceil_div(slots.count(), engine.taps);
   Beats inputs = slots.input_beats(winograd ? engine.winograd_points() : engine.taps);
-  Beats weights = slots.weight_beats(winograd ? product.kernel_bytes() : engine.taps);
+  if (!product.filter_lanes) {
+    inputs.lanes = {engine.lanes, s.tile * w.columns.stride * w.pitch};
+  } else if (product.fused_groups) {
+    inputs.lanes = filter_lanes_of(engine, product, s, 0, w.channels);
+  }
+  s.phases[Buffer::input] = phases_of(inputs);
+  // Lanes that read the very same runs read them together.
+  if (product.filter_lanes && !product.fused_groups) s.phases[Buffer::input].lanes = engine.lanes;
+}
+
+// Sets the phases of the weights and the sums.
+void lay_filters_on_macros(const Config& config, const Product& product,
+                           const ReductionSlots& slots, Schedule& s) {
+  const EngineConfig& engine = config.engine;
+  Beats weights =
+      slots.weight_beats(product.winograd_tile != 0 ? product.kernel_bytes() : engine.taps);
   Beats sums = sum_beats(config, product, s);
 
   const Product::Strides strides = product.resolved(product.sum_strides);
   if (product.filter_lanes) {
     const Product::ByFilter& pitch = product.by_filter.value();
     const Bytes size = product.weight_size();
-    if (product.fused_groups) inputs.lanes = filter_lanes_of(engine, product, s, 0, w.channels);
     weights.lanes = filter_lanes_of(engine, product, s, engine.columns() * pitch.filter * size,
                                     pitch.group * size);
     sums.lanes = filter_lanes_of(engine, product, s, 4 * engine.columns(), 4 * strides.group);
   } else {
-    inputs.lanes = {engine.lanes, s.tile * w.columns.stride * w.pitch};
     sums.lanes = {engine.lanes, s.tile * 4 * strides.row};
   }
-  s.phases = {{phases_of(inputs), phases_of(weights), phases_of(sums)}};
+  s.phases[Buffer::weight] = phases_of(weights);
+  s.phases[Buffer::accumulator] = phases_of(sums);
   if (product.weight_group != 0) s.group_phases = group_phases(config, slots, weights.lanes);
-  // Lanes that read the very same runs read them together.
-  if (product.filter_lanes && !product.fused_groups) s.phases[Buffer::input].lanes = engine.lanes;
   if (!product.filter_lanes) s.phases[Buffer::weight].lanes = s.group_phases.lanes = engine.lanes;
 }
 
@@ -168,7 +179,11 @@ Schedule pack_schedule(const Config& config, const Product& product, Conflicts c
   s.beat_bytes[Buffer::weight] *= ceil_div(filters_at_once, engine.columns());
   s.beat_bytes[Buffer::accumulator] = 4 * s.tile * s.tile * s.position_lanes * filters_at_once;
 
-  if (config.has_macros() && conflicts == Conflicts::counted) lay_on_macros(config, product, s);
+  if (config.has_macros() && conflicts != Conflicts::ignored) {
+    const ReductionSlots slots(config, product, s.groups_per_set);
+    lay_inputs_on_macros(engine, product, slots, s);
+    if (conflicts == Conflicts::counted) lay_filters_on_macros(config, product, slots, s);
+  }
   for (const Buffer b : kBuffers) s.port_time[b] = ceil_div(s.beat_bytes[b], config.ports[b]);
   const auto time = [&](Buffer b) { return std::max(s.port_time[b], s.phases[b].count); };
   s.issue_interval = std::max({s.slots, time(Buffer::input), time(Buffer::accumulator)});

@@ -1,10 +1,8 @@
 #include "sim/program/phases.h"
 
-#include <bit>
 #include <numeric>
-#include <string_view>
-#include <unordered_map>
 
+#include "models/tensor/memo.h"
 #include "models/tensor/range.h"
 #include "sim/program/macros.h"
 
@@ -99,27 +97,14 @@ class PhaseSearch {
   std::vector<Bytes> starts_;
 };
 
-using BeatsKey = std::array<char, sizeof(Beats)>;
-static_assert(std::has_unique_object_representations_v<Beats>);
-
-struct BeatsHash {
-  std::size_t operator()(const BeatsKey& key) const {
-    return std::hash<std::string_view>()({key.data(), key.size()});
-  }
-};
-
 }  // namespace
 
 // A network's commands have few different beats, and each is asked for many times.
 Phases phases_of(const Beats& beats) {
-  constexpr std::size_t kMostKnown = 1 << 16;
-  static thread_local std::unordered_map<BeatsKey, Phases, BeatsHash> known;
+  static thread_local Memo<Beats, Phases> known(1 << 16);
   const Beats simple = simplified(beats);
   if (simple.lanes.count * simple.slots.count == 1) return {};
-  if (known.size() == kMostKnown) known.clear();
-  const auto [entry, fresh] = known.try_emplace(std::bit_cast<BeatsKey>(simple));
-  if (fresh) entry->second = PhaseSearch(simple).fewest();
-  return entry->second;
+  return known.answer(simple, [&] { return PhaseSearch(simple).fewest(); });
 }
 
 }  // namespace packsim

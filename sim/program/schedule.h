@@ -58,7 +58,8 @@ inline Index slot_channels(const EngineConfig& engine, const Product& p) {
 }
 
 // Without them, a schedule is what the same pipeline would take if the macros served any pattern.
-enum class Conflicts { counted, ignored };
+// The search for the inputs' pitches needs only theirs, and may get no others.
+enum class Conflicts { counted, of_inputs, ignored };
 
 // All of it is independent of the number of positions.
 struct Schedule {

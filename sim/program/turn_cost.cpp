@@ -1,7 +1,6 @@
 #include "sim/program/turn_cost.h"
 
-#include <unordered_map>
-
+#include "models/tensor/memo.h"
 #include "sim/program/turn_plan.h"
 
 namespace packsim {
@@ -13,30 +12,15 @@ struct TurnKind {
   TurnEnd source;
   TurnEnd target;
   std::array<Piece::Axis, Piece::kAxes> axes{};
-
-  bool operator==(const TurnKind&) const = default;
-};
-
-struct TurnKindHash {
-  std::size_t operator()(const TurnKind& kind) const {
-    auto hash = static_cast<std::size_t>(kind.source.granule * 64 + kind.target.granule);
-    for (const Piece::Axis& axis : kind.axes) {
-      hash =
-          hash * 0x9e3779b97f4a7c15 +
-          static_cast<std::size_t>(axis.count + (axis.far_stride << 12) + (axis.near_stride << 32));
-    }
-    return hash;
-  }
 };
 
 // A run has millions of pieces, but few kinds of them.
 TurnCost planned_beats(const TurnKind& kind, const Piece& piece) {
-  constexpr std::size_t kMostKinds = 1 << 15;
-  static thread_local std::unordered_map<TurnKind, TurnCost, TurnKindHash> known;
-  if (const auto found = known.find(kind); found != known.end()) return found->second;
-  if (known.size() == kMostKinds) known.clear();
-  const TurnPlan plan = plan_turn(kind.shape, piece, kind.source, kind.target);
-  return known[kind] = {.fill = plan.fill.beats(), .drain = plan.drain.beats()};
+  static thread_local Memo<TurnKind, TurnCost> known(1 << 15);
+  return known.answer(kind, [&] {
+    const TurnPlan plan = plan_turn(kind.shape, piece, kind.source, kind.target);
+    return TurnCost{.fill = plan.fill.beats(), .drain = plan.drain.beats()};
+  });
 }
 
 }  // namespace

@@ -160,6 +160,10 @@ Index issue_count(const Product& product, const Schedule& s) {
   return total;
 }
 
+EngineTime engine_time(const Config& config, std::span<const Product> products) {
+  return command_time(config, products, Conflicts::counted);
+}
+
 EngineWork work_of(const Config& config, std::span<const Product> products) {
   EngineWork work;
   for (const Product& product : products) {
@@ -168,7 +172,7 @@ EngineWork work_of(const Config& config, std::span<const Product> products) {
     work.issued_macs += issued;
     work.token_padding_macs += token_padding(config.engine, product, s, issued);
   }
-  work.time = command_time(config, products, Conflicts::counted);
+  work.time = engine_time(config, products);
   if (!config.has_macros()) return work;
   const EngineTime without = command_time(config, products, Conflicts::ignored);
   if (without.total() < work.time.total()) {

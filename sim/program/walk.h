@@ -20,5 +20,7 @@ struct EngineWork {
   Macs token_padding_macs = 0;
 };
 EngineWork work_of(const Config& config, std::span<const Product> products);
+// Its `time` alone.
+EngineTime engine_time(const Config& config, std::span<const Product> products);
 
 }  // namespace packsim

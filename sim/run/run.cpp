@@ -34,10 +34,15 @@ StepWatcher watcher_of(const Workload& workload, const RunOptions& options,
 
 }  // namespace
 
-Cycles rehearse(const Config& config, Program& program) {
-  Cycles cycles = 0;
-  for (const Counters& stage : simulate(config, program)) cycles += stage.cycles;
-  return cycles;
+Cycles rehearse(const Config& config, Program& program, const Deadline* deadline) {
+  try {
+    Cycles cycles = 0;
+    for (const Counters& stage : simulate(config, program, {.deadline = deadline}))
+      cycles += stage.cycles;
+    return cycles;
+  } catch (const DeadlineMissed& missed) {
+    return missed.at_least;
+  }
 }
 
 Sample sample_for(const Plan& plan, const RunOptions& options) {

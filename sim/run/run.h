@@ -6,7 +6,7 @@
 namespace packsim {
 
 // The mapper's Rehearsal, on the SystemC machine.
-Cycles rehearse(const Config& config, Program& program);
+Cycles rehearse(const Config& config, Program& program, const Deadline* deadline);
 
 // What a run with these options simulates.
 Sample sample_for(const Plan& plan, const RunOptions& options);

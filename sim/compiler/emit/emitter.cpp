@@ -19,6 +19,7 @@ void Emitter::begin_stage(std::size_t stage) {
 
 void Emitter::emit(int engine, const Action& action, const Remarks& remarks) {
   if (muted_) return;
+  if (sink_) return sink_(engine, action);
   const Queue queue = queue_of(action);
   const Token self{engine, queue, ++engines_[engine].emitted[static_cast<int>(queue)]};
   const auto* transfer = std::get_if<Transfer>(&action);

@@ -2,6 +2,8 @@
 // time. The emitter adds the tokens that keep it right when the queues run side by side.
 #pragma once
 
+#include <functional>
+
 #include "sim/compiler/emit/hazards.h"
 #include "sim/compiler/emit/ping_pong.h"
 
@@ -30,6 +32,8 @@ class Emitter {
   void keep_stages_apart() { barriers_ = true; }
   // While muted it drops every action, though the banks note what they would hold.
   void mute(bool muted) { muted_ = muted; }
+  // From now on each action goes to `sink`, and no command is made of it.
+  void divert(std::function<void(int engine, const Action&)> sink) { sink_ = std::move(sink); }
   void emit(int engine, const Action& action, const Remarks& remarks = {});
   // The block in the buffer has these strides, or is dense.
   void load(int engine, const View& view, const Box& box, Place to, const Dims& strides = {}) {
@@ -60,6 +64,7 @@ class Emitter {
   std::size_t stage_ = 0;
   Range open_stages_{0, 1};
   bool muted_ = false;
+  std::function<void(int, const Action&)> sink_;
   std::deque<Command> commands_;
 };
 

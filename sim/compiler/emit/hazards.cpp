@@ -51,10 +51,9 @@ void BufferHazards::record(const Access& access, const KeptPart* part, const Tok
     Touch& touch = touches_[i];
     if (touch.begin >= now.end || now.begin >= touch.end || misses(touch, part)) continue;
     if (!now.written && (touch.written || !same_queue(touch.command, command))) continue;
-    const Touch rest{now.end, std::exchange(touch.end, now.begin), touch.written, touch.command,
-                     touch.part};
+    const Address end = std::exchange(touch.end, now.begin);
     emptied = emptied || touch.begin >= touch.end;
-    if (rest.begin < rest.end) touches_.push_back(rest);
+    if (now.end < end) touches_.push_back({now.end, end, touch.written, touch.command, touch.part});
   }
   if (emptied) std::erase_if(touches_, [](const Touch& touch) { return touch.begin >= touch.end; });
   touches_.push_back(now);

@@ -1,7 +1,6 @@
 #include "sim/compiler/emit/pitches.h"
 
-#include <map>
-
+#include "models/tensor/memo.h"
 #include "sim/program/schedule.h"
 #include "sim/program/winograd.h"
 
@@ -45,8 +44,10 @@ class PitchSearch {
   // Padded taps in the weights would undo a line of narrow taps in the input, so that is checked
   // too.
   void keep_if_better(Buffer buffer, const Pitches& pitches) {
-    if (cycles(buffer, pitches) < cycles(buffer, chosen_) &&
-        cycles(Buffer::input, pitches) <= cycles(Buffer::input, chosen_))
+    const Schedule before = schedule_of(config_, laid_out(chosen_));
+    const Schedule after = schedule_of(config_, laid_out(pitches));
+    if (cycles(buffer, after) < cycles(buffer, before) &&
+        cycles(Buffer::input, after) <= cycles(Buffer::input, before))
       chosen_ = pitches;
   }
 
@@ -121,7 +122,7 @@ class PitchSearch {
     std::vector<Cycles> taken(places, INT64_MAX);
     for (Index place = 0; place < std::min(places, kMostPlacesTried); ++place) {
       p.windows.line_pitch = long_line + place * grain;
-      taken[place] = cycles(Buffer::input, schedule_of(config_, p));
+      taken[place] = cycles(Buffer::input, schedule_of(config_, p, Conflicts::of_inputs));
     }
     const Cycles fewest = std::ranges::min(taken);
     std::vector<Bytes>& paddings = pitches.input.paddings;
@@ -140,21 +141,28 @@ class PitchSearch {
 };
 
 // All that the search looks at.
-std::vector<Index> question_of(const Config& config, const Product& p, Index stored_channels,
-                               bool turned) {
-  const EngineConfig& e = config.engine;
-  const Windows& w = p.windows;
-  std::vector<Index> all{e.rows(),        e.columns(),     e.taps,        e.lanes,
-                         e.tile[0],       w.groups,        w.channels,    p.filters,
-                         stored_channels, p.winograd_tile, p.weight_group};
-  for (const Slide& s : {w.rows, w.columns})
-    all.insert(all.end(), {s.kernel, s.stride, s.dilation});
-  for (const Buffer b : kBuffers) all.insert(all.end(), {config.ports[b], config.macro_counts[b]});
-  for (const bool flag : {e.matrix(), e.overlap, p.filter_lanes, p.weights_transformed, turned})
-    all.push_back(flag ? 1 : 0);
-  all.push_back(static_cast<Index>(e.flow()));
-  return all;
-}
+struct PitchQuestion {
+  PitchQuestion(const Config& config, const Product& p, Index stored_channels, bool turned)
+      : engine{config.engine.rows(),  config.engine.columns(),
+               config.engine.taps,    config.engine.lanes,
+               config.engine.tile[0], static_cast<Index>(config.engine.flow())},
+        ports(config.ports),
+        macros(config.macro_counts),
+        block{p.windows.groups, p.windows.channels, p.filters,
+              stored_channels,  p.winograd_tile,    p.weight_group},
+        rows{p.windows.rows.kernel, p.windows.rows.stride, p.windows.rows.dilation},
+        columns{p.windows.columns.kernel, p.windows.columns.stride, p.windows.columns.dilation},
+        flags{config.engine.matrix(), config.engine.overlap, p.filter_lanes, p.weights_transformed,
+              turned} {}
+
+  std::array<Index, 6> engine;
+  PerBuffer<Bytes> ports;
+  PerBuffer<Index> macros;
+  std::array<Index, 6> block;
+  std::array<Index, 3> rows;
+  std::array<Index, 3> columns;
+  std::array<bool, 8> flags;
+};
 
 }  // namespace
 
@@ -193,21 +201,16 @@ void lay_out(const Config& config, const Pitches& pitches, Index stored_channels
 // The mapper asks this of every block that it considers, and many layers share theirs.
 Pitches pitches_for(const Config& config, const Product& product, Index stored_channels,
                     bool turned) {
-  constexpr std::size_t kMostKnown = 1 << 14;
   constexpr Index kManyPositions = 63;
-  static thread_local std::map<std::vector<Index>, Pitches> known;
+  static thread_local Memo<PitchQuestion, Pitches> known(1 << 14);
   if (!config.has_macros()) return {};
-  if (known.size() == kMostKnown) known.clear();
-  const auto [entry, fresh] =
-      known.try_emplace(question_of(config, product, stored_channels, turned));
-  if (fresh) {
+  return known.answer({config, product, stored_channels, turned}, [&] {
     Product typical = product;
     typical.windows.images = 1;
     for (Slide* s : {&typical.windows.rows, &typical.windows.columns})
       s->input = s->output = kManyPositions;
-    entry->second = PitchSearch(config, typical, stored_channels, turned).best();
-  }
-  return entry->second;
+    return PitchSearch(config, typical, stored_channels, turned).best();
+  });
 }
 
 }  // namespace packsim

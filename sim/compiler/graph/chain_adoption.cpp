@@ -8,7 +8,6 @@ namespace {
 
 // The chosen chains also spare DRAM, so a change must take under this share of the cycles.
 constexpr double kWorthAChange = 0.995;
-constexpr Index kFewestChainTrials = 8;
 
 // The options that are taken, each with one of its choices.
 using ChainSelection = std::map<std::size_t, std::size_t>;

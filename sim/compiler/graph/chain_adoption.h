@@ -9,6 +9,9 @@
 
 namespace packsim {
 
+// With fewer trials than this, the chosen chains are taken as they are.
+inline constexpr Index kFewestChainTrials = 8;
+
 // `time` rehearses the whole workload as the stages stand, and is called at most `trials` times.
 void adopt_chains(const Graph& graph, const std::vector<ChainOption>& options, Index trials,
                   const std::function<Cycles()>& time);

@@ -5,7 +5,6 @@
 
 #include "models/workload/count.h"
 #include "sim/compiler/chain/lower_chain.h"
-#include "sim/compiler/emit/stream.h"
 #include "sim/compiler/graph/chain_runs.h"
 
 namespace packsim {
@@ -82,8 +81,9 @@ struct Candidate {
 
 class Fusion {
  public:
-  Fusion(const Graph& graph, const Rehearsal& rehearsal, const ProgramOfStages& apart)
-      : graph_(graph), rehearsal_(rehearsal), apart_(apart) {}
+  Fusion(const Graph& graph, const Rehearsal& rehearsal, const ProgramOfStages& apart,
+         Mapper::Wanted wanted)
+      : graph_(graph), rehearsal_(rehearsal), apart_(apart), wanted_(wanted) {}
 
   void consider(ChainMembers members) {
     Candidate run{std::move(members)};
@@ -167,22 +167,27 @@ class Fusion {
     effort_left_ -= verdict.apart.effort + each * to_real(std::ssize(choices));
 
     const Config& config = graph_.config;
+    const Cycles apart = rehearsal_(config, *apart_(run.stages), nullptr);
+    std::optional<Cycles> to_beat;
+    if (wanted_ == Mapper::Wanted::winner && run.pinned_links == 0) to_beat = apart;
     for (RankedChoice& ranked : choices) {
       const Chain chain = place_chain(config, run.members, ranked.choice).value();
-      Stream program(config, run.stages.end(), [&](std::size_t stage, Emitter& emitter) {
+      const auto lower = [&](std::size_t stage, Emitter& emitter) {
         return stage == chain.outline(0).stage ? lower_chain(chain, emitter, chain.rounds())
                                                : Lowering();
-      });
-      ranked.estimate.cycles = to_real(rehearsal_(config, program));
+      };
+      const Cycles cycles = rehearse_lowering(rehearsal_, config, run.stages.end(), lower, to_beat);
+      if (to_beat) to_beat = std::min(*to_beat, cycles);
+      ranked.estimate.cycles = to_real(cycles);
     }
     std::ranges::stable_sort(choices, {}, [](const RankedChoice& c) { return c.estimate.cycles; });
-    verdict.rehearsed_saving =
-        to_real(rehearsal_(config, *apart_(run.stages))) - choices[0].estimate.cycles;
+    verdict.rehearsed_saving = to_real(apart) - choices[0].estimate.cycles;
   }
 
   const Graph& graph_;
   const Rehearsal& rehearsal_;
   const ProgramOfStages& apart_;
+  Mapper::Wanted wanted_;
   std::map<Signature, Verdict> verdicts_;
   std::vector<Candidate> runs_;
   double effort_left_ = 2 * Mapper::kWorkloadEffort;
@@ -191,14 +196,16 @@ class Fusion {
 }  // namespace
 
 std::vector<ChainOption> find_chains(const Graph& graph, const SharedPlacement& shared,
-                                     const Rehearsal& rehearsal, const ProgramOfStages& apart) {
-  Fusion fusion(graph, rehearsal, apart);
+                                     const Rehearsal& rehearsal, const ProgramOfStages& apart,
+                                     Mapper::Wanted wanted) {
+  Fusion fusion(graph, rehearsal, apart, wanted);
   for (ChainMembers& members : possible_chains(graph, shared)) fusion.consider(std::move(members));
   const std::vector<const Candidate*> best = fusion.choose();
   std::vector<ChainOption> options;
   for (const Candidate& run : fusion.runs()) {
     const bool chosen = std::ranges::find(best, &run) != best.end();
-    if (!chosen && run.verdict->saving() < -kHopeless * run.verdict->apart.cycles) continue;
+    const bool hopeless = run.verdict->saving() < -kHopeless * run.verdict->apart.cycles;
+    if (!chosen && (hopeless || wanted == Mapper::Wanted::winner)) continue;
     options.push_back({run.members, run.stages, run.verdict->choices, run.pinned_links, chosen});
   }
   return options;

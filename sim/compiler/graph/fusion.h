@@ -24,8 +24,9 @@ struct ChainOption {
   bool chosen = false;                // no two of those share a stage
 };
 
-// The chosen chains and their close rivals. The tasks must have been mapped apart.
+// The chosen chains, and for a ranking their close rivals. The tasks must have been mapped apart.
 std::vector<ChainOption> find_chains(const Graph& graph, const SharedPlacement& shared,
-                                     const Rehearsal& rehearsal, const ProgramOfStages& apart);
+                                     const Rehearsal& rehearsal, const ProgramOfStages& apart,
+                                     Mapper::Wanted wanted);
 
 }  // namespace packsim

@@ -52,11 +52,11 @@ Plan::Plan(const Workload& workload, const Config& config, const Rehearsal& rehe
     : workload_(workload), config_(config), layout_(workload, config) {
   const double effort = decide(SharedUse::results_and_constants, rehearsal);
   if (!rehearsal || config.shared_buffer.kib == 0 || effort > kQuickToRehearse) return;
-  double fewest = to_real(rehearsal(config, *program()));
+  double fewest = to_real(rehearsal(config, *program(), nullptr));
   for (const SharedUse less : {SharedUse::results, SharedUse::nothing}) {
     auto before = std::tuple(layout_, std::move(stages_), std::move(shared_));
     decide(less, rehearsal);
-    if (const double cycles = to_real(rehearsal(config, *program()));
+    if (const double cycles = to_real(rehearsal(config, *program(), nullptr));
         cycles < fewest * kWorthLess) {
       fewest = cycles;
     } else {
@@ -103,8 +103,8 @@ void Plan::map_stages(const Graph& graph, const Rehearsal& rehearsal) {
   mark_shared_operands(graph, shared_);
   Rehearsal of_a_part;
   if (rehearsal) {
-    of_a_part = [&](const Config& config, Program& part) {
-      return rehearsal(config, *as_if_prefetched(part, shared_));
+    of_a_part = [&](const Config& config, Program& part, const Deadline* deadline) {
+      return rehearsal(config, *as_if_prefetched(part, shared_), deadline);
     };
   }
   const auto attention = map_attention(workload_, layout_, config_, of_a_part);
@@ -114,12 +114,14 @@ void Plan::map_stages(const Graph& graph, const Rehearsal& rehearsal) {
   residency.map();
   const auto time = [&] {
     shared_ = SharedPlacement(graph);
-    return rehearsal(config_, *program());
+    return rehearsal(config_, *program(), nullptr);
   };
   if (config_.fuse_layers) {
-    const std::vector<ChainOption> chains =
-        find_chains(graph, shared_, of_a_part, [this](Range stages) { return program_of(stages); });
-    adopt_chains(graph, chains, rehearsal ? whole_trials(graph) : 0, [&] {
+    const Index trials = rehearsal ? whole_trials(graph) : 0;
+    const std::vector<ChainOption> chains = find_chains(
+        graph, shared_, of_a_part, [this](Range stages) { return program_of(stages); },
+        trials < kFewestChainTrials ? Mapper::Wanted::winner : Mapper::Wanted::ranking);
+    adopt_chains(graph, chains, trials, [&] {
       residency.map();
       return time();
     });

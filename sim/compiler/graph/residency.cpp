@@ -220,7 +220,9 @@ Index whole_trials(const Graph& graph) {
 }
 
 Residency::Residency(const Graph& graph, const Rehearsal& rehearsal)
-    : graph_(graph), mapper_(graph.config, rehearsal, count_shapes(links_of(graph))) {}
+    : graph_(graph),
+      mapper_(graph.config, rehearsal, count_shapes(links_of(graph)),
+              graph.stages.size() < 2 ? Mapper::Wanted::winner : Mapper::Wanted::ranking) {}
 
 Residency::~Residency() = default;
 

@@ -196,7 +196,7 @@ class AttentionSearch {
       const StepContext context{workload_, first[stage], layout_, emitter};
       return &context.step == &step_ ? lower_attention(mapping, context) : lower_step(context);
     });
-    return rehearsal_(used, program);
+    return rehearsal_(used, program, nullptr);
   }
 
   const Workload& workload_;

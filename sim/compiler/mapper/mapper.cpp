@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "sim/compiler/emit/stream.h"
 #include "sim/compiler/mapper/candidates.h"
 #include "sim/compiler/mapper/constraints.h"
 #include "sim/compiler/mapper/ranking.h"
@@ -55,8 +54,9 @@ std::vector<Finalist> varied(const std::vector<Finalist>& finalists) {
 // The rehearsals of one shape.
 class Rehearsals {
  public:
-  Rehearsals(const Config& config, WindowTask task, const Rehearsal& rehearsal)
-      : config_(config), task_(std::move(task)), rehearsal_(rehearsal) {}
+  Rehearsals(const Config& config, WindowTask task, const Rehearsal& rehearsal,
+             Mapper::Wanted wanted)
+      : config_(config), task_(std::move(task)), rehearsal_(rehearsal), wanted_(wanted) {}
 
   double spent() const { return spent_; }
 
@@ -68,8 +68,11 @@ class Rehearsals {
     Config used = config_;
     used.engines = std::max(finalist.mapping.position_engines * finalist.mapping.filter_engines,
                             std::min<Index>(config_.engines, 16));
-    Stream program(used, 1, [&](std::size_t, Emitter& e) { return lower_windows(task_, e); });
-    const auto cycles = static_cast<double>(rehearsal_(used, program));
+    std::optional<Cycles> of_interest;
+    if (wanted_ == Mapper::Wanted::winner && !ranked_.empty())
+      of_interest = static_cast<Cycles>(ranked_.begin()->first * kCloseToTheBest);
+    const auto lower = [&](std::size_t, Emitter& e) { return lower_windows(task_, e); };
+    const double cycles = to_real(rehearse_lowering(rehearsal_, used, 1, lower, of_interest));
     unexplored_.emplace(cycles, finalist.mapping);
     ranked_.emplace(cycles, finalist.mapping);
   }
@@ -99,6 +102,7 @@ class Rehearsals {
   const Config& config_;
   WindowTask task_;
   const Rehearsal& rehearsal_;
+  Mapper::Wanted wanted_;
   double spent_ = 0;
   std::set<Mapping> tried_;
   std::multimap<double, Mapping> unexplored_;
@@ -107,9 +111,10 @@ class Rehearsals {
 
 }  // namespace
 
-Mapper::Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes)
+Mapper::Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes, Wanted wanted)
     : config_(config),
       rehearsal_(std::move(rehearsal)),
+      wanted_(wanted),
       effort_(rehearsal_ ? kWorkloadEffort / static_cast<double>(std::max<std::size_t>(shapes, 1))
                          : 0) {}
 
@@ -130,7 +135,7 @@ const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pin
   choices = {{first.mapping}, first.estimate.cycles, first.estimate.effort + kRehearsalSetup};
   if (!affordable(first.estimate.effort)) return choices;
 
-  Rehearsals rehearsals(config_, task, rehearsal_);
+  Rehearsals rehearsals(config_, task, rehearsal_, wanted_);
   for (const Finalist& finalist : varied(finalists)) {
     if (rehearsals.spent() < effort_ * kFinalistsShare) rehearsals.rehearse(finalist);
   }
@@ -139,7 +144,8 @@ const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pin
   choices.cycles = rehearsals.ranked().begin()->first;
   choices.mappings.clear();
   for (const auto& [cycles, mapping] : rehearsals.ranked()) {
-    if (choices.mappings.size() < kMostChoices) choices.mappings.push_back(mapping);
+    if (choices.mappings.size() < (wanted_ == Wanted::winner ? 1 : kMostChoices))
+      choices.mappings.push_back(mapping);
   }
   return choices;
 }

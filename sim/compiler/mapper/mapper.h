@@ -6,13 +6,10 @@
 
 #include <map>
 
+#include "sim/compiler/mapper/rehearsal.h"
 #include "sim/compiler/window/window_task.h"
-#include "sim/program/program.h"
 
 namespace packsim {
-
-// The cycles that a program takes on the hardware, without values.
-using Rehearsal = std::function<Cycles(const Config&, Program&)>;
 
 class Mapper {
  public:
@@ -27,8 +24,11 @@ class Mapper {
     double effort = 0;              // of simulating one
   };
 
+  // Whether the runners-up matter. If not, a rehearsal ends as soon as it has lost.
+  enum class Wanted { ranking, winner };
+
   // `shapes` different ones share the effort. Without a rehearsal, the estimate decides.
-  Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes);
+  Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes, Wanted wanted);
 
   // For pins that `check_pins` has passed.
   const Choices& choose(const WindowTask& task, const Mapping& pins);
@@ -36,6 +36,7 @@ class Mapper {
  private:
   const Config& config_;
   Rehearsal rehearsal_;
+  Wanted wanted_;
   double effort_;  // for each shape
   std::map<std::pair<WindowShape, Mapping>, Choices> choices_;
 };

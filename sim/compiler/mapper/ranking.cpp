@@ -63,8 +63,11 @@ class Ranking {
       if (!BlockBytes(shape_, m).fits(config_)) continue;
       interruption_point();
       const Pitches pitches = pitches_with(padding, config_, shape_, m);
-      const Pitches more = pitches_with(
-          padding == Padding::none ? Padding::of_operands : Padding::all, config_, shape_, m);
+      const Pitches more =
+          padding == Padding::all
+              ? Pitches{}
+              : pitches_with(padding == Padding::none ? Padding::of_operands : Padding::all,
+                             config_, shape_, m);
       estimator_.set_filter_block(m, pitches);
       for (std::size_t i = 0; i < counts_of_positions.size(); ++i) {
         if (estimator_.least_work(counts_of_positions[i]) >= bar_ * engines) continue;

@@ -91,10 +91,11 @@ TEST(AttentionSearch, EqualStepsAreSearchedOnce) {
                         ", ")));
     const Config config = pack2304();
     int count = 0;
-    const Plan plan(workload, config, [&](const Config& used, Program& program) {
-      ++count;
-      return rehearse(used, program);
-    });
+    const Plan plan(workload, config,
+                    [&](const Config& used, Program& program, const Deadline* deadline) {
+                      ++count;
+                      return rehearse(used, program, deadline);
+                    });
     return count;
   };
   EXPECT_GT(rehearsals(1), 1);
