@@ -24,11 +24,12 @@ void CommandFetch::read_up_to(Bytes offset) {
     std::optional<Command> command = program_.next();
     ended_ = !command;
     if (!command) return;
-    Ticket& ticket = tickets_.emplace_back(Ticket{.command = std::move(*command)});
-    ticket.records = records_of(config_, sizes_, ticket.command.action);
+    CommandRecords records = records_of(config_, sizes_, command->action);
+    Ticket& ticket = all_tickets_.make(std::move(*command), std::move(records));
+    tickets_.push(&ticket);
     ticket.serial = tickets_made_++;
     read_ += ticket.records.bytes;
-    owners_.push_back({read_, ticket.command.stage, ticket.command.engine});
+    owners_.push({read_, ticket.command.stage, ticket.command.engine});
   }
 }
 
@@ -40,7 +41,7 @@ void CommandFetch::ask(Cycles cycle) {
     Chunk& chunk = chunks_.emplace_back();
     chunk.fetch = this;
     chunk.bytes = {asked_, std::min(kFetchBytes, read_ - asked_)};
-    while (owners_.front().end < chunk.bytes.end()) owners_.pop_front();
+    while (owners_.front().end < chunk.bytes.end()) owners_.pop();
     chunk.stage = owners_.front().stage;
     MemoryBus& bus = *buses_[owners_.front().engine];
     asked_ = chunk.bytes.end();
@@ -56,7 +57,7 @@ void CommandFetch::note(Chunk& chunk) {
 Ticket* CommandFetch::next() {
   if (asked_ == 0) ask(kStartCycles);
   if (tickets_.empty()) read_up_to(read_ + 1);
-  return tickets_.empty() ? nullptr : &tickets_.front();
+  return tickets_.empty() ? nullptr : tickets_.front();
 }
 
 // It stops at the end of a burst, as that makes room for another.

@@ -26,7 +26,9 @@ class CommandFetch {
 
   // The next command that has not been popped, whether it has arrived or not; null after the last.
   Ticket* next();
-  void pop() { tickets_.pop_front(); }
+  void pop() { tickets_.pop(); }
+  // One that was popped, once it has retired.
+  void give_back(Ticket& ticket) { all_tickets_.give_back(ticket); }
   // Passes on some of the program's next bytes, a word a cycle from that cycle on, or as they come.
   // Nothing if it is not yet known when they do.
   std::optional<Passage> pass(Bytes most, Cycles from);
@@ -56,10 +58,11 @@ class CommandFetch {
   RecordSizes sizes_;
   Bytes beat_;
   std::vector<MemoryBus*> buses_;
-  std::deque<Ticket> tickets_;
+  Recycler<Ticket> all_tickets_;
+  Fifo<Ticket*> tickets_;
   std::deque<Chunk> chunks_;  // from the one that has the next byte on
   Index tickets_made_ = 0;
-  std::deque<Owner> owners_;  // of the bytes that are not yet asked for
+  Fifo<Owner> owners_;  // of the bytes that are not yet asked for
   bool ended_ = false;
   // Offsets in the program: the end of the tickets, of the chunks, and of what has been passed on.
   Bytes read_ = 0;

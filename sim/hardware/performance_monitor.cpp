@@ -100,36 +100,99 @@ Cycles PerformanceMonitor::awaited_conflict(const Wait& wait) const {
   return wait.on == Wait::On::vector ? awaited.vector_conflict : awaited.transposer_conflict;
 }
 
-void PerformanceMonitor::settle(int engine, Cycles now) {
-  Engine& e = engines_[engine];
-  const Cycles elapsed = now - std::exchange(e.since, now);
-  const Cycles so_far = awaited_conflict(e.wait);
-  const Cycles conflict = so_far - std::exchange(e.awaited_conflict_then, so_far);
-  if (elapsed == 0 || e.wait.on == Wait::On::nothing) return;
+// `spent_in` gives the place for a stage's time.
+template <class SpentIn>
+void PerformanceMonitor::settle(Waiting& waiting, Cycles now, SpentIn spent_in) {
+  const Wait& wait = waiting.wait;
+  const Cycles elapsed = now - std::exchange(waiting.since, now);
+  const Cycles so_far = awaited_conflict(wait);
+  const Cycles conflict = so_far - std::exchange(waiting.awaited_conflict_then, so_far);
+  if (elapsed == 0 || wait.on == Wait::On::nothing) return;
 
-  auto& [breakdown, conflicts] = share_of(e.wait.stage, engine).spent;
-  if (e.wait.on == Wait::On::vector) {
+  auto& [breakdown, conflicts] = spent_in(wait.stage);
+  if (wait.on == Wait::On::vector) {
     breakdown[Cause::vector] += elapsed;
     conflicts[Cause::vector] += std::min(conflict, elapsed);
   }
-  if (e.wait.on == Wait::On::control) breakdown[Cause::control] += elapsed;
-  if (e.wait.on == Wait::On::prefetch) breakdown[Cause::dram] += elapsed;
-  if (e.wait.on == Wait::On::transfer) {
-    const Cycles total = engines_[e.wait.engine].path.transposing_until(now);
-    const Cycles transposing = total - std::exchange(e.transposing_then, total);
+  if (wait.on == Wait::On::control) breakdown[Cause::control] += elapsed;
+  if (wait.on == Wait::On::prefetch) breakdown[Cause::dram] += elapsed;
+  if (wait.on == Wait::On::transfer) {
+    const Cycles total = engines_[wait.engine].path.transposing_until(now);
+    const Cycles transposing = total - std::exchange(waiting.transposing_then, total);
     breakdown[Cause::transpose] += transposing;
     breakdown[Cause::dram] += elapsed - transposing;
     conflicts[Cause::transpose] += std::min(conflict, transposing);
   }
 }
 
-void PerformanceMonitor::set_wait(int engine, const Wait& wait, Cycles now) {
-  Engine& e = engines_[engine];
-  if (e.wait == wait) return;
+void PerformanceMonitor::settle(int engine, Cycles now) {
+  settle(engines_[engine].waiting, now,
+         [&](std::size_t stage) -> TimeSpent& { return share_of(stage, engine).spent; });
+}
+
+void PerformanceMonitor::settle_idle(Cycles now) {
+  settle(idle_waiting_, now, [&](std::size_t stage) -> TimeSpent& {
+    const auto found = std::ranges::find(idle_spent_, stage, &SpentByStage::value_type::first);
+    return (found != idle_spent_.end() ? *found : idle_spent_.emplace_back(stage, TimeSpent{}))
+        .second;
+  });
+}
+
+PerformanceMonitor::Waiting PerformanceMonitor::waiting_from(const Wait& wait, Cycles now) const {
+  return {wait, now, engines_[wait.engine].path.transposing_until(now), awaited_conflict(wait)};
+}
+
+void PerformanceMonitor::change_wait(int engine, const Wait& wait, Cycles now) {
+  if (engines_[engine].waiting.wait == wait) return;
   settle(engine, now);
-  e.wait = wait;
-  e.awaited_conflict_then = awaited_conflict(wait);
-  e.transposing_then = engines_[wait.engine].path.transposing_until(now);
+  engines_[engine].waiting = waiting_from(wait, now);
+}
+
+void PerformanceMonitor::set_wait(int engine, const Wait& wait, Cycles now) {
+  Engine::State& state = engines_[engine].state;
+  if (state == Engine::State::idle_with_others) catch_up_with_others(engine);
+  if (std::exchange(state, Engine::State::busy) != Engine::State::busy) --idle_engines_;
+  change_wait(engine, wait, now);
+}
+
+void PerformanceMonitor::set_idle(int engine) {
+  if (engines_[engine].state != Engine::State::busy) return;
+  engines_[engine].state = Engine::State::idle_alone;
+  idle_alone_.push_back(engine);
+  ++idle_engines_;
+}
+
+void PerformanceMonitor::set_idle_wait(const Wait& wait, Cycles now) {
+  if (idle_waiting_.wait != wait) {
+    settle_idle(now);
+    idle_waiting_ = waiting_from(wait, now);
+  }
+  std::erase_if(idle_alone_, [&](int engine) {
+    Engine& e = engines_[engine];
+    if (e.state != Engine::State::idle_alone) return true;
+    change_wait(engine, wait, now);
+    if (e.waiting != idle_waiting_) return false;
+    e.state = Engine::State::idle_with_others;
+    e.others_on_joining = idle_spent_;
+    return true;
+  });
+}
+
+// The others' list of stages has only grown since it joined them.
+void PerformanceMonitor::catch_up_with_others(int engine) {
+  Engine& e = engines_[engine];
+  e.waiting = idle_waiting_;
+  e.others_on_joining.resize(idle_spent_.size());
+  for (std::size_t i = 0; i < idle_spent_.size(); ++i) {
+    const auto& [stage, all] = idle_spent_[i];
+    const TimeSpent& before = e.others_on_joining[i].second;
+    TimeSpent& own = share_of(stage, engine).spent;
+    for (std::size_t cause = 0; cause < kCauseNames.size(); ++cause) {
+      own.breakdown.cycles[cause] += all.breakdown.cycles[cause] - before.breakdown.cycles[cause];
+      own.conflicts.cycles[cause] += all.conflicts.cycles[cause] - before.conflicts.cycles[cause];
+    }
+  }
+  e.others_on_joining.clear();
 }
 
 PerformanceMonitor::Path& PerformanceMonitor::path_at(int engine, Cycles now) {
@@ -148,7 +211,12 @@ void PerformanceMonitor::set_dram_busy(int engine, bool busy, Cycles now) {
 }
 
 void PerformanceMonitor::end_stage(std::size_t stage, Cycles now) {
-  for (int engine = 0; engine < std::ssize(engines_); ++engine) settle(engine, now);
+  settle_idle(now);
+  for (int engine = 0; engine < std::ssize(engines_); ++engine) {
+    if (engines_[engine].state == Engine::State::idle_with_others) catch_up_with_others(engine);
+    settle(engine, now);
+  }
+  idle_spent_.clear();
   for (const Share& share : std::exchange(shares_[stage], {})) times_[stage].add(share.spent);
 }
 

@@ -46,6 +46,10 @@ class PerformanceMonitor {
 
   // From now on.
   void set_wait(int engine, const Wait& wait, Cycles now);
+  // From the next `set_idle_wait` on, and until it is given a wait of its own, it has theirs.
+  void set_idle(int engine);
+  bool has_idle_engines() const { return idle_engines_ > 0; }
+  void set_idle_wait(const Wait& wait, Cycles now);
   // A transfer waits for the transposer while pieces queue there, or while DRAM has nothing of
   // this engine's to do. Otherwise it waits for DRAM.
   void set_transposer_load(int engine, std::size_t pieces, Cycles now);
@@ -67,15 +71,27 @@ class PerformanceMonitor {
       return transposing + (pieces > 2 || !dram_busy ? now - since : 0);
     }
   };
-  struct Engine {
-    // Of all commands and pieces that have ended, whether anyone waited for them or not.
-    Cycles vector_conflict = 0;
-    Cycles transposer_conflict = 0;
+  // One engine's wait, or that of the idle ones, as far as it has been counted.
+  struct Waiting {
     Wait wait;
     Cycles since = 0;
     Cycles transposing_then = 0;
     Cycles awaited_conflict_then = 0;
+
+    bool operator==(const Waiting&) const = default;
+  };
+  // Of the stages that have not ended, which are few.
+  using SpentByStage = std::vector<std::pair<std::size_t, TimeSpent>>;
+  struct Engine {
+    // Of all commands and pieces that have ended, whether anyone waited for them or not.
+    Cycles vector_conflict = 0;
+    Cycles transposer_conflict = 0;
     Path path;
+    Waiting waiting;
+    // An idle engine is counted alone until its Waiting equals the others'. From then on they are
+    // counted once for all, and it gets what they have gained when it leaves.
+    enum class State { busy, idle_alone, idle_with_others } state = State::busy;
+    SpentByStage others_on_joining;
   };
   // What one engine has of a stage that has not ended.
   struct Share {
@@ -85,7 +101,13 @@ class PerformanceMonitor {
 
   Share& share_of(std::size_t stage, int engine);
   Cycles awaited_conflict(const Wait& wait) const;
+  template <class SpentIn>
+  void settle(Waiting& waiting, Cycles now, SpentIn spent_in);
   void settle(int engine, Cycles now);
+  void settle_idle(Cycles now);
+  Waiting waiting_from(const Wait& wait, Cycles now) const;
+  void change_wait(int engine, const Wait& wait, Cycles now);
+  void catch_up_with_others(int engine);
   Path& path_at(int engine, Cycles now);
 
   const Config& config_;
@@ -94,6 +116,10 @@ class PerformanceMonitor {
   std::vector<std::vector<Share>> shares_;  // by stage and engine
   std::vector<StageTime> times_;
   std::vector<Engine> engines_;
+  Index idle_engines_ = 0;
+  std::vector<int> idle_alone_;  // some may be so no longer
+  Waiting idle_waiting_;
+  SpentByStage idle_spent_;
 };
 
 }  // namespace packsim

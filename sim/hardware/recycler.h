@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <vector>
 
 namespace packsim {
@@ -15,6 +16,13 @@ class Recycler {
     T& object = *idle_.back();
     idle_.pop_back();
     return object;
+  }
+  // A new object, made of these.
+  template <class... Parts>
+  T& make(Parts&&... parts) {
+    T* const object = &take();
+    std::destroy_at(object);
+    return *new (object) T{std::forward<Parts>(parts)...};
   }
   void give_back(T& object) { idle_.push_back(&object); }
 

@@ -1,18 +1,27 @@
 // What passes between the sequencer and the units that carry out commands.
 #pragma once
 
-#include "sim/hardware/agenda.h"
 #include "sim/program/command_records.h"
 #include "sim/program/sections.h"
 
 namespace packsim {
 
+struct Ticket;
+
+class TicketHolder {
+ public:
+  virtual ~TicketHolder() = default;
+  virtual void record_taken(const Ticket& ticket) = 0;
+  virtual void finished(const Ticket& ticket) = 0;
+};
+
 // A command in its queue. It stays at its address until it has finished.
 struct Ticket {
   Command command;
   CommandRecords records;
-  Index serial = 0;   // its place in the program
-  PortSet ports = 0;  // that it shares with other units; none on ideal SRAM
+  Index serial = 0;       // its place in the program
+  std::size_t queue = 0;  // among those of all engines
+  PortSet ports = 0;      // that it shares with other units; none on ideal SRAM
   Cycles not_before = 0;
   std::optional<Cycles> last_record_at;  // in its queue, once that is known
   bool delayed = false;                  // by jitter
@@ -23,7 +32,7 @@ struct Ticket {
   Bytes taken_bytes = 0;
   Cycles taking = 0;
   Cycles taken_at = 0;
-  Alarm* on_change = nullptr;
+  TicketHolder* holder = nullptr;
 
   Cycles cycles_for_a_record() const {
     return ceil_div(taking * records.first_bytes, records.bytes);
@@ -35,11 +44,11 @@ struct Ticket {
   void take_record(Cycles now) {
     taken_bytes += records.first_bytes;
     taken_at = now;
-    on_change->set_for_next_delta();
+    holder->record_taken(*this);
   }
   void finish() {
     finished = true;
-    on_change->ring();
+    holder->finished(*this);
   }
 };
 

@@ -50,10 +50,10 @@ void Emitter::emit(int engine, const Action& action, const Remarks& remarks) {
 }
 
 std::optional<Command> Emitter::take() {
-  if (commands_.empty()) return std::nullopt;
-  Command command = std::move(commands_.front());
-  commands_.pop_front();
-  return command;
+  if (taken_ < commands_.size()) return std::move(commands_[taken_++]);
+  commands_.clear();
+  taken_ = 0;
+  return std::nullopt;
 }
 
 }  // namespace packsim

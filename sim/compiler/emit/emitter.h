@@ -65,7 +65,8 @@ class Emitter {
   Range open_stages_{0, 1};
   bool muted_ = false;
   std::function<void(int, const Action&)> sink_;
-  std::deque<Command> commands_;
+  std::vector<Command> commands_;
+  std::size_t taken_ = 0;  // of those
 };
 
 }  // namespace packsim

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <ranges>
 #include <set>
 
 #include "models/tensor/errors.h"
@@ -96,6 +97,22 @@ std::size_t count_shapes(const std::vector<Link>& links) {
   std::set<WindowShape> shapes;
   for_each_variant(links, [&](std::size_t i, bool, bool) { shapes.insert(links[i].task->shape); });
   return shapes.size();
+}
+
+// A wrong guess only costs time. Weights and results are about the least that is moved.
+bool likely_to_be_improved(const Graph& graph) {
+  if (graph.stages.size() < 2) return false;
+  // What it holds changes, so a rehearsal could not be had again.
+  if (graph.config.shared_buffer.present()) return true;
+  double effort = 0;
+  double links = 0;
+  for (const std::optional<WindowTask>& task : graph.stages | std::views::transform(&Stage::task)) {
+    if (!task) continue;
+    ++links;
+    effort +=
+        to_real(volume(task->shape.weights.extent) + volume(task->shape.output.extent)) / kKiB;
+  }
+  return 4 * links * effort <= Mapper::kWorkloadEffort;
 }
 
 // For each link, whether its result is kept, and which of the mapper's choices it takes.
@@ -222,7 +239,7 @@ Index whole_trials(const Graph& graph) {
 Residency::Residency(const Graph& graph, const Rehearsal& rehearsal)
     : graph_(graph),
       mapper_(graph.config, rehearsal, count_shapes(links_of(graph)),
-              graph.stages.size() < 2 ? Mapper::Wanted::winner : Mapper::Wanted::ranking) {}
+              likely_to_be_improved(graph) ? Mapper::Wanted::ranking : Mapper::Wanted::winner) {}
 
 Residency::~Residency() = default;
 
@@ -234,8 +251,9 @@ void Residency::map() {
 void Residency::improve(const std::function<Cycles()>& time) {
   if (graph_.stages.size() < 2 || links_->count() == 0) return;
   const auto trials = whole_trials(graph_);
-  if (trials >= 2 * links_->count())
-    links_->apply(links_->improve(links_->cheapest(), trials, time));
+  if (trials < 2 * links_->count()) return;
+  mapper_.want_rankings();
+  links_->apply(links_->improve(links_->cheapest(), trials, time));
 }
 
 }  // namespace packsim

@@ -120,10 +120,19 @@ Mapper::Mapper(const Config& config, Rehearsal rehearsal, std::size_t shapes, Wa
 
 const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pins) {
   const Mapping pinned = with_whole_folds(config_, task.shape, clipped(task.shape, pins));
-  const auto [entry, fresh] = choices_.try_emplace({task.shape, pinned});
-  Choices& choices = entry->second;
-  if (!fresh) return choices;
+  auto found = searches_.find({task.shape, pinned});
+  if (found == searches_.end())
+    found = searches_
+                .emplace(std::pair{task.shape, pinned}, Search{task, wanted_, search(task, pinned)})
+                .first;
+  Search& known = found->second;
+  if (std::exchange(known.wanted, wanted_) != wanted_) known.choices = search(known.task, pinned);
+  return known.choices;
+}
 
+void Mapper::want_rankings() { wanted_ = Wanted::ranking; }
+
+Mapper::Choices Mapper::search(const WindowTask& task, const Mapping& pinned) const {
   const bool thorough = effort_ >= kThoroughEffort;
   const auto affordable = [&](double effort) {
     return effort_ >= (thorough ? 3 : kFewestRehearsals) * (effort + kRehearsalSetup);
@@ -132,7 +141,7 @@ const Mapper::Choices& Mapper::choose(const WindowTask& task, const Mapping& pin
       rank_mappings(config_, task.shape, pinned, thorough,
                     [&](double effort) { return affordable(effort) ? kMostFinalists : 1; });
   const Finalist& first = finalists.at(0);
-  choices = {{first.mapping}, first.estimate.cycles, first.estimate.effort + kRehearsalSetup};
+  Choices choices{{first.mapping}, first.estimate.cycles, first.estimate.effort + kRehearsalSetup};
   if (!affordable(first.estimate.effort)) return choices;
 
   Rehearsals rehearsals(config_, task, rehearsal_, wanted_);

@@ -32,13 +32,22 @@ class Mapper {
 
   // For pins that `check_pins` has passed.
   const Choices& choose(const WindowTask& task, const Mapping& pins);
+  // From now on. The winners stay the same.
+  void want_rankings();
 
  private:
+  Choices search(const WindowTask& task, const Mapping& pinned) const;
+
   const Config& config_;
   Rehearsal rehearsal_;
   Wanted wanted_;
   double effort_;  // for each shape
-  std::map<std::pair<WindowShape, Mapping>, Choices> choices_;
+  struct Search {
+    WindowTask task;  // the first of its shape, whose addresses the rehearsals have
+    Wanted wanted = Wanted::winner;
+    Choices choices;
+  };
+  std::map<std::pair<WindowShape, Mapping>, Search> searches_;
 };
 
 }  // namespace packsim
