@@ -7,7 +7,7 @@
 
 namespace packsim {
 
-// The step.
+// The step. attention_layer.h has the layer that a user writes.
 struct Attention {
   static constexpr std::string_view kName = "attention";
   static constexpr Storage kStorage = Storage::row_major;
@@ -35,42 +35,6 @@ struct Attention {
   Shape shape(const InputShapes& inputs) const;
   Work work(const InputShapes& inputs, const Shape& output) const;
   static ScaledOutput scales(ScaleRule& rule);
-};
-
-// What every layer with attention has.
-struct RaggedLayer {
-  static constexpr Index kFromInput = 0;
-
-  Ragged sequences;
-  Attention attention;
-  Index hidden = kFromInput;
-  bool padded = false;  // every sequence to the longest
-
- protected:
-  LayerKeys ragged_keys(StepSettings& s);
-  KnownInputs token_inputs(int count) const;
-  // Returns the shape of an input.
-  Shape draw_batch(RandomChoices& random);
-};
-
-// The layer: the step, with any padding around it.
-struct AttentionLayer : RaggedLayer {
-  static constexpr std::string_view kName = "attention";
-  static constexpr int kInputs = 3;
-
-  Ragged key_sequences;  // of no sequences, if the keys are the queries' own tokens
-
-  LayerKeys keys(StepSettings& s);
-  KnownInputs known_inputs() const;
-  OperandId add_steps(StepBuilder& builder, const std::vector<OperandId>& inputs,
-                      const StepSettings& settings) const;
-  bool draw(RandomLayer& layer);
-
- private:
-  bool has_key_lengths() const { return key_sequences.sequences() > 0; }
-  const Ragged& key_batch() const { return has_key_lengths() ? key_sequences : sequences; }
-  Shape key_shape(Index width) const;
-  void check_key_lengths() const;
 };
 
 }  // namespace packsim

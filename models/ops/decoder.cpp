@@ -11,7 +11,6 @@
 namespace packsim {
 namespace {
 
-constexpr Index kMostDecoderCopies = 10000;
 constexpr Index kMostDecoderRows = Index{1} << 24;
 
 // The first four of each list lie outside the copies, and count among the first one's.
@@ -33,9 +32,6 @@ constexpr OutputSpec kBytes{};
 constexpr OutputSpec kInt16{.type = Type::int16};
 constexpr OutputSpec kResidual{.type = Type::int32, .scale = 0x1p-16};
 
-// As an encoder's, for generated weights.
-constexpr double kDeviationOfQueries = 1.4;
-constexpr double kDeviationOfBranches = 0.2;
 // In LSBs: an even spread as wide as the keys and values that the model makes itself.
 constexpr int kReachOfAGeneratedPast = 55;
 
@@ -133,7 +129,7 @@ class DecoderSteps {
   OperandId attend(OperandId x) {
     const Index key_width = attention_.key_heads() * head_size_;
     const OutputSpec& unturned = decoder_.learned_positions ? kBytes : kInt16;
-    const StepSettings sharp{.deviation = kDeviationOfQueries};
+    const StepSettings sharp{.deviation = kQueryDeviation};
     OperandId k = part("k", Linear{key_width}, {x}, unturned, sharp);
     const OperandId v = part("v", Linear{key_width}, {x}, kBytes);
     if (!decoder_.learned_positions) k = rotate("rotate_k", k, attention_.key_heads());
@@ -143,7 +139,7 @@ class DecoderSteps {
     if (!decoder_.learned_positions) q = rotate("rotate_q", q, attention_.heads);
     return part("projection", Linear{decoder_.hidden},
                 {part("attention", attention_, {q, keys, values}, kInt16)}, kResidual,
-                {.deviation = kDeviationOfBranches});
+                {.deviation = kBranchDeviation});
   }
 
   OperandId rotate(std::string_view name, OperandId x, Index heads) {
@@ -188,7 +184,7 @@ class DecoderSteps {
     if (decoder_.gated)
       inner = part("product", Mul{}, {inner, part("up", widen, {x}, kInt16)}, kInt16);
     return part("down", Linear{decoder_.hidden}, {inner}, kResidual,
-                {.deviation = kDeviationOfBranches});
+                {.deviation = kBranchDeviation});
   }
 
   // It takes only the rows whose logits are wanted, which need not be all of the batch's tokens.
@@ -252,7 +248,7 @@ LayerKeys Decoder::keys(StepSettings& s) {
                          {"kv_heads", key::Whole{&attention.kv_heads}},
                          {"head_size", key::Whole{&head_size}},
                          {"ffn", key::Whole{&ffn}, Presence::required},
-                         {"repeat", key::Whole{&repeat, 1, kMostDecoderCopies}},
+                         {"repeat", key::Whole{&repeat, 1, kMostCopies}},
                          {"activation", key::Choice(&activation, kActivationNames)},
                          {"gated", key::Flag{&gated}},
                          {"norm", key::Choice(&layer_norm, kNorms)},

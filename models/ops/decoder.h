@@ -11,7 +11,7 @@
 // docs/language_models.md has the type of each edge, and why.
 #pragma once
 
-#include "models/ops/attention.h"
+#include "models/ops/common/ragged_layer.h"
 
 namespace packsim {
 

@@ -8,19 +8,11 @@
 namespace packsim {
 namespace {
 
-constexpr Index kMostCopies = 10000;
-
 // The parts that have weights, and all that have an output to set.
 constexpr std::array<std::string_view, 8> kWeightedParts{"q",     "k",    "v",    "projection",
                                                          "norm1", "ffn1", "ffn2", "norm2"};
 constexpr std::array<std::string_view, 11> kAllParts{
     "q", "k", "v", "attention", "projection", "add1", "norm1", "ffn1", "ffn2", "add2", "norm2"};
-
-// Scores then have a deviation of 2: attention prefers some tokens, as a trained one does.
-constexpr double kQueryDeviation = 1.4;
-// Of what is added to the residual. Random attention pulls a sequence's tokens together, and at a
-// deviation of 1 they are all alike after eight layers.
-constexpr double kBranchDeviation = 0.2;
 
 // One of the `repeat` copies.
 class EncoderCopy {

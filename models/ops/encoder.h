@@ -5,7 +5,7 @@
 //   h = x + a(norm1(x)), y = h + f(norm2(h)).
 #pragma once
 
-#include "models/ops/attention.h"
+#include "models/ops/common/ragged_layer.h"
 #include "models/ops/layernorm.h"
 
 namespace packsim {

@@ -6,6 +6,7 @@
 
 #include "models/ops/add.h"
 #include "models/ops/attention.h"
+#include "models/ops/attention_layer.h"
 #include "models/ops/concat.h"
 #include "models/ops/conv.h"
 #include "models/ops/conv_transpose.h"
