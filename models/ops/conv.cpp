@@ -1,9 +1,7 @@
 #include "models/ops/conv.h"
 
-#include <fmt/format.h>
-
 #include "models/ops/common/layer_steps.h"
-#include "models/tensor/errors.h"
+#include "models/ops/common/maps.h"
 
 namespace packsim {
 
@@ -25,11 +23,7 @@ LayerKeys Conv::keys(StepSettings& s) {
 Shape Conv::shape(const InputShapes& inputs) const {
   const Shape& maps = inputs[0];
   const auto [rows, columns] = slides(window, maps);
-  if (maps[1] % groups != 0 || filters % groups != 0) {
-    throw KeyError("groups", fmt::format("{} groups must divide both the {} input channels and "
-                                         "the {} filters; choose a common divisor",
-                                         groups, maps[1], filters));
-  }
+  check_groups_divide(groups, maps[1], filters);
   return {maps[0], filters, rows.output, columns.output};
 }
 

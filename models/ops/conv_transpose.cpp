@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "models/ops/common/layer_steps.h"
+#include "models/ops/common/maps.h"
 #include "models/tensor/errors.h"
 
 namespace packsim {
@@ -31,14 +32,10 @@ struct PhasesOfAxis {
 };
 
 void check_sizes(const ConvTranspose& op, const Shape& in, const StepSettings& settings) {
-  if (in.size() != 4 || op.window.listed.three)
-    throw KeyError("input", fmt::format("the input must be [N,C,H,W], but is {}; reshape it first",
-                                        to_text(in)));
-  if (in[1] % op.groups != 0 || op.filters % op.groups != 0) {
-    throw KeyError("groups", fmt::format("{} groups must divide both the {} input channels and the "
-                                         "{} filters; choose a common divisor",
-                                         op.groups, in[1], op.filters));
-  }
+  check_is_maps(in);
+  if (op.window.listed.three)
+    throw KeyError("padding", "the input has no depth; give it as [height, width]");
+  check_groups_divide(op.groups, in[1], op.filters);
   if (!op.output_padding.empty() && op.output_padding.size() != 2)
     throw KeyError("output_padding", "give it as [height, width]");
   if (settings.weights && !settings.weights->filter_zero_points.empty())

@@ -1,10 +1,8 @@
 #include "models/ops/lrn.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "models/tensor/errors.h"
+#include "models/ops/common/maps.h"
 
 namespace packsim {
 
@@ -17,9 +15,8 @@ LayerKeys Lrn::keys(StepSettings& s) {
 }
 
 Shape Lrn::shape(const InputShapes& inputs) {
-  if (inputs[0].size() == 4) return inputs[0];
-  throw KeyError("input", fmt::format("the input must be [N,C,H,W], but is {}; reshape it first",
-                                      to_text(inputs[0])));
+  check_is_maps(inputs[0]);
+  return inputs[0];
 }
 
 // An element stands out most where its neighbours are small.

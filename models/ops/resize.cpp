@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "models/ops/common/maps.h"
 #include "models/tensor/errors.h"
 
 namespace packsim {
@@ -52,9 +53,7 @@ LayerKeys Resize::keys(StepSettings& s) {
 
 Shape Resize::shape(const InputShapes& inputs) const {
   Shape shape = inputs[0];
-  if (shape.size() != 4)
-    throw KeyError("input", fmt::format("the input must be [N,C,H,W], but is {}; reshape it first",
-                                        to_text(shape)));
+  check_is_maps(shape);
   if ((sizes.empty() && factors.empty()) || (!sizes.empty() && sizes.size() != 2) ||
       (!factors.empty() && factors.size() != 2))
     throw KeyError(sizes.empty() ? "scales" : "sizes",

@@ -59,6 +59,7 @@ TEST(BadKeys, OfWindowsAndReductions) {
       kSomeMaps,
       {{"op: conv_transpose, filters: 4, kernel: 2, groups: 4", "groups", "common divisor"},
        {"op: conv_transpose, filters: 1, kernel: 2, padding: 3", "padding", "the whole output"},
+       {"op: conv_transpose, filters: 1, kernel: 2, padding: [1,1,1]", "padding", "has no depth"},
        {"op: conv_transpose, filters: 1, kernel: 2, output_padding: [1]", "output_padding",
         "[height, width]"},
        {"op: conv_transpose, filters: 1, kernel: 2, stride: 100", "stride", "over 4096 phases"},
