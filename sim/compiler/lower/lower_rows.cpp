@@ -2,6 +2,7 @@
 #include "models/tensor/axes.h"
 #include "sim/compiler/emit/arithmetic.h"
 #include "sim/compiler/lower/lowerings.h"
+#include "sim/compiler/lower/matrix_box.h"
 #include "sim/compiler/lower/row_passes.h"
 
 namespace packsim {
@@ -26,7 +27,7 @@ Lowering lower_norm(const StepContext& c, double epsilon, bool centred) {
   const auto moments = [=](const RowBlock& b) { return moments_for_a_norm(b, centred); };
   const auto normalise =
       [c, length, common = normalising(c.workload, c.step, length, epsilon)](const RowBlock& b) {
-        const Box box{.origin = {0, 0, 0, b.columns.first}, .extent = {1, 1, 1, b.columns.count}};
+        const Box box = columns_box(1, b.columns);
         return on_block(common, b, load_row_parameters(c, b, {1, length}, box));
       };
   return lower_row_passes(c, {along_axis(c, -1), {moments, normalise}});

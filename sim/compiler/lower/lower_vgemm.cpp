@@ -7,6 +7,7 @@
 #include "sim/compiler/emit/pitches.h"
 #include "sim/compiler/lower/lane_packing.h"
 #include "sim/compiler/lower/lowerings.h"
+#include "sim/compiler/lower/matrix_box.h"
 #include "sim/program/schedule.h"
 #include "sim/program/sections.h"
 
@@ -140,9 +141,7 @@ class Products {
       return {layout_.strided(id, extent, {0, 0, 0, 1}, first), {.extent = extent}};
     const Index width = sizes_[task.members.first][matrix == kA ? 1 : 2];
     extent = {1, 1, extent[3] / width, width};
-    return {
-        layout_.strided(id, extent, {0, 0, width, 1}, first),
-        {.origin = {0, 0, rows.first, columns.first}, .extent = {1, 1, rows.count, columns.count}}};
+    return {layout_.strided(id, extent, {0, 0, width, 1}, first), matrix_box(rows, columns)};
   }
 
   Place fetch(int engine, const Task& task, Matrix matrix, Range rows, Range columns) {

@@ -66,6 +66,7 @@ Lowering lower(const Vgemm& op, StepContext c);
 Lowering lower(const Offsets& op, StepContext c);
 Lowering lower(const TriuIndices& op, StepContext c);
 Lowering lower(const TrilIndices& op, StepContext c);
+// lower_tokens.cpp
 Lowering lower(const PadTokens& op, StepContext c);
 Lowering lower(const UnpadTokens& op, StepContext c);
 Lowering lower(const AppendTokens& op, StepContext c);

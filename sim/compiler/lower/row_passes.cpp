@@ -1,6 +1,7 @@
 #include "sim/compiler/lower/row_passes.h"
 
 #include "sim/compiler/emit/arithmetic.h"
+#include "sim/compiler/lower/matrix_box.h"
 
 namespace packsim {
 namespace {
@@ -146,7 +147,7 @@ Lowering lower_row_passes(StepContext c, RowWork work) {
     c.emitter.emit(engine, work.summary(block));
     c.emitter.store(engine, block.results,
                     c.layout.matrix(c.step.output, 1, element_count(c.output().shape)),
-                    {.origin = {0, 0, 0, some.flat.first}, .extent = {1, 1, 1, some.flat.count}});
+                    columns_box(1, some.flat));
   }
 }
 
