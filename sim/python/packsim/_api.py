@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
-from . import _quantiser
+from . import _accuracy
 from ._arrays import packed, to_numpy
 from ._errors import InputError, warn
 from ._export import is_module
@@ -144,8 +144,8 @@ def run(
     result = Result(findings, is_users_model=network is not None or is_onnx_file(workload))
     concluded(result, findings)
     if network and network.float_model and findings.outputs and not request.layers:
-        in_float = _quantiser.float_outputs(network.float_model, network.name, inputs)
-        result.accuracy = _quantiser.distances(result.outputs, in_float)
+        in_float = _accuracy.float_outputs(network.float_model, network.name, inputs)
+        result.accuracy = _accuracy.distances(result.outputs, in_float)
     for name, distance in result.accuracy.items():
         if not distance["relative_error"] <= _CLOSE_TO_FLOAT:
             warn(

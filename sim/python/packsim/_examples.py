@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from . import _export, _quantiser
+from . import _export, _onnx_model
 from ._arrays import is_array, to_numpy
 from ._errors import InputError
 from ._samples import Sample, by_name
@@ -79,7 +79,7 @@ def _check_fits(shape: list[int], declared: list[int], place: str) -> None:
 
 def example_for(model: onnx.ModelProto, example_inputs: object, first_batch: object) -> Sample:
     """Empty if neither is given."""
-    declared = _quantiser.input_declarations(model)
+    declared = _onnx_model.input_declarations(model)
     names = [value.name for value in declared]
     shapes = {v.name: [d.dim_value for d in v.type.tensor_type.shape.dim] for v in declared}
     if example_inputs is not None:
@@ -93,4 +93,4 @@ def example_for(model: onnx.ModelProto, example_inputs: object, first_batch: obj
         return {}
     for name, shape in shapes.items():
         _check_fits(list(sample[name].shape), shape, f"{place}: the input '{name}'")
-    return _quantiser.as_declared(model, sample)
+    return _onnx_model.as_declared(model, sample)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
-from . import _export, _quantiser
+from . import _export, _onnx_model, _quantiser
 from ._errors import InputError
 from ._examples import example_for, exported_with_example
 from ._files import AnyPath, write_whole_file
@@ -94,7 +94,7 @@ def convert(
             model, example = exported_with_example(network, example_inputs, first_batch)
         elif is_onnx_file(network):
             name = name or Path(network).stem
-            model = _quantiser.load_model(os.fspath(network))
+            model = _onnx_model.load_model(os.fspath(network))
             example = example_for(model, example_inputs, first_batch)
         elif _is_proto(network):
             name, model = name or network.graph.name or "model", network
@@ -109,7 +109,7 @@ def convert(
         example = {key: array.copy() for key, array in example.items()}
         if batches is None:
             if example and not _export.is_module(network):
-                model = _quantiser.with_input_shapes(model, example)
+                model = _onnx_model.with_input_shapes(model, example)
             return Network(name, model.SerializeToString(), example)
         samples = samples_of(batches, example)
         return Network(name, _quantiser.quantised(model, name, example, samples), example, model)
