@@ -1,8 +1,8 @@
-#include "sim/formats/onnx/attention_nodes.h"
-
+// ONNX's and ONNX Runtime's nodes for attention and rotary embedding, in plain operators.
 #include <cmath>
 
 #include "models/tensor/limits.h"
+#include "sim/formats/onnx/expansions.h"
 
 namespace packsim::onnx_import {
 namespace {

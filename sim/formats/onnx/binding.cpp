@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "models/tensor/errors.h"
 #include "models/tensor/limits.h"
 #include "sim/document/compose.h"
 #include "sim/document/spelling.h"
+#include "sim/formats/onnx/model_file.h"
 #include "sim/formats/workload/lengths_file.h"
-
-#include <sstream>
 
 namespace packsim::onnx_import {
 namespace {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/formats/onnx/graph.h"
+#include "sim/formats/read_context.h"
 #include "sim/formats/requests.h"
 
 namespace packsim::onnx_import {

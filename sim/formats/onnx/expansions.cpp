@@ -1,7 +1,6 @@
 #include "sim/formats/onnx/expansions.h"
 
 #include "sim/formats/onnx/attributes.h"
-#include "sim/formats/onnx/inlining.h"
 #include "sim/formats/onnx/operators.h"
 
 namespace packsim::onnx_import {
@@ -47,8 +46,8 @@ bool moves_quantised_weights(Rewriter& r, const Op& node, const OperatorRow* row
 bool expand_node(Rewriter& r, const Op& node) {
   static const std::map<std::string_view, Expansion> kAll = [] {
     std::map<std::string_view, Expansion> all;
-    for (const Expansions& some :
-         {arranging_nodes(), arithmetic_nodes(), quantised_nodes(), fused_nodes()}) {
+    for (const Expansions& some : {arranging_nodes(), arithmetic_nodes(), quantised_nodes(),
+                                   fused_nodes(), attention_nodes()}) {
       for (const Expansion& expansion : some) all.emplace(expansion.type, expansion);
     }
     return all;
@@ -59,37 +58,6 @@ bool expand_node(Rewriter& r, const Op& node) {
   const OperatorRow* row = find_operator(node.type);
   check_attributes(node, expansion.attributes ? *expansion.attributes : row->attributes);
   return moves_quantised_weights(r, node, row) || expansion.expand(r, node);
-}
-
-Mode mode_of(Graph& graph) {
-  bool quantised = false;
-  bool dynamic = false;
-  bool weighted = false;
-  const auto is_input = [&](const std::string& name) {
-    return std::ranges::count(graph.inputs, name, &Declared::name) > 0;
-  };
-  for_each_op(graph, [&](const Op& op) {
-    quantised = quantised || op.type.starts_with("QLinear") ||
-                op.is({"QuantizeLinear", "DequantizeLinear", "QGemm", "ConvInteger",
-                       "MatMulInteger", "MatMulNBits"});
-    dynamic = dynamic || op.type.starts_with("DynamicQuantize");
-    const bool product = op.is({"Conv", "ConvTranspose", "FusedConv", "Gemm", "FusedGemm", "MatMul",
-                                "FusedMatMul", "Einsum", "LSTM", "GRU", "com.microsoft.Attention"});
-    weighted = weighted || (product && op.has_input(1) && !is_input(op.inputs[1]));
-  });
-  if (dynamic) {
-    graph.note(
-        "this model is quantised dynamically: it runs with its shapes, on generated int8 weights "
-        "and fixed scales, and finding each tensor's range is not counted");
-    return Mode::structure;
-  }
-  if (quantised) return Mode::quantised;
-  const auto is_given = [&](const Declared& input) {
-    return graph.values.at(input.name).has_numbers();
-  };
-  if (!weighted && std::ranges::all_of(graph.inputs, is_given)) return Mode::floats;
-  graph.note("this is a float model: it runs with its shapes, on generated int8 weights");
-  return Mode::structure;
 }
 
 }  // namespace packsim::onnx_import

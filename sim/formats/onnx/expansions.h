@@ -21,8 +21,6 @@ Expansions arranging_nodes();
 Expansions arithmetic_nodes();
 Expansions quantised_nodes();
 Expansions fused_nodes();
-
-// Whose numbers a run of the model will have. The inputs must be bound.
-Mode mode_of(Graph& graph);
+Expansions attention_nodes();
 
 }  // namespace packsim::onnx_import

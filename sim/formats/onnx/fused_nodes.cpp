@@ -2,7 +2,6 @@
 // packsim can.
 #include <cmath>
 
-#include "sim/formats/onnx/attention_nodes.h"
 #include "sim/formats/onnx/expansions.h"
 
 namespace packsim::onnx_import {
@@ -92,20 +91,17 @@ Expansions fused_nodes() {
   const auto rms_norm = [](Rewriter& r, const Op& node) {
     return r.define(node, r.op("RMSNormalization", node.inputs, node.attributes));
   };
-  Expansions all{
-      {"FusedConv", fused_product,
-       "activation activation_params auto_pad dilations group kernel_shape pads strides"},
-      {"FusedGemm", fused_product,
-       "activation activation_alpha activation_beta alpha beta transA transB"},
-      {"FusedMatMul", fused_matmul, "alpha transA transB transBatchA transBatchB"},
-      {"BiasGelu", biased_gelu, ""},
-      {"FastGelu", biased_gelu, ""},
-      {"SimplifiedLayerNormalization", rms_norm, "axis epsilon stash_type"},
-      {"SkipLayerNormalization", skip_norm, "epsilon"},
-      {"SkipSimplifiedLayerNormalization", skip_norm, "epsilon"},
-      {"EmbedLayerNormalization", embed_norm, "epsilon mask_index_type"}};
-  for (const Expansion& expansion : attention_nodes()) all.push_back(expansion);
-  return all;
+  return {{"FusedConv", fused_product,
+           "activation activation_params auto_pad dilations group kernel_shape pads strides"},
+          {"FusedGemm", fused_product,
+           "activation activation_alpha activation_beta alpha beta transA transB"},
+          {"FusedMatMul", fused_matmul, "alpha transA transB transBatchA transBatchB"},
+          {"BiasGelu", biased_gelu, ""},
+          {"FastGelu", biased_gelu, ""},
+          {"SimplifiedLayerNormalization", rms_norm, "axis epsilon stash_type"},
+          {"SkipLayerNormalization", skip_norm, "epsilon"},
+          {"SkipSimplifiedLayerNormalization", skip_norm, "epsilon"},
+          {"EmbedLayerNormalization", embed_norm, "epsilon mask_index_type"}};
 }
 
 }  // namespace packsim::onnx_import

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
 
 #include "models/tensor/shape.h"
-#include "sim/formats/npy.h"
+#include "sim/document/node.h"
+#include "sim/document/option_names.h"
 #include "sim/formats/onnx/element.h"
-#include "sim/formats/read_context.h"
 
 namespace packsim::onnx_import {
 
@@ -165,13 +164,5 @@ Index to_index(double number);
 Index checked_count(const Shape& shape);
 // Of the axes from `first` up to `end`.
 Index count_between(const Shape& shape, std::size_t first, std::size_t end);
-
-// The values read their numbers through the context, which must outlive them.
-// From `bytes` if there are any, and else from the file.
-Graph read_model(ReadContext& context, const std::filesystem::path& path,
-                 std::string_view bytes = {});
-// From a .pb or a .npy file.
-Value read_value(InputFiles& files, const std::filesystem::path& path);
-Value value_of(NpyNumbers numbers);
 
 }  // namespace packsim::onnx_import

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
-#include "sim/formats/onnx/expansions.h"
+#include "sim/formats/onnx/inlining.h"
+#include "sim/formats/onnx/model_file.h"
 #include "sim/formats/onnx/patterns.h"
 #include "sim/formats/onnx/translation.h"
 
@@ -61,6 +62,38 @@ class Refusals {
   std::vector<Node> entries_;
   bool all_skipped_ = true;
 };
+
+// Whose numbers a run of the model will have. The inputs must be bound.
+Mode mode_of(Graph& graph) {
+  bool quantised = false;
+  bool dynamic = false;
+  bool weighted = false;
+  const auto is_input = [&](const std::string& name) {
+    return std::ranges::count(graph.inputs, name, &Declared::name) > 0;
+  };
+  for_each_op(graph, [&](const Op& op) {
+    quantised = quantised || op.type.starts_with("QLinear") ||
+                op.is({"QuantizeLinear", "DequantizeLinear", "QGemm", "ConvInteger",
+                       "MatMulInteger", "MatMulNBits"});
+    dynamic = dynamic || op.type.starts_with("DynamicQuantize");
+    const bool product = op.is({"Conv", "ConvTranspose", "FusedConv", "Gemm", "FusedGemm", "MatMul",
+                                "FusedMatMul", "Einsum", "LSTM", "GRU", "com.microsoft.Attention"});
+    weighted = weighted || (product && op.has_input(1) && !is_input(op.inputs[1]));
+  });
+  if (dynamic) {
+    graph.note(
+        "this model is quantised dynamically: it runs with its shapes, on generated int8 weights "
+        "and fixed scales, and finding each tensor's range is not counted");
+    return Mode::structure;
+  }
+  if (quantised) return Mode::quantised;
+  const auto is_given = [&](const Declared& input) {
+    return graph.values.at(input.name).has_numbers();
+  };
+  if (!weighted && std::ranges::all_of(graph.inputs, is_given)) return Mode::floats;
+  graph.note("this is a float model: it runs with its shapes, on generated int8 weights");
+  return Mode::structure;
+}
 
 // The accelerator takes 8 bits. Indices and masks are the host's, and so are floats in a model that
 // says how to quantise them.

@@ -2,6 +2,7 @@
 // document.
 #pragma once
 
+#include "models/tensor/tensor.h"
 #include "sim/document/node.h"
 #include "sim/formats/onnx/graph.h"
 

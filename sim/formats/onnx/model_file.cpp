@@ -1,5 +1,7 @@
 // From protobuf to a Graph. libonnx only parses: its checker rejects models newer than itself, and
 // its shape inference goes wrong on them.
+#include "sim/formats/onnx/model_file.h"
+
 #include <fmt/format.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <onnx/onnx_pb.h>
@@ -10,9 +12,6 @@
 #include "models/tensor/errors.h"
 #include "sim/document/spelling.h"
 #include "sim/formats/float16.h"
-#include "sim/formats/npy.h"
-#include "sim/formats/onnx/graph.h"
-#include "sim/system/files.h"
 
 namespace packsim::onnx_import {
 namespace {

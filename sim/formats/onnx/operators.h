@@ -1,6 +1,7 @@
 // All that the importer knows of the operators that are left after expansion, in one table.
 #pragma once
 
+#include "sim/formats/onnx/element_rules.h"
 #include "sim/formats/onnx/folding.h"
 #include "sim/formats/onnx/shapes.h"
 

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/formats/onnx/graph.h"
+#include "sim/formats/onnx/model_file.h"
 #include "tests/support/onnx_model.h"
 
 namespace packsim {
