@@ -9,10 +9,10 @@
 
 namespace packsim {
 
-// Of int8, uint8 or int32, with any header version, byte order and axis order. Throws an InputError
-// that names the file.
+// Of int8, uint8, int16 or int32, with any header version, byte order and axis order. Throws an
+// InputError that names the file.
 Tensor read_npy(InputFiles& files, const std::filesystem::path& path);
-// Of those types, or of float16, float32, float64, bool, int16, uint16 or int64. A scalar has an
+// Of those types, or of float16, float32, float64, bool, uint16 or int64. A scalar has an
 // empty shape.
 struct NpyNumbers {
   std::string kind;  // such as "f4" or "b1"

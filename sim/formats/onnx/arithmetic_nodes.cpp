@@ -33,8 +33,7 @@ bool in_pairs(Rewriter& r, const Op& node) {
 bool by_constant(Rewriter& r, const Op& node) {
   const Value& a = r.graph().input(node, 0);
   const Value& b = r.graph().input(node, 1);
-  if (a.constant() || a.on_host || !b.constant() || b.count() == 1 || !is_real(b.element))
-    return false;
+  if (!is_data(a) || !b.constant() || b.count() == 1 || !is_real(b.element)) return false;
   const bool subtracts = node.type == "Sub";
   return r.define(node,
                   r.op(subtracts ? "Add" : "Mul",
@@ -84,8 +83,7 @@ bool matmul(Rewriter& r, const Op& node) {
   shapes::matmul(graph, node);
   const bool outer =
       a.shape.value().size() > 1 && b.shape.value().size() > 1 && a.shape.value().back() == 1;
-  if (outer && (a.constant() || a.on_host) && (b.constant() || b.on_host) &&
-      graph.mode == Mode::structure)
+  if (outer && !is_data(a) && !is_data(b) && graph.mode == Mode::structure)
     return r.define(node, r.op("Mul", node.inputs));
   const Op& maker = graph.maker(node.inputs[1]);
   const bool by_column = maker.type == "DequantizeLinear" && !quantization_of(graph, maker) &&
@@ -257,9 +255,7 @@ bool log_sum(Rewriter& r, const Op& node) {
 
 Expansions arithmetic_nodes() {
   const auto cast_like = [](Rewriter& r, const Op& node) {
-    return r.define(
-        node, r.op("Cast", {node.inputs.at(0)},
-                   {{"to", Attribute::of(static_cast<Index>(r.graph().input(node, 1).element))}}));
+    return r.define(node, r.cast(node.inputs.at(0), r.graph().input(node, 1).element));
   };
   const auto instance_norm = [](Rewriter& r, const Op& node) {
     Attributes attributes = node.attributes;

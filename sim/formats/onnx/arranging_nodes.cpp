@@ -131,7 +131,7 @@ bool pad(Rewriter& r, const Op& node) {
 // Of data, it is a product with a constant triangle.
 bool triangle(Rewriter& r, const Op& node) {
   const Value& x = r.value(node.inputs.at(0));
-  if (x.constant() || x.on_host || !is_real(x.element)) return false;
+  if (!is_data(x) || !is_real(x.element)) return false;
   const Shape& shape = x.shape.value();
   const std::string ones = r.filled({shape.at(shape.size() - 2), shape.back()}, 1);
   return r.define(node, r.op("Mul", {node.inputs[0], r.like(node, {ones, node.input_or_none(1)})}));
@@ -154,7 +154,7 @@ bool resize(Rewriter& r, const Op& node) {
   if (r.graph().opset < 11 && !node.attributes.contains("nearest_mode")) return old_resize(r, node);
   std::string x = node.inputs.at(0);
   // One that is refused keeps its shape, so that it can be skipped.
-  if (r.value(x).constant() || r.value(x).on_host || resize_mode_is_unsupported(node)) return false;
+  if (!is_data(r.value(x)) || resize_mode_is_unsupported(node)) return false;
   const Resizing resizing = resizing_of(r.graph(), node);
   Shape changed;
   for (Index axis = 0; axis < std::ssize(r.shape(x)); ++axis) {
@@ -190,6 +190,7 @@ bool resize(Rewriter& r, const Op& node) {
 
 Expansions arranging_nodes() {
   const auto same = [](Rewriter& r, const Op& node) { return r.define(node, node.inputs.at(0)); };
+  // A Gather is listed only so that `expand_node` moves quantised weights through it.
   const auto stays = [](Rewriter& /*r*/, const Op& /*node*/) { return false; };
   return {{"Identity", same, ""},
           {"Dropout", dropout, "ratio seed is_test"},

@@ -108,7 +108,7 @@ bool projecting_attention(Rewriter& r, const Op& node) {
   if (quantised && r.graph().keeps_values())
     throw Unsupported("outside a dynamically quantised model");
   if (!quantised && node.has_input(6)) throw Unsupported("with a shared buffer for its past");
-  const std::string weights = r.op("Cast", {node.inputs.at(1)}, {{"to", Attribute::of(1.0)}});
+  const std::string weights = r.cast(node.inputs.at(1), Element::float32);
   const std::string all = r.plus(r.op("MatMul", {node.inputs[0], weights}), node.input_or_none(2));
   const Shape sizes = node.integers("qkv_hidden_sizes", Shape(3, r.shape(all).at(2) / 3));
   const auto part = [&](Index first, Index count) {

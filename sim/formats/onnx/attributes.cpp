@@ -103,6 +103,10 @@ std::optional<Quantization> quantization_of(const Graph& graph, const Op& op) {
   return Quantization{type, scale, static_cast<std::int32_t>(zero_point)};
 }
 
+bool has_several_scales(const Graph& graph, const Op& op) {
+  return graph.input(op, 1).count() > 1 || (op.has_input(2) && graph.input(op, 2).count() > 1);
+}
+
 std::vector<AxisCut> cuts_of(const Graph& graph, const Op& op) {
   const Shape& input = graph.shape(op, 0);
   const Shape starts = graph.integers(op, "starts", 1).value();
@@ -237,10 +241,14 @@ Shape as_maps(const Shape& shape) {
   return shape.size() >= 4 ? shape : Shape{shape.at(0), shape.at(1), 1, shape.at(2)};
 }
 
+std::string auto_pad_of(const Op& op) {
+  return op.word("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+}
+
 Window window_of(const Graph& graph, const Op& op) {
   if (op.type.starts_with("Global")) return {.global = true};
   std::array<WindowAxis, 3> axes = window_axes(graph, op);
-  const std::string mode = op.word("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+  const std::string mode = auto_pad_of(op);
   for (WindowAxis& a : axes) {
     if (mode == "VALID") a.before = a.after = 0;
     if (mode.starts_with("SAME"))
@@ -259,7 +267,7 @@ ConvTranspose conv_transpose_of(const Graph& graph, const Op& op) {
                                ? graph.shape(op, 0).size() - 2
                                : throw Unsupported("in three dimensions");
   std::array<WindowAxis, 3> axes = window_axes(graph, op);
-  const std::string mode = op.word("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+  const std::string mode = auto_pad_of(op);
   const Shape wanted = op.integers("output_shape");
   require(wanted.empty() || wanted.size() >= rank);
   ConvTranspose conv{.groups = op.integer("group", 1), .output_padding = {0, 0}};

@@ -19,6 +19,8 @@ std::size_t data_inputs(const Op& op);
 // Of a QuantizeLinear or a DequantizeLinear of 8 bits with one scale; nothing for any other node.
 std::optional<Quantization> quantization_of(const Graph& graph, const Op& op);
 
+// Whether such a node has more than one scale, or more than one zero point.
+bool has_several_scales(const Graph& graph, const Op& op);
 // Of a Slice, for every axis.
 std::vector<AxisCut> cuts_of(const Graph& graph, const Op& op);
 Shape permutation_of(const Op& op, std::size_t rank);
@@ -45,6 +47,7 @@ bool resize_mode_is_unsupported(const Op& op);
 Resizing resized(const Graph& graph, const Op& op);
 Resizing resizing_of(const Graph& graph, const Op& op);
 
+std::string auto_pad_of(const Op& op);
 // Of a convolution or a pool, with explicit padding. One dimension becomes a map of one row.
 Window window_of(const Graph& graph, const Op& op);
 // The same of a transposed convolution.

@@ -7,19 +7,14 @@
 namespace packsim::onnx_import {
 namespace {
 
-// Only a transposed convolution has its filters on the second axis.
-bool filters_come_second(const WeightLayout& layout) {
-  return layout.filter_axis == 1 && !layout.transposed;
-}
-
 Index filter_count(const WeightLayout& layout) {
-  return filters_come_second(layout) ? layout.shape[1] * layout.groups : layout.shape[0];
+  return layout.filters_come_second() ? layout.shape[1] * layout.groups : layout.shape[0];
 }
 
 Index filter_of(Index element, const WeightLayout& layout) {
   const Shape& shape = layout.shape;
   const Index first = element / count_between(shape, 1, shape.size());
-  if (!filters_come_second(layout)) return first;
+  if (!layout.filters_come_second()) return first;
   return first / (shape[0] / layout.groups) * shape[1] +
          element / count_between(shape, 2, shape.size()) % shape[1];
 }

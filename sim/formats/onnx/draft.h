@@ -25,6 +25,7 @@ struct Source {
   bool int32 = false;
   bool indices = false;
 
+  std::optional<Quantization> label_or_meaning() const { return label ? label : meaning; }
   bool has_16_bits() const { return meaning && meaning->type == Type::int16; }
 };
 

@@ -16,8 +16,7 @@ bool moves_quantised_weights(Rewriter& r, const Op& node, const OperatorRow* row
     return false;
   if (source.flag("block_size")) return false;
   Op moved = source;
-  if (graph.input(source, 1).count() > 1 ||
-      (source.has_input(2) && graph.input(source, 2).count() > 1)) {
+  if (has_several_scales(graph, source)) {
     const Shape& before = graph.shape(source, 0);
     const std::size_t axis = resolve_axis(source.integer("axis", 1), before.size());
     std::optional<Index> after;

@@ -79,8 +79,7 @@ Numbers resampled(const Numbers& input, const Shape& shape, std::size_t axis,
   constexpr Index kLargest = Index{1} << 25;
   const Index inner = count_between(shape, axis + 1, shape.size());
   const Index outputs = resizing.sizes[axis];
-  if (std::ssize(input) / shape[axis] * outputs > kLargest)
-    throw Unsupported("it needs a constant that is too large to fold quickly");
+  if (std::ssize(input) / shape[axis] * outputs > kLargest) throw Unsupported(kTooLargeToFold);
   Resize resize = resizing.op;
   resize.factors = {1, resizing.factors[axis]};
   const Sampling sampling = resize.samplings({1, 1, 1, shape[axis]}, {1, 1, 1, outputs})[1];

@@ -110,8 +110,7 @@ std::optional<Node> as_plain_activation(const SampledFunction& table, const Quan
 bool Draft::is_setting(const Op& op, std::size_t input) const {
   if (!op.has_input(input) || (op.type == "Reshape" && input > 0)) return true;
   const Value& value = graph_.input(op, input);
-  return value.has_numbers() && value.count() == 1 &&
-         (value.constant() || value.on_host || input >= data_inputs(op));
+  return value.has_numbers() && value.count() == 1 && (!is_data(value) || input >= data_inputs(op));
 }
 
 bool Draft::is_within_a_function(const Op& square) const {

@@ -2,6 +2,7 @@
 // packsim can.
 #include <cmath>
 
+#include "sim/formats/onnx/attributes.h"
 #include "sim/formats/onnx/expansions.h"
 
 namespace packsim::onnx_import {
@@ -36,8 +37,7 @@ bool fused_matmul(Rewriter& r, const Op& node) {
   const auto operand = [&](std::size_t i, const std::string& letter) {
     const Index rank = std::ssize(r.graph().shape(node, i));
     if (rank < 2) return node.inputs[i];
-    Shape order;
-    for (Index axis = 0; axis < rank; ++axis) order.push_back(axis);
+    Shape order = all_axes(rank);
     if (node.flag("transBatch" + letter))
       std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
     if (node.flag("trans" + letter)) std::swap(order[rank - 2], order[rank - 1]);

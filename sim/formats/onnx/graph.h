@@ -42,6 +42,9 @@ struct Value {
   Index count() const { return element_count(shape.value()); }
 };
 
+// Neither a constant nor the host's.
+inline bool is_data(const Value& value) { return !value.constant() && !value.on_host; }
+
 struct Attribute {
   Numbers numbers;
   std::vector<std::string> texts;
@@ -155,6 +158,8 @@ struct Graph {
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+inline constexpr const char* kTooLargeToFold =
+    "it needs a constant that is too large to fold quickly";
 
 // Throws std::out_of_range, which `guard` reports.
 void require(bool inputs_fit_the_operator);

@@ -105,8 +105,7 @@ void place_inputs(Graph& graph) {
     if (!integers || value.numbers) continue;
     value.known = Known::assumed;
     value.numbers = [count = value.count()] {
-      if (count > Index{1} << 24)
-        throw Unsupported("it needs a constant that is too large to fold quickly");
+      if (count > Index{1} << 24) throw Unsupported(kTooLargeToFold);
       return Numbers(count, 1);
     };
   }

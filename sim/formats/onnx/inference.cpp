@@ -20,8 +20,7 @@ Maker budgeted(const Maker& maker, Index count, Index work, Index largest,
   };
   return [=, state = std::make_shared<State>(State{maker})] {
     if (state->numbers) return *state->numbers;
-    if (count > largest || work > *budget)
-      throw Unsupported("it needs a constant that is too large to fold quickly");
+    if (count > largest || work > *budget) throw Unsupported(kTooLargeToFold);
     *budget -= work;
     Numbers numbers = state->maker();
     require(std::ssize(numbers) == count);
@@ -69,7 +68,7 @@ bool is_the_hosts(const Op& op, const OperatorRow* row, const std::vector<Value>
   if (is_product(op) || holds(op, is_product)) return false;
   const auto any = [&](auto wanted) { return std::ranges::any_of(inputs, wanted); };
   // What follows a refused node is nobody's.
-  if (any([](const Value& v) { return !v.on_host && !v.shape && !v.constant(); })) return false;
+  if (any([](const Value& v) { return is_data(v) && !v.shape; })) return false;
   // Its size follows from the host's results.
   if (any([](const Value& v) { return v.on_host && !v.shape; })) return true;
   if (op.is({"If", "Loop"})) return inputs.at(0).on_host;
@@ -84,7 +83,6 @@ bool is_the_hosts(const Op& op, const OperatorRow* row, const std::vector<Value>
            (!inputs[1].constant() && (inputs[0].constant() || !inputs[1].has_numbers()));
   if (row->kind == Kind::window || op.refusal) return false;
   const std::size_t operands = data_inputs(op);
-  const auto is_data = [](const Value& v) { return !v.on_host && !v.constant(); };
   return std::none_of(inputs.begin(), inputs.begin() + operands, is_data) &&
          any([](const Value& v) { return v.on_host; });
 }

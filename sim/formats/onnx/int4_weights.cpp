@@ -6,6 +6,7 @@
 #include "models/tensor/axes.h"
 #include "models/tensor/int4.h"
 #include "sim/document/compose.h"
+#include "sim/formats/onnx/attributes.h"
 
 namespace packsim::onnx_import {
 namespace {
@@ -94,9 +95,7 @@ double unit_of(std::span<const Group> groups) {
 // Nothing if no group of packsim's lies within one block.
 std::optional<Index> group_size(const Graph& graph, const Op& source, const WeightLayout& layout) {
   const Index block = source.integer("block_size", 0);
-  const bool several = graph.input(source, 1).count() > 1 ||
-                       (source.has_input(2) && graph.input(source, 2).count() > 1);
-  if (!several) return kGroupWithoutBlocks;
+  if (!has_several_scales(graph, source)) return kGroupWithoutBlocks;
   const bool by_filter = resolve_axis(source.integer("axis", 1), 2) == layout.filter_axis;
   if (block == 0) return by_filter ? std::optional(kGroupWithoutBlocks) : std::nullopt;
   if (by_filter || block % kSmallestGroup != 0) return std::nullopt;

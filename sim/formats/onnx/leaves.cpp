@@ -183,7 +183,7 @@ Node weight_tensor(Graph& graph, const std::string& value, const WeightLayout& l
       q = fitted_meaning(graph, value, numbers, Type::int8);
       quantise_all(numbers, q);
     } else if (!share_zero_point(numbers, *stated, q)) {
-      if (layout.groups != 1 || (layout.filter_axis == 1 && !layout.transposed))
+      if (layout.groups != 1 || layout.filters_come_second())
         throw Unsupported("with zero points that are far apart");
       own_zero_points = stated->zero_points;
     }

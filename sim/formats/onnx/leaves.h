@@ -22,6 +22,9 @@ struct WeightLayout {
   std::optional<std::size_t> filter_axis;
   bool transposed = false;  // the value is a matrix whose columns are the layer's rows
   Index groups = 1;         // of a transposed convolution, each of which has that axis's scales
+
+  // As only a transposed convolution's do.
+  bool filters_come_second() const { return filter_axis == 1 && !transposed; }
 };
 
 // It has only a shape if the weights are generated, and no scale is stated for them.

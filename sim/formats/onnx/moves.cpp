@@ -20,7 +20,7 @@ void Translation::add_move(const Op& op, std::string kind, Node keys, const Shap
   if (narrows && from.has_16_bits()) from.meaning = from.label = in_8_bits(from.meaning.value());
   Source made = draft_.layer(op, std::move(kind), {moved}, std::move(keys), output);
   made.meaning = from.meaning;
-  made.label = from.label ? from.label : from.meaning;
+  made.label = from.label_or_meaning();
   made.int32 = from.int32 && takes == Takes::stored;
   draft_.set_source(op.outputs[0], made);
 }
@@ -40,24 +40,23 @@ void Translation::transpose(const Op& op) {
 // Parts that agree keep their scale.
 void Translation::concatenate(const Op& op) {
   const Source first = draft_.source(op.inputs[0]);
-  const auto label_of = [](const Source& source) {
-    return source.label ? source.label : source.meaning;
-  };
-  const bool alike = first.meaning &&
-                     std::ranges::all_of(op.inputs,
-                                         [&](const std::string& input) {
-                                           const Source part = draft_.source(input);
-                                           return part.meaning == first.meaning &&
-                                                  label_of(part) == label_of(first);
-                                         }) &&
-                     draft_.wanted(op.outputs[0]).value_or(*first.meaning) == first.meaning;
+  const bool alike =
+      first.meaning &&
+      std::ranges::all_of(op.inputs,
+                          [&](const std::string& input) {
+                            const Source part = draft_.source(input);
+                            return part.meaning == first.meaning &&
+                                   part.label_or_meaning() == first.label_or_meaning();
+                          }) &&
+      draft_.wanted(op.outputs[0]).value_or(*first.meaning) == first.meaning;
   std::vector<LayerInput> inputs;
   for (std::size_t i = 0; i < op.inputs.size(); ++i)
     inputs.push_back(operand(op, i, graph_.shape(op, i), alike ? Takes::stored : Takes::any_width));
   Node keys;
   set(keys, "axis", op.integer("axis", 1));
   if (!alike) return add_layer(op, "concat", inputs, keys, graph_.output_shape(op));
-  Source made = draft_.layer(op, "concat", inputs, keys, graph_.output_shape(op), label_of(first));
+  Source made =
+      draft_.layer(op, "concat", inputs, keys, graph_.output_shape(op), first.label_or_meaning());
   made.meaning = first.meaning;
   draft_.set_source(op.outputs[0], made);
 }

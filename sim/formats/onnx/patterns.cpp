@@ -187,8 +187,7 @@ bool fold_padding(Rewriter& r, const Op& op) {
   const Graph& graph = r.graph();
   if (!op.is({"Conv", "AveragePool", "MaxPool"}) || op.has_output(1) || op.flag("ceil_mode"))
     return false;
-  if (op.word("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}).starts_with("SAME"))
-    return false;
+  if (auto_pad_of(op).starts_with("SAME")) return false;
   std::vector<Op> between;  // from the Pad on
   std::string x = op.inputs[0];
   for (; quantization_of(graph, node_behind(graph, x)); x = between.front().inputs[0])
@@ -244,9 +243,7 @@ class SelectionByArithmetic {
     if (roots.size() == 1) roots_[op.outputs[0]] = *roots.begin();
     if (op.type != "Where" || roots.size() == 1) return false;
     const std::string sum = r_.plus(term(op, 1), term(op, 2));
-    return r_.define(
-        op, r_.op("Cast", {sum},
-                  {{"to", Attribute::of(static_cast<Index>(r_.graph().output(op).element))}}));
+    return r_.define(op, r_.cast(sum, r_.graph().output(op).element));
   }
 
  private:
@@ -255,7 +252,7 @@ class SelectionByArithmetic {
       const std::string zero = r_.scalar(0);
       return r_.op("Where", {op.inputs[0], branch == 1 ? value : zero, branch == 1 ? zero : value});
     };
-    const std::string x = r_.op("Cast", {op.inputs.at(branch)}, {{"to", Attribute::of(1.0)}});
+    const std::string x = r_.cast(op.inputs.at(branch), Element::float32);
     const bool no_data = !is_data(r_.value(x)) && !is_data(r_.value(op.inputs[0]));
     return no_data || r_.graph().scalar(x) ? only_there(x)
                                            : r_.op("Mul", {x, only_there(r_.scalar(1))});

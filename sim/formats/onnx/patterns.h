@@ -67,9 +67,6 @@ class TransposeCancelling {
 // A score that is lowered by this much or more is masked.
 inline constexpr double kMasked = -9999;
 
-// Neither a constant nor the host's.
-inline bool is_data(const Value& value) { return !value.constant() && !value.on_host; }
-
 // An operator without a type if the accelerator will not run the value's maker.
 inline const Op& node_behind(const Graph& graph, const std::string& value) {
   const Op& op = graph.maker(value);

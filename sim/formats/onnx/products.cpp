@@ -29,8 +29,7 @@ void check_plain_cell(const Graph& graph, const Op& op) {
 }  // namespace
 
 Node Translation::weights(const Op& op, std::size_t input, const WeightLayout& layout) {
-  if (draft_.source(draft_.anchor_of(op.inputs.at(input))).layer)
-    throw Unsupported("with weights that are computed");
+  if (is_computed(op, input)) throw Unsupported("with weights that are computed");
   if (std::optional<Node> int4 = int4_tensor(graph_, op.inputs[input], layout)) return *int4;
   return weight_tensor(graph_, op.inputs[input], layout);
 }
@@ -46,8 +45,7 @@ void Translation::add_product(const Op& op, std::string kind, Node keys, const W
   const LayerInput x = operand(op, 0, input, takes);
   Node tensor = weights(op, 1, layout);
   if (op.has_input(2)) {
-    if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
-      throw Unsupported("with a bias that is computed");
+    if (is_computed(op, 2)) throw Unsupported("with a bias that is computed");
     std::optional<Quantization> meaning = draft_.source(op.inputs[0]).meaning;
     if (takes == Takes::bytes && meaning && is_wide(meaning->type)) meaning = in_8_bits(*meaning);
     set(keys, "bias",

@@ -8,7 +8,7 @@ namespace packsim::onnx_import {
 namespace {
 
 std::string as_float(Rewriter& r, const std::string& value) {
-  return r.op("Cast", {value}, {{"to", Attribute::of(static_cast<Index>(Element::float32))}});
+  return r.cast(value, Element::float32);
 }
 
 // Where only the structure counts there is nothing to do. Data has one scale, so several become a
@@ -17,10 +17,9 @@ bool quantiser(Rewriter& r, const Op& node) {
   const Graph& graph = r.graph();
   const std::string& x = node.inputs.at(0);
   if (!graph.keeps_values()) return r.define(node, as_float(r, x));
-  const bool several =
-      graph.input(node, 1).count() > 1 || (node.has_input(2) && graph.input(node, 2).count() > 1);
   const Value& value = r.value(x);
-  if (!several || value.constant() || value.on_host || !value.maker || node.flag("block_size"))
+  if (!has_several_scales(graph, node) || !is_data(value) || !value.maker ||
+      node.flag("block_size"))
     return false;
   const auto along_axis = [&](std::size_t i) {
     Shape shape(r.shape(x).size(), 1);

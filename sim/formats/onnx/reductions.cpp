@@ -115,13 +115,11 @@ void Translation::set_affine(const Op& op, Node& keys, Index count) {
     if (op.has_input(2)) throw Unsupported("with a bias and no scale");
     return set(keys, "affine", false);
   }
-  if (draft_.source(draft_.anchor_of(op.inputs[1])).layer)
-    throw Unsupported("with weights that are computed");
+  if (is_computed(op, 1)) throw Unsupported("with weights that are computed");
   if (const Node gains = gain_tensor(graph_, op.inputs[1], count); graph_.keeps_values())
     set(keys, "weights", gains);
   if (!op.has_input(2)) return;
-  if (draft_.source(draft_.anchor_of(op.inputs[2])).layer)
-    throw Unsupported("with a bias that is computed");
+  if (is_computed(op, 2)) throw Unsupported("with a bias that is computed");
   set(keys, "bias", shift_tensor(graph_, op.inputs[2], {count}));
 }
 

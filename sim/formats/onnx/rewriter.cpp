@@ -59,11 +59,14 @@ std::string Rewriter::fresh_name() {
   return name;
 }
 
+std::string Rewriter::resolved(std::string name) const {
+  for (auto alias = aliases_.find(name); alias != aliases_.end(); alias = aliases_.find(name))
+    name = alias->second;
+  return name;
+}
+
 void Rewriter::resolve(Op& op) const {
-  for (std::string& input : op.inputs) {
-    for (auto alias = aliases_.find(input); alias != aliases_.end(); alias = aliases_.find(input))
-      input = alias->second;
-  }
+  for (std::string& input : op.inputs) input = resolved(input);
 }
 
 void Rewriter::add(Op op) {
@@ -147,11 +150,10 @@ void Rewriter::keep(Op op) {
 
 bool Rewriter::define(const Op& node, const std::string& value, std::size_t output) {
   if (!node.has_output(output)) return true;
-  Op reader{.inputs = {value}};
-  resolve(reader);
-  require(graph_.values.contains(reader.inputs[0]) && reader.inputs[0] != node.outputs[output]);
-  aliases_[node.outputs[output]] = reader.inputs[0];
-  readers_[reader.inputs[0]] += readers(node.outputs[output]);
+  const std::string target = resolved(value);
+  require(graph_.values.contains(target) && target != node.outputs[output]);
+  aliases_[node.outputs[output]] = target;
+  readers_[target] += readers(node.outputs[output]);
   return true;
 }
 
@@ -159,13 +161,12 @@ bool Rewriter::define(const Op& node, const std::string& value, std::size_t outp
 void Rewriter::remove_unneeded() {
   readers_.clear();
   for (GraphOutput& output : graph_.outputs) {
-    Op reader{.inputs = {output.value}};
-    resolve(reader);
-    if (!graph_.values.contains(reader.inputs[0]))
+    output.value = resolved(output.value);
+    if (!graph_.values.contains(output.value))
       throw InputError(
           fmt::format("{}: nothing gives the output '{}'; check the model with onnx.checker",
                       graph_.file, output.name));
-    ++readers_[output.value = reader.inputs[0]];
+    ++readers_[output.value];
   }
   std::vector<Op> needed;
   for (std::size_t i = graph_.ops.size(); i-- > 0;) {
@@ -183,14 +184,16 @@ void Rewriter::remove_unneeded() {
 
 std::string Rewriter::op(std::string type, std::vector<std::string> inputs, Attributes attributes,
                          const std::string& name) {
-  Op reader{.inputs = {fresh_name()}};
-  add({std::move(type), name.empty() ? node_name_ : name, std::move(inputs), reader.inputs,
+  const std::string output = fresh_name();
+  add({std::move(type),
+       name.empty() ? node_name_ : name,
+       std::move(inputs),
+       {output},
        std::move(attributes)});
-  resolve(reader);
-  if (const Op& made = graph_.maker(reader.inputs[0]);
-      made.refusal && !value(reader.inputs[0]).shape)
+  std::string result = resolved(output);
+  if (const Op& made = graph_.maker(result); made.refusal && !value(result).shape)
     throw Unsupported(*made.refusal);
-  return reader.inputs[0];
+  return result;
 }
 
 std::string Rewriter::constant(Shape shape, Numbers numbers, Element element) {
@@ -208,6 +211,10 @@ std::string Rewriter::filled_in_8_bits(Index count, double number) {
   const std::string steps =
       op("Expand", {scalar(127, Element::int8)}, {{"shape", Attribute::of(count)}});
   return op("DequantizeLinear", {steps, scalar(number / 127)});
+}
+
+std::string Rewriter::cast(const std::string& value, Element to) {
+  return op("Cast", {value}, {{"to", Attribute::of(static_cast<Index>(to))}});
 }
 
 std::string Rewriter::reshape(const std::string& value, const Shape& shape) {

@@ -44,6 +44,7 @@ class Rewriter {
   std::string filled(const Shape& shape, double number);
   // As weights of 127 steps, so that 8 bits hold the number exactly.
   std::string filled_in_8_bits(Index count, double number);
+  std::string cast(const std::string& value, Element to);
   std::string reshape(const std::string& value, const Shape& shape);
   std::string transpose(const std::string& value, const Shape& order);
   std::string slice(const std::string& value, Index axis, Range part);
@@ -56,6 +57,8 @@ class Rewriter {
   bool define(const Op& node, const std::string& value, std::size_t output = 0);
 
  private:
+  // The value that the name now stands for.
+  std::string resolved(std::string name) const;
   void resolve(Op& op) const;
   bool expand(Op& op);
   bool inline_body(const Op& op);

@@ -74,6 +74,10 @@ class Translation {
   void add_mean(const Op& op, std::string kind, Node keys, const Shape& input, const Shape& output);
   void leave_to_host(const Op& op);
 
+  // Whether this input follows from a layer's output.
+  bool is_computed(const Op& op, std::size_t input) {
+    return draft_.source(draft_.anchor_of(op.inputs.at(input))).layer.has_value();
+  }
   Node weights(const Op& op, std::size_t input, const WeightLayout& layout);
   void add_product(const Op& op, std::string kind, Node keys, const WeightLayout& layout,
                    const Shape& input, const Shape& output);
