@@ -91,7 +91,8 @@ class ModelConfig {
 
   Node finish() && {
     const std::filesystem::path file(*config_.where.source);
-    const std::string folder = std::filesystem::absolute(file).parent_path().filename().string();
+    const std::string folder =
+        std::filesystem::absolute(file).lexically_normal().parent_path().filename().string();
     set(document_, "name",
         file.stem() == "config" && !folder.empty() ? folder : file.stem().string());
     for (Node& key : layer().items) set_place(key, config_.where);

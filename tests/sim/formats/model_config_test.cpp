@@ -45,6 +45,15 @@ TEST(ModelConfig, ItsFolderIsShownAndRunsWithinAShortContextThoughALabelIsAnEmoj
   EXPECT_EQ(folder.packsim({"run", folder.write("shown.yaml", shown.out)}).status, 0);
 }
 
+TEST(ModelConfig, ItIsNamedAfterItsFolderHoweverThePathIsWritten) {
+  const Folder folder;
+  std::filesystem::create_directories(folder.path("mini/inner"));
+  folder.write("mini/config.json", R"({"model_type": "distilbert", "n_layers": 1, "dim": 8,
+      "n_heads": 1, "hidden_dim": 8})");
+  for (const char* path : {"mini", "mini/.", "mini/./config.json", "mini/inner/.."})
+    EXPECT_EQ(load_workload(folder.path(path)).name, "mini") << path;
+}
+
 TEST(ModelConfig, AnotherFamilyOrOptionIsRefusedByNameAndLine) {
   const auto refused = [](const char* json) { return refusal([&] { of_model_config(json); }); };
   EXPECT_TRUE(contains(refused(R"({"model_type": "mamba"})"), "no family 'mamba'"));
