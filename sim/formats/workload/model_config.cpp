@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "models/tensor/limits.h"
 #include "sim/document/compose.h"
 #include "sim/document/yaml.h"
