@@ -18,10 +18,16 @@ constexpr std::size_t kMostRecentWorkloads = 16;
 std::uint64_t digest_of(const LoadedWorkload& workload) {
   Digest digest;
   digest.add(to_yaml(workload.document));
+  const auto add_values = [&](const std::shared_ptr<const Tensor>& tensor) {
+    if (!tensor) return;
+    digest.add({reinterpret_cast<const char*>(tensor->data()),
+                static_cast<std::size_t>(tensor->byte_count())});
+  };
   for (const Operand& operand : workload->operands) {
-    if (operand.file) {
-      digest.add({reinterpret_cast<const char*>(operand.file->data()),
-                  static_cast<std::size_t>(operand.file->byte_count())});
+    add_values(operand.file);
+    if (operand.groups) {
+      add_values(operand.groups->multipliers);
+      add_values(operand.groups->zero_points);
     }
     digest.add(fmt::format("{} {} {} {}", to_text(operand.shape),
                            name_of(operand.quantization.type), operand.quantization.scale,

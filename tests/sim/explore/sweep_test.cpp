@@ -152,6 +152,24 @@ TEST_F(Sweeps, AResultIsReusedOnlyWhileItsInputsStayTheSame) {
   EXPECT_EQ(runs(), 2);
 }
 
+TEST_F(Sweeps, AFrontIsCheckedAgainWhenTheGroupsOfItsWeightsChange) {
+  save("w.npy", {1, 32}, std::vector(32, 3));
+  save("m.npy", {1, 1}, {1});
+  save("z.npy", {1, 1}, {0});
+  write("net.yaml",
+        "layers: [{op: linear, features: 1, input: {shape: [1,32], scale: 1}, "
+        "output: {type: int32}, weights: {type: int4, scale: 1, file: w.npy, "
+        "groups: {multipliers: {file: m.npy}, zero_points: {file: z.npy}}}}]");
+  write("s.yaml", "{workloads: [net.yaml], config: tiny, vary: {engines: [1]}}");
+  const auto runs = [&] { return std::stoi(sweep("out", {"--check-front"}).err); };
+  EXPECT_EQ(runs(), 2);
+  EXPECT_EQ(runs(), 0);
+  save("m.npy", {1, 1}, {9});
+  EXPECT_EQ(runs(), 2);
+  save("z.npy", {1, 1}, {1});
+  EXPECT_EQ(runs(), 2);
+}
+
 // Its results are another program's, so they are run again, and its files are left as they are.
 TEST_F(Sweeps, AFolderOfTheFirstReleaseStillOpens) {
   write("s.yaml", "workloads: [article]\nconfig: tiny\nvary: {engines: [0, 1]}");
