@@ -4,14 +4,11 @@
 #include "models/workload/count.h"
 #include "sim/arch/clock_limit.h"
 #include "sim/arch/keys.h"
-#include "sim/report/escapes.h"
 #include "sim/run/energy.h"
 #include "sim/run/limit.h"
 
 namespace packsim {
 namespace {
-
-constexpr int kReportVersion = 1;
 
 Json heading_of(const std::string& workload, const std::vector<std::string>& notes,
                 const std::vector<Skipped>& skipped, Fidelity fidelity,
@@ -265,16 +262,6 @@ Json document_of(const Workload& workload) {
   all["total"] = fields_of(total);
   all["layers"] = std::move(layers);
   return all;
-}
-
-Json heading() { return {{"version", kReportVersion}, {"packsim_version", PACKSIM_VERSION}}; }
-
-void print_json(std::ostream& out, const Json& document) {
-  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
-
-std::string compact(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace packsim

@@ -1,7 +1,6 @@
 #include "sim/report/escapes.h"
 
-#include "sim/report/document.h"
-
+#include "sim/report/json.h"
 #include "sim/report/text_table.h"
 
 namespace packsim {

@@ -1,7 +1,7 @@
 #include "sim/report/manifest.h"
 
 #include "commands/fields.h"
-#include "sim/report/document.h"
+#include "sim/report/json.h"
 #include "sim/stream/core_sizes.h"
 
 namespace packsim {

@@ -5,7 +5,7 @@
 #include "models/workload/workload.h"
 #include "sim/arch/keys.h"
 #include "sim/explore/measures.h"
-#include "sim/report/document.h"
+#include "sim/report/json.h"
 
 namespace packsim {
 namespace {

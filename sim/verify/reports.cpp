@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "sim/report/document.h"
 #include "sim/report/escapes.h"
+#include "sim/report/json.h"
 #include "sim/report/text_table.h"
 
 namespace packsim {
