@@ -3,6 +3,7 @@
 #include "models/tensor/errors.h"
 #include "sim/api/exploration.h"
 #include "sim/api/loading.h"
+#include "sim/api/rtl_limits.h"
 #include "sim/api/what_if.h"
 #include "sim/formats/config_file.h"
 #include "sim/report/html.h"

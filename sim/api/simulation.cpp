@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/tensor/errors.h"
+#include "sim/api/rtl_limits.h"
 #include "sim/arch/clock_limit.h"
 #include "sim/report/reports.h"
 #include "sim/report/trace.h"
@@ -36,15 +37,6 @@ std::string note_on_extrapolation(const Result& result, const OptionNames& names
       "extrapolated from a sample of their blocks; {} simulates every block",
       std::ranges::count(result.layers, true, &Entry::extrapolated), result.layers.size(),
       names.exact);
-}
-
-bool needs_more_than_pack_top(const Workload& workload, const Step& step) {
-  if (!step.is<Conv>() && !step.is<Linear>() && !step.is<Matmul>() && !step.is<Trmm>() &&
-      !step.is<Vgemm>())
-    return false;
-  const Operand& result = workload.output(step);
-  return workload.input(step).wide() || (result.wide() && !result.scale_is_implied) ||
-         (step.weights && workload.operands[*step.weights].groups);
 }
 
 }  // namespace
@@ -97,22 +89,6 @@ Image Simulation::image() const {
 
 void Simulation::list_program(std::ostream& out, const RunOptions& options) const {
   write_program(out, *plan_, sample_for(*plan_, options));
-}
-
-void check_fits_rtl(const Workload& workload, const Config& config, const OptionNames& names) {
-  for (const Step& step : workload.steps) {
-    if (!config.has_macros() && needs_more_than_pack_top(workload, step)) {
-      throw InputError(fmt::format(
-          "{}: pack_top, the RTL for ideal memories and for vectors, has no int16, no int4 and no "
-          "scaled int32; run it on buffers.sram=macros, or leave it out with {}",
-          step.origin, names.layers));
-    }
-    if (!step.weights || workload.operands[*step.weights].filter_zero_points.empty()) continue;
-    throw InputError(fmt::format(
-        "{}: the RTL has one zero point for all filters, but this layer has one for each; leave it "
-        "out with {}, or quantise its weights symmetrically",
-        step.origin, names.layers));
-  }
 }
 
 }  // namespace packsim

@@ -44,7 +44,4 @@ class Simulation {
   OptionNames names_;
 };
 
-// Throws an InputError if the workload needs what the RTL does not have.
-void check_fits_rtl(const Workload& workload, const Config& config, const OptionNames& names);
-
 }  // namespace packsim
