@@ -197,14 +197,6 @@ class ProductEncoder {
 
 }  // namespace
 
-ProductFields product_fields(const Config& config, const RtlAddresses& addresses,
-                             const Product& product) {
-  ProductFields fields = ProductEncoder(config, addresses, product).fields();
-  fields.last = true;
-  fields.ports = ports_of(config, product);
-  return fields;
-}
-
 std::vector<ProductFields> product_commands(const Config& config, const RtlAddresses& addresses,
                                             std::span<const Product> products) {
   const PortSet ports = ports_of(config, Bundle{{products.begin(), products.end()}});

@@ -6,9 +6,6 @@
 
 namespace packsim {
 
-// As a whole command.
-ProductFields product_fields(const Config& config, const RtlAddresses& addresses,
-                             const Product& product);
 // One for each product.
 std::vector<ProductFields> product_commands(const Config& config, const RtlAddresses& addresses,
                                             std::span<const Product> products);

@@ -175,7 +175,7 @@ TEST(MacroRtl, ABadPitchFailsTheAssertionUnlessTheCommandIsPlannedForIt) {
         .input = {{Buffer::input}},
         .weights = {{Buffer::weight}},
         .by_filter = {{.tap = 4, .filter = 12}}};
-    ProductFields fields = product_fields(config, top.addresses(), product);
+    ProductFields fields = product_commands(config, top.addresses(), {&product, 1})[0];
     fields.reduction.input_x_step = pitch;
     fields.first.high = 3 * pitch;
     return driver.run(product, {packed(fields, top.addresses().sizes())}, 100);
