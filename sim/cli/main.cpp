@@ -38,6 +38,11 @@ CLI::Option* option(CLI::App& command, const std::string& name, const std::strin
       ->check(not_empty);
 }
 
+void add_config(CLI::App& command, Arguments& a) {
+  option(command, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
+      ->capture_default_str();
+}
+
 void add_settings(CLI::App& command, Arguments& a) {
   option(command, "--set", "KEY=VALUE", a.settings,
          "Change a config key, such as engine.array=[4,4]; repeatable");
@@ -96,8 +101,7 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
 
 void add_run_options(CLI::App& run, Arguments& a) {
   add_workload_options(run, a);
-  option(run, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
-      ->capture_default_str();
+  add_config(run, a);
   auto* timing_only = add_simulation_options(run, a);
   run.add_flag("--what-if", a.what_if,
                "Also time the workload with each resource doubled, and say what that costs");
@@ -132,8 +136,7 @@ void add_run_options(CLI::App& run, Arguments& a) {
 
 void add_compile_options(CLI::App& compile, Arguments& a) {
   add_workload_choice(compile, a);
-  option(compile, "-c,--config", "CONFIG", a.config, "A YAML file, or a shipped name")
-      ->capture_default_str();
+  add_config(compile, a);
   add_settings(compile, a);
   option(compile, "-o,--output", "DIR", a.output, "For memory.bin, manifest.json and expected/")
       ->required();

@@ -80,6 +80,12 @@ void Outputs::claim(const std::string& path) {
   }
 }
 
+void Outputs::claim_given(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (!path.empty()) claim(path);
+  }
+}
+
 void Outputs::claim_folder(const fs::path& folder) {
   int added = 0;
   std::error_code error;

@@ -27,6 +27,8 @@ class Outputs {
   // twice.
   // "-" is standard output.
   void claim(const std::string& path);
+  // The same for the files of options, of which an empty one was not given.
+  void claim_given(const std::vector<std::string>& paths);
   // Creates the folder if it must, and removes it again unless the command succeeds.
   void claim_folder(const std::filesystem::path& folder);
 

@@ -35,10 +35,8 @@ Config config_of(Session& session, const std::string& name, const Arguments& arg
 
 void claim_reports(const Session& session, const Arguments& arguments, Outputs& outputs) {
   if (!arguments.html.empty()) session.check_can_write_html();
-  for (const std::string& path : {arguments.json, arguments.csv, arguments.html, arguments.trace,
-                                  arguments.dram_trace, arguments.program}) {
-    if (!path.empty()) outputs.claim(path);
-  }
+  outputs.claim_given({arguments.json, arguments.csv, arguments.html, arguments.trace,
+                       arguments.dram_trace, arguments.program});
 }
 
 template <class Found>

@@ -24,9 +24,7 @@ ExitStatus sweep_command(Session& session, const Arguments& a) {
   const std::string csv = store.folder() / "results.csv";
   const std::string page = store.folder() / "report.html";
   Outputs outputs(session.reader().files);
-  for (const std::string& path : {csv, page, a.html}) {
-    if (!path.empty()) outputs.claim(path);
-  }
+  outputs.claim_given({csv, page, a.html});
 
   std::optional<ProgressBar> bar(std::in_place);
   options.on_progress = bar->sink();

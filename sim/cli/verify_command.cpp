@@ -81,9 +81,7 @@ ExitStatus verify_command(Session& session, const Arguments& a) {
                             .stop_at_failure = a.fail_fast};
   if (!a.name.empty()) options.workload = session.load_workload({a.name}).document;
   Outputs outputs(session.reader().files);
-  for (const std::string& path : {a.json, a.junit}) {
-    if (!path.empty()) outputs.claim(path);
-  }
+  outputs.claim_given({a.json, a.junit});
   claim_waves(a.waves, outputs);
 
   std::optional<ProgressBar> bar(std::in_place);

@@ -32,6 +32,8 @@ struct Metric {
   double (*of)(const Measures&);
   Index Measures::*count = nullptr;  // if it is a whole number, which a double may not hold
 
+  // Lower is better.
+  double cost(const Measures& measures) const { return maximised ? -of(measures) : of(measures); }
   std::string text(const Measures& measures) const;
 };
 // Every results.csv has the first kUsualMetrics.

@@ -26,8 +26,7 @@ std::string status_of(const Sweep& sweep, const Measures& measures) {
 void count_towards(ParetoFront& front, const Sweep& sweep, const SweepRow& row) {
   if (row.status != "ok") return;
   ParetoFront::Costs costs;
-  for (const Metric* metric : sweep.objectives)
-    costs.push_back((metric->maximised ? -1 : 1) * metric->of(row.measures.value()));
+  for (const Metric* metric : sweep.objectives) costs.push_back(metric->cost(row.measures.value()));
   front.add(row.point, costs);
 }
 

@@ -92,8 +92,7 @@ void write_table(std::ostream& out, const Comparison& comparison) {
   for (const Result& run : std::span(runs).subspan(1)) {
     if (clock_is_out_of_reach(run.config)) write_notes(out, {note_on_the_clock(run.config)});
   }
-  if (const std::string worst = describe_saturation(runs[0]); !worst.empty())
-    write_notes(out, {worst});
+  write_saturation(out, runs[0]);
   if (runs[0].checked) out << "check:  of " << kWhatTheCheckCompares << '\n';
   write_fidelity(out, runs[0].fidelity);
 

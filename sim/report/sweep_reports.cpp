@@ -75,9 +75,8 @@ void write_table(std::ostream& out, const SweepResults& results) {
   if (front.empty()) return;
 
   const Metric& first = *sweep.objectives[0];
-  std::ranges::stable_sort(front, {}, [&](const SweepRow& row) {
-    return (first.maximised ? -1 : 1) * first.of(row.measures.value());
-  });
+  std::ranges::stable_sort(front, {},
+                           [&](const SweepRow& row) { return first.cost(row.measures.value()); });
   TextTable table(std::string(sweep.axes.size(), 'l') + std::string(sweep.objectives.size(), 'r') +
                   "l");
   TextTable::Row head;

@@ -165,8 +165,7 @@ void write_summary(std::ostream& out, const Result& result) {
 
 void write_verdicts(std::ostream& out, const Result& result) {
   write_notes(out, result.notes);
-  if (const std::string worst = describe_saturation(result); !worst.empty())
-    write_notes(out, {worst});
+  write_saturation(out, result);
   out << "check:  ";
   if (result.failed()) {
     out << "FAILED: " << printable(describe_mismatch(result)) << '\n';

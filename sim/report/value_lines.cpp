@@ -31,6 +31,11 @@ void write_notes(std::ostream& out, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) out << "note:   " << printable(note) << '\n';
 }
 
+void write_saturation(std::ostream& out, const Result& result) {
+  if (const std::string worst = describe_saturation(result); !worst.empty())
+    write_notes(out, {worst});
+}
+
 void write_fidelity(std::ostream& out, Fidelity fidelity) {
   out << "values: " << explain(fidelity) << '\n';
 }

@@ -16,5 +16,7 @@ std::string describe_saturation(const Result& result);
 // Each writes whole lines, which begin with "note:" and with "values:".
 void write_notes(std::ostream& out, const std::vector<std::string>& notes);
 void write_fidelity(std::ostream& out, Fidelity fidelity);
+// As a note, if there is any to describe.
+void write_saturation(std::ostream& out, const Result& result);
 
 }  // namespace packsim
