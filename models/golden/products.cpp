@@ -33,28 +33,50 @@ Centred expanded(Centred w, const Operand& weights) {
   return w;
 }
 
-// From the sum of one filter to its stored element.
+// From the sums of a product to its stored elements.
 class Finish {
  public:
-  Finish(const Call& call, const Argument& weights, Index filters) : call_(call) {
+  Finish(const Call& call, const Argument& weights, Index filters)
+      : stage_(call.finish), plain_sums_(call.plain_sums) {
     for (Index f = 0; f < filters; ++f) {
+      bias_.push_back(call.bias ? (*call.bias)[f] : 0);
       to_output_.push_back(
           Multiplier::of(call.inputs[0].scale() * weights.operand.scale(f) / call.output_scale));
     }
   }
   std::int32_t operator()(std::uint32_t products, Index filter) const {
-    const auto sum = static_cast<std::int32_t>(products + (call_.bias ? (*call_.bias)[filter] : 0));
-    return call_.plain_sums ? sum : call_.finish(sum, to_output_[filter]);
+    const auto sum = static_cast<std::int32_t>(products + bias_[filter]);
+    return plain_sums_ ? sum : stage_(sum, to_output_[filter]);
   }
   // Of an int16 input.
   std::int32_t operator()(std::int64_t products, Index filter) const {
-    return call_.finish(products + (call_.bias ? (*call_.bias)[filter] : 0), to_output_[filter]);
+    return stage_(products + bias_[filter], to_output_[filter]);
   }
 
  private:
-  const Call& call_;
+  Finishing stage_;
+  bool plain_sums_;
+  std::vector<std::int32_t> bias_;
   std::vector<Multiplier> to_output_;
 };
+
+// Products go through their first input a band of rows at a time, so that the band stays in the
+// host's cache while the weights pass by.
+Index band_of_rows(Index length) { return std::clamp<Index>((1 << 18) / (length + 1), 4, 64); }
+
+// Calls store(a's row, b's row, their dot) for all pairs of rows, in that order.
+template <class Element, class Store>
+void for_each_dot(Rows<Element> a, Rows<std::int16_t> b, Index length, Store store) {
+  const Index band = band_of_rows(length);
+  for (Index first = 0; first < a.count; first += band) {
+    interruption_point();
+    const Index count = std::min(band, a.count - first);
+    const auto sums = dots(Rows{a.first + first * length, count}, b, length);
+    for (Index i = 0; i < count; ++i) {
+      for (Index j = 0; j < b.count; ++j) store(first + i, j, sums[i * b.count + j]);
+    }
+  }
+}
 
 // Each of these three takes its first input as `Inputs`.
 
@@ -71,27 +93,38 @@ void convolve(const Conv& op, const Call& call, Tensor& output) {
 
   const Index positions = rows.output * columns.output;
   const Index group_filters = op.filters / op.groups;
-  Inputs window(kernel * channels);  // [R,S,C/groups]
+  const Index length = kernel * channels;
+  const Index band = std::min(band_of_rows(length), positions);
+  Inputs windows(band * length);  // [position,R,S,C/groups]
   for (Index n = 0; n < in[0]; ++n) {
-    for (Index position = 0; position < positions; ++position) {
-      if (position % columns.output == 0) interruption_point();
-      const Index top = position / columns.output * rows.stride - rows.pad_before;
-      const Index left = position % columns.output * columns.stride - columns.pad_before;
+    for (Index first = 0; first < positions; first += band) {
+      interruption_point();
+      const Index count = std::min(band, positions - first);
       for (Index group = 0; group < op.groups; ++group) {
-        auto next = window.begin();
-        for (Index r = 0; r < rows.kernel; ++r) {
-          for (Index s = 0; s < columns.kernel; ++s) {
-            const Index iy = top + r * rows.dilation;
-            const Index ix = left + s * columns.dilation;
-            const bool padding = iy < 0 || iy >= in[2] || ix < 0 || ix >= in[3];
-            const Index first = ((n * in[2] + iy) * in[3] + ix) * in[1] + group * channels;
-            next =
-                padding ? std::fill_n(next, channels, 0) : std::copy_n(&x[first], channels, next);
+        auto next = windows.begin();
+        for (Index position = first; position < first + count; ++position) {
+          const Index top = position / columns.output * rows.stride - rows.pad_before;
+          const Index left = position % columns.output * columns.stride - columns.pad_before;
+          for (Index r = 0; r < rows.kernel; ++r) {
+            for (Index s = 0; s < columns.kernel; ++s) {
+              const Index iy = top + r * rows.dilation;
+              const Index ix = left + s * columns.dilation;
+              const bool padding = iy < 0 || iy >= in[2] || ix < 0 || ix >= in[3];
+              const Index point = ((n * in[2] + iy) * in[3] + ix) * in[1] + group * channels;
+              next =
+                  padding ? std::fill_n(next, channels, 0) : std::copy_n(&x[point], channels, next);
+            }
           }
         }
-        for (Index f = group * group_filters; f < (group + 1) * group_filters; ++f) {
-          const auto sum = dot(window.data(), &w[f * window.size()], std::ssize(window));
-          output.set((n * op.filters + f) * positions + position, finish(sum, f));
+        const Index first_filter = group * group_filters;
+        const auto sums =
+            dots(Rows{windows.data(), count}, {&w[first_filter * length], group_filters}, length);
+        for (Index f = 0; f < group_filters; ++f) {
+          const Index filter = first_filter + f;
+          for (Index i = 0; i < count; ++i) {
+            output.set((n * op.filters + filter) * positions + first + i,
+                       finish(sums[i * group_filters + f], filter));
+          }
         }
       }
     }
@@ -105,12 +138,9 @@ void multiply_by_weights(const Linear& op, const Call& call, Tensor& output) {
   const Operand& weights = call.weights.value().operand;
   const Centred w = expanded(by_filter(centred(call.weights.value()), weights), weights);
   const Finish finish(call, call.weights.value(), op.features);
-  for (Index row = 0; row < output.size() / op.features; ++row) {
-    interruption_point();
-    for (Index f = 0; f < op.features; ++f) {
-      output.set(row * op.features + f, finish(dot(&x[row * k], &w[f * k], k), f));
-    }
-  }
+  for_each_dot(
+      Rows{x.data(), output.size() / op.features}, {w.data(), op.features}, k,
+      [&](Index row, Index f, auto sum) { output.set(row * op.features + f, finish(sum, f)); });
 }
 
 template <class Inputs>
@@ -123,13 +153,8 @@ void multiply_inputs(const Call& call, Tensor& output) {
   for (Index i = 0; i < element_count(size.batch); ++i) {
     const Index a_row = broadcast_index(size.batch, i, size.a_batch) * size.m;
     const Index b_row = broadcast_index(size.batch, i, size.b_batch) * size.n;
-    for (Index m = 0; m < size.m; ++m) {
-      interruption_point();
-      for (Index n = 0; n < size.n; ++n) {
-        output.set(next++,
-                   finish(dot(&a[(a_row + m) * size.k], &b[(b_row + n) * size.k], size.k), 0));
-      }
-    }
+    for_each_dot(Rows{&a[a_row * size.k], size.m}, {&b[b_row * size.k], size.n}, size.k,
+                 [&](Index /*m*/, Index /*n*/, auto sum) { output.set(next++, finish(sum, 0)); });
   }
 }
 
@@ -174,12 +199,8 @@ void compute(const Vgemm& op, const Call& call, Tensor& output) {
     for (Index i = 0; i < depth * columns; ++i) {
       b[i % columns * depth + i / columns] = static_cast<std::int16_t>(call.inputs[1][b_first + i]);
     }
-    for (Index m = 0; m < rows; ++m) {
-      interruption_point();
-      for (Index n = 0; n < columns; ++n) {
-        output.set(next++, finish(dot(&a[a_first + m * depth], &b[n * depth], depth), 0));
-      }
-    }
+    for_each_dot(Rows{a.data() + a_first, rows}, {b.data(), columns}, depth,
+                 [&](Index /*m*/, Index /*n*/, auto sum) { output.set(next++, finish(sum, 0)); });
     a_first += rows * depth;
     b_first += depth * columns;
   }

@@ -1,13 +1,12 @@
 #include "models/operand/values.h"
 
-#include "models/tensor/cloned.h"
+#include "models/tensor/instructions.h"
 
 namespace packsim {
 namespace {
 
 // Each word of the stream gives eight elements.
-PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, Byte* out,
-                               Index count) {
+void draw_bytes(const Generator& generator, RandomStream stream, Byte* out, Index count) {
   for (Index i = 0; i < count / 8; ++i) write_as(out, i, stream.word(i));
   for (Index i = count / 8 * 8; i < count; ++i) out[i] = Byte(stream.word(i / 8) >> (i % 8 * 8));
   const auto width = static_cast<std::uint16_t>(generator.high - generator.low + 1);
@@ -19,7 +18,8 @@ PACKSIM_CLONED void draw_bytes(const Generator& generator, RandomStream stream, 
 
 void draw(const Generator& generator, RandomStream stream, Range elements, Tensor& tensor) {
   if (!is_wide(tensor.type()))
-    return draw_bytes(generator, stream, tensor.data() + elements.first, elements.count);
+    return vectorised<draw_bytes>(generator, stream, tensor.data() + elements.first,
+                                  elements.count);
   const std::int64_t width = std::int64_t{generator.high} - generator.low + 1;
   for (Index i = 0; i < elements.count; ++i) {
     const auto drawn = static_cast<std::int64_t>(stream.word(i) % width);

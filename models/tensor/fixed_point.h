@@ -32,9 +32,12 @@ struct Multiplier {
 
   // The product with one rounding, ties to even, held to +-2^47.
   std::int64_t operator()(std::int64_t value) const {
-    constexpr Wide kLimit = Wide{1} << 47;
+    constexpr std::int64_t kLimit = std::int64_t{1} << 47;
+    // 32 bits times a mantissa fit in 63.
+    if (value == static_cast<std::int32_t>(value) && shift < 63)
+      return std::clamp(shift_rounded(value * mantissa, shift), -kLimit, kLimit);
     return static_cast<std::int64_t>(
-        std::clamp(shift_rounded(Wide{value} * mantissa, shift), -kLimit, kLimit));
+        std::clamp<Wide>(shift_rounded(Wide{value} * mantissa, shift), -kLimit, kLimit));
   }
 };
 

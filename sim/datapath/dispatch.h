@@ -2,15 +2,7 @@
 // dispatcher is not used, as loading its library adds 3 ms to every run.
 #pragma once
 
-namespace packsim {
-
-// On other hosts than x86-64 there is only `baseline`, which on Arm is NEON.
-enum class Instructions { baseline, avx2, avx512, vnni };
-
-// The widest that the host has, unless a test has chosen narrower ones.
-Instructions& instructions();
-
-}  // namespace packsim
+#include "models/tensor/instructions.h"
 
 // For a file that includes <hwy/foreach_target.h> after this one.
 #if defined(__x86_64__)
@@ -18,7 +10,7 @@ Instructions& instructions();
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #define PACKSIM_DISPATCH(function)                                    \
   (instructions() >= Instructions::avx512 ? HWY_CHOOSE_AVX3(function) \
-   : instructions() == Instructions::avx2 ? HWY_CHOOSE_AVX2(function) \
+   : instructions() >= Instructions::avx2 ? HWY_CHOOSE_AVX2(function) \
                                           : &HWY_STATIC_DISPATCH(function))
 #define HWY_COMPILE_ALL_ATTAINABLE
 #else

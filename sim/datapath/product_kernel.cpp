@@ -131,8 +131,10 @@ void multiply(const ProductOperands& operands) {
   const Product& p = operands.product;
   const bool depthwise = p.windows.channels == 1 && p.filters == 1 && !p.mask &&
                          p.weight_strides.row == 0 && p.resolved(p.sum_strides).group == 1;
-#if HWY_TARGET == HWY_AVX3
-  if (instructions() == Instructions::vnni && p.winograd_tile == 0 && !depthwise && !p.zero_points)
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  const bool vnni =
+      instructions() == Instructions::avx2_vnni || instructions() == Instructions::avx512_vnni;
+  if (vnni && p.winograd_tile == 0 && !depthwise && !p.zero_points)
     return multiply_by_vnni(operands);
 #endif
   if (!p.accumulate) clear_sums(p, operands.sums);

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "models/tensor/cloned.h"
+#include "models/tensor/instructions.h"
 #include "sim/datapath/transposition.h"
 
 namespace packsim {
@@ -41,7 +41,7 @@ const Byte* dense_by_tap(const Product& p, const Dims& strides, const Byte* weig
 }
 
 // From [packed byte][filter] to int8 [channel][filter].
-PACKSIM_CLONED const Byte* expanded(const Product& p, const Byte* packed) {
+const Byte* expanded(const Product& p, const Byte* packed) {
   static thread_local std::vector<Byte> copy;
   const Index channels = p.windows.channels;
   const Index filters = p.filters;
@@ -80,7 +80,7 @@ ProductOperands::ProductOperands(const Product& in_buffers, Buffers& buffers)
   product.by_filter.reset();
   product.weight_tap = 0;
   if (product.weight_group == 0) return;
-  weights = expanded(product, weights);
+  weights = vectorised<expanded>(product, weights);
   product.weight_group = 0;
   product.weight_strides = {};
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/tensor/cloned.h"
+#include "models/tensor/instructions.h"
 #include "models/tensor/square_root.h"
 #include "sim/datapath/kernels.h"
 #include "sim/datapath/scaling.h"
@@ -75,8 +75,8 @@ const std::vector<Byte>& attention_weights() {
 }
 
 // Returns their sum.
-PACKSIM_CLONED std::int64_t weigh(const Row& scores, std::int64_t top,
-                                  const Exponential& exponential, WideRow& octaves, Byte* weights) {
+std::int64_t weigh(const Row& scores, std::int64_t top, const Exponential& exponential,
+                   WideRow& octaves, Byte* weights) {
   const Index count = std::ssize(scores);
   octaves.resize(count);
   std::int64_t* const places = octaves.data();
@@ -90,13 +90,13 @@ PACKSIM_CLONED std::int64_t weigh(const Row& scores, std::int64_t top,
   return total;
 }
 
-PACKSIM_CLONED std::int32_t maximum_of(const Row& row) {
+std::int32_t maximum_of(const Row& row) {
   std::int32_t top = INT32_MIN;
   for (const std::int32_t value : row) top = std::max(top, value);
   return top;
 }
 
-PACKSIM_CLONED State moments_of(const Row& row) {
+State moments_of(const Row& row) {
   State moments;
   for (const std::int64_t value : row) {
     moments.first += value;
@@ -123,8 +123,8 @@ void spread(const Row& parameters, const RowNormalise& action, Index offset, Row
 }
 
 // Normalisation's operator(), a part at a time.
-PACKSIM_CLONED void normalise(const Normalisation& n, const Moments& of_row, const Row& row,
-                              const Row& weights, const WideRow& bias, WideRow& values) {
+void normalise(const Normalisation& n, const Moments& of_row, const Row& row, const Row& weights,
+               const WideRow& bias, WideRow& values) {
   const Normalisation::Row moments = n.row(of_row.sum, of_row.squares);
   const Index length = n.length();
   const Index count = std::ssize(row);
@@ -140,7 +140,7 @@ PACKSIM_CLONED void normalise(const Normalisation& n, const Moments& of_row, con
 void apply(const RowMaximum& action, Buffers& buffers) {
   if (action.smallest || action.first_column) return find_extremes(action, buffers);
   for_each_row(action, buffers, [&](const Row& row, State& state, Index /*offset*/) {
-    const std::int32_t top = maximum_of(row);
+    const std::int32_t top = vectorised<maximum_of>(row);
     state = {.first = action.first ? top : std::max<std::int64_t>(top, state.first)};
   });
 }
@@ -153,7 +153,7 @@ void apply(const RowExponentials& action, Buffers& buffers) {
       return;
     }
     Byte* weights = buffers.accumulators(*action.weights) + offset;
-    state.second += weigh(row, state.first, action.exponential, octaves, weights);
+    state.second += vectorised<weigh>(row, state.first, action.exponential, octaves, weights);
     std::fill(weights + row.size(), weights + action.visited(offset / action.columns), 0);
   });
 }
@@ -192,7 +192,7 @@ void apply(const RowMoments& action, Buffers& buffers) {
       state = moments.with_long_squares();
       return;
     }
-    State more = moments_of(row);
+    State more = vectorised<moments_of>(row);
     if (action.magnitudes) {
       more.first = 0;
       for (const std::int64_t value : row) more.first += std::abs(value);
@@ -219,8 +219,9 @@ void apply(const RowNormalise& action, Buffers& buffers) {
       offsets.assign(biases.begin(), biases.end());
       scale_all(offsets, action.normalisation.bias_to_output());
     }
-    normalise(action.normalisation, Moments::of(state, action.source.type == Type::int32), row,
-              weights, offsets, values);
+    vectorised<normalise>(action.normalisation,
+                          Moments::of(state, action.source.type == Type::int32), row, weights,
+                          offsets, values);
     const Type type = action.finish.type;
     Byte* const results = buffers.accumulators(action.results) + offset * size_of(type);
     if (is_wide(type)) {

@@ -36,6 +36,21 @@ TEST(Multiplier, HoldsAnyFactorTo31Bits) {
   }
 }
 
+TEST(Multiplier, GivesThe128BitProductOnBothSidesOfItsShortcut) {
+  constexpr std::int64_t kEdge = std::int64_t{1} << 31;
+  for (int shift = 0; shift < 70; ++shift) {
+    for (const std::int32_t mantissa : {0, 1 << 30, 1234567891, INT32_MAX}) {
+      for (const std::int64_t value :
+           {-2 * kEdge, -kEdge - 1, -kEdge, -kEdge / 3, kEdge / 4 * 3, kEdge - 1, kEdge}) {
+        const Wide exact = shift_rounded(Wide{value} * mantissa, shift);
+        const auto held =
+            static_cast<std::int64_t>(std::clamp<Wide>(exact, -(Wide{1} << 47), Wide{1} << 47));
+        ASSERT_EQ((Multiplier{mantissa, shift})(value), held) << mantissa << " >> " << shift;
+      }
+    }
+  }
+}
+
 TEST(Multiplier, AbsurdFactorsSaturateOrVanishButNeverWrap) {
   const OutputStage finish = OutputStage::of({}, Activation::none);
   EXPECT_EQ(finish(1, Multiplier::of(1e60)), 127);

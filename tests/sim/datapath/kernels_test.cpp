@@ -1,4 +1,4 @@
-#include "sim/datapath/dispatch.h"
+#include "models/tensor/instructions.h"
 
 #include <fmt/ranges.h>
 #include "sim/datapath/scaling.h"
@@ -17,10 +17,9 @@ TEST(Kernels, AreExactOnEveryInstructionSetOfThisHost) {
                          "input: {{file: \"{}\"}}, weights: {{file: \"{}\", zero_point: 127}}}}",
                          folder.save("x.npy", {1, 67, 3, 3}, {255}, Type::uint8),
                          folder.save("w.npy", {33, 67, 3, 3}, {-128})));
-  const Instructions widest = instructions();
-  for (int set = 0; set <= static_cast<int>(widest); ++set) {
-    SCOPED_TRACE(set);
-    instructions() = static_cast<Instructions>(set);
+  for (const Instructions set : instructions_of_host()) {
+    SCOPED_TRACE(static_cast<int>(set));
+    instructions() = set;
     EXPECT_EQ(elements(checked(extreme, pack2304()).outputs.at("y")),
               std::vector<int>(33, -255 * 255 * 67 * 9));
     for (int seed = 0; seed < 40; ++seed) checked(layers(RandomCases(seed).network()), pack2304());
