@@ -9,6 +9,7 @@
 #include "models/tensor/errors.h"
 #include "models/workload/count.h"
 #include "sim/compiler/mapper/constraints.h"
+#include "sim/compiler/mapper/estimate.h"
 
 namespace packsim {
 namespace {
@@ -228,8 +229,7 @@ double effort_of(const Graph& graph) {
               static_cast<double>(size.macs) /
                   static_cast<double>(config.bank_bytes(Buffer::accumulator));
   }
-  return effort *
-         (1 + static_cast<double>(config.engines) / 32);  // the sequencer looks at them all
+  return effort * crowding(to_real(config.engines));
 }
 
 Index whole_trials(const Graph& graph) {

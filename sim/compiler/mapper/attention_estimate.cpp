@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/compiler/lower/attention_tasks.h"
+#include "sim/compiler/mapper/estimate.h"
 
 namespace packsim {
 namespace {
@@ -357,15 +358,13 @@ AttentionEstimate AttentionEstimator::operator()(const AttentionMapping& mapping
   for (const EqualTasks& tasks : all) sum.add(tasks.cost, tasks.count);
 
   const double pieces = sum.dram.bytes / kPieceBytes + sum.commands * to_real(mapping.team_size);
-  // The sequencer looks at every engine whenever anything ends.
-  const double crowding = 1 + to_real(mapping.engines()) / 32;
-  return {
-      .cycles = slowest_of({busiest + all.front().cost.edges, sum.dram.dram}),
-      .dram_bytes = sum.dram.bytes,
-      .effort = crowding * (kAttentionCommandEffort * sum.commands * to_real(mapping.team_size) +
-                            kAttentionPieceEffort * pieces) +
-                kAttentionRunEffort * sum.dram.runs,
-      .early_weights = early_weights};
+  return {.cycles = slowest_of({busiest + all.front().cost.edges, sum.dram.dram}),
+          .dram_bytes = sum.dram.bytes,
+          .effort = crowding(to_real(mapping.engines())) *
+                        (kAttentionCommandEffort * sum.commands * to_real(mapping.team_size) +
+                         kAttentionPieceEffort * pieces) +
+                    kAttentionRunEffort * sum.dram.runs,
+          .early_weights = early_weights};
 }
 
 double AttentionEstimator::effort_of_one() {

@@ -29,13 +29,11 @@ double effort_of(const Transfers& transfers, const BlockCounts& counts) {
   constexpr double kRunsPerPiece = 8;
   constexpr double kPiecesPerProduct = 4;  // with its loads
   constexpr double kPiecesPerEngine = 8;
-  // The sequencer looks at all engines for each command, which takes as long again with this many.
-  constexpr double kCrowd = 32;
   const Traffic all = transfers.all();
   const double engines = transfers.results.at_once;
   const double products = transfers.results.fetches * to_real(counts.reductions());
   return all.bytes / kTypicalPiece + all.runs / kRunsPerPiece +
-         engines * (kPiecesPerProduct * products * (1 + engines / kCrowd) + kPiecesPerEngine);
+         engines * (kPiecesPerProduct * products * crowding(engines) + kPiecesPerEngine);
 }
 
 // Calls visit(size, how many) for the full blocks and for the edge block.

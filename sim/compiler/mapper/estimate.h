@@ -15,6 +15,10 @@ struct Estimate {
   double effort = 0;  // of simulating it, in pieces moved
 };
 
+// The effort of a command is taken to be this many times as much among so many engines. Searches
+// spend a fixed effort, so a change here changes mappings.
+inline double crowding(double engines) { return 1 + engines / 32; }
+
 // What the vector unit takes to finish the sums of one full block.
 Cycles finishing_cycles(const Config& config, const WindowShape& shape, const Mapping& m,
                         const Pitches::Outputs& pitches);

@@ -89,5 +89,40 @@ TEST_P(SmallLayers, TheMappersChoiceIsWithin3PercentOfTheBestSimulatedMapping) {
 
 INSTANTIATE_TEST_SUITE_P(Half, SmallLayers, testing::Range(0, 2));
 
+TEST(Rehearsals, ThatEndEarlyChooseAsWholeOnesDo) {
+  int missed = 0;
+  const Rehearsal whole = [&](const Config& config, Program& program, const Deadline* deadline) {
+    const Cycles cycles = rehearse(config, program, nullptr);
+    if (deadline != nullptr) {
+      EXPECT_LE(std::ranges::max(deadline->work), cycles);
+      missed += cycles > deadline->cycles ? 1 : 0;
+    }
+    return cycles;
+  };
+  // A layer alone rehearses its mappings, and the network its chains.
+  for (int seed = 0; seed < 9; ++seed) {
+    RandomCases random(seed);
+    const Workload workload =
+        seed == 0 ? load_workload("mobilenet_v2") : layers(SmallConv(random).text());
+    const Config config = pack2304({fmt::format("engines={}", 1 + seed % 3)});
+    const Result slowly =
+        run(Plan(workload, config, whole), {.mode = RunOptions::Mode::timing_only});
+    const Result quickly = timed(workload, config);
+    EXPECT_EQ(quickly.total.cycles, slowly.total.cycles) << seed;
+    for (std::size_t layer = 0; layer < slowly.layers.size(); ++layer)
+      EXPECT_EQ(quickly.layers[layer].mapping, slowly.layers[layer].mapping) << seed;
+  }
+  EXPECT_GT(missed, 100);
+}
+
+// The sequencer keeps the queues that have changed in words of 64.
+TEST(ManyEngines, GiveExactValuesAndExplainEveryCycleWhetherBusyOrIdle) {
+  const Workload workload = layers(
+      "{op: conv, input: {shape: [1, 8, 70, 8]}, filters: 16, kernel: 1, "
+      "mapping: {y: 1, position_engines: 70, filter_engines: 1}}, {op: softmax}");
+  for (const char* engines : {"engines=70", "engines=1024"})
+    EXPECT_EQ(checked(workload, tiny({engines})).layers[0].mapping.value().position_engines, 70);
+}
+
 }  // namespace
 }  // namespace packsim
