@@ -31,6 +31,14 @@ std::string cell(const Json& value) {
 void print_csv(std::ostream& out, const Json& document) {
   Json columns;
   for (const Json& layer : document["layers"]) flatten(layer, "", columns);
+  // Release 0.1's columns keep their places, for those who read by position.
+  for (const char* part : {"crossbars", "shared_buffer", "dram_idle"}) {
+    const std::string name = std::string("energy_breakdown_pj.") + part;
+    if (columns.contains(name)) {
+      columns.erase(name);
+      columns[name] = nullptr;
+    }
+  }
   const auto print = [&](const Json& fields, bool names) {
     Json row;
     flatten(fields, "", row);

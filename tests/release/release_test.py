@@ -60,7 +60,10 @@ def json_fields(report, file):
 
 def columns(report, file):
     with open(file, newline="") as stream:
-        return (f"column of {report}: {name}" for name in next(csv.reader(stream)))
+        names = next(csv.reader(stream))
+    for place, name in enumerate(names, 1):
+        yield f"column of {report}: {name}"
+        yield f"column {place} of {report}: {name}"
 
 
 def keys(kind, schema, path=""):
