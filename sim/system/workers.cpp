@@ -71,11 +71,14 @@ Workers::~Workers() {
 
 void Workers::submit(const Task& task, Done done) {
   wait_until(most_ - 1);
-  std::array<int, 2> ends{};
+  std::array<int, 2> ends{-1, -1};
   const pid_t parent = getpid();
   const pid_t pid = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (pid < 0)
-    throw EnvironmentError(std::string("cannot start a process: ") + std::strerror(errno));
+  if (pid < 0) {
+    const std::string cause = std::strerror(errno);
+    for (const int end : ends) close(end);
+    throw EnvironmentError("cannot start a process: " + cause);
+  }
   if (pid == 0) work(task, ends[1], parent);
   close(ends[1]);
   children_.push_back({pid, ends[0], std::move(done)});

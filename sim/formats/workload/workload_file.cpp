@@ -88,6 +88,7 @@ Workload build_workload(ReadContext& context, const Node& document) {
   Workload workload = std::move(builder).finish();
   if (const Node* notes = document.find("notes")) workload.notes = notes->texts();
   if (const Node* skipped = document.find("skipped")) {
+    if (!skipped->is_list()) skipped->expected("a list of {name, op}");
     for (const Node& entry : skipped->items) {
       entry.allow({"name", "op"});
       workload.skipped.push_back({entry.require("name").scalar, entry.require("op").scalar});

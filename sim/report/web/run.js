@@ -140,7 +140,7 @@ function drawTimeline() {
     options: {
       indexAxis: 'y',
       scales: {
-        x: axis('cycle', {beginAtZero: false, bounds: 'data'}),
+        x: axis('cycle', {beginAtZero: false}),
         y: {stacked: true, grid: {display: false}, ticks: {autoSkip: false}}
       }
     },

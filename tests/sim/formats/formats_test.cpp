@@ -20,6 +20,8 @@ TEST(Yaml, WhatTheLibraryWouldLetPassIsRefusedWithItsLine) {
              {"layers: [\n  {op: gelu", "this is no valid YAML"},
              {"layers:\n  - op: gelu\n\tname: a", "this line has a tab"},
              {"", "test.yaml:1:1: the document must be a map"},
+             {"skipped: oops\nlayers: [{op: gelu, input: {shape: [4]}}]",
+              "test.yaml:1:10: 'skipped' must be a list"},
              {"version: 2\nfuture: 1", "test.yaml:1:10: this is format version 2"}}) {
     EXPECT_TRUE(contains(refusal([source = text] { document(source); }), message));
   }
