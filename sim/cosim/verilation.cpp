@@ -47,14 +47,16 @@ std::vector<std::string> verilator_command(const Config& config, const Top& top,
                                            RtlProbes probes) {
   std::vector<std::string> words{
       "verilator", "-CFLAGS",
-      fmt::format(R"(-fPIC -fno-gnu-unique -DINSTANCES={} -DVL_VERILATED_INCLUDE='"../shim.h"')",
+      fmt::format("-fPIC -fno-gnu-unique -fno-semantic-interposition -DINSTANCES={} "
+                  R"(-DVL_VERILATED_INCLUDE='"../shim.h"')",
                   top.instances),
       "-LDFLAGS", "-shared -Wl,-Bsymbolic"};
   // With its loop rerolling, Verilator 5.006 writes C++ that does not compile for the large
   // engines.
   std::istringstream plain(fmt::format(
       "--cc --exe --assert --coverage-user -Wno-fatal --unroll-count 8192 --x-assign fast "
-      "-fno-reloop --output-split 40000 --output-split-cfuncs 1000 --Mdir obj -o rtl.so "
+      "-fno-reloop --expand-limit 256 --output-split 40000 --output-split-cfuncs 1000 --Mdir obj "
+      "-o rtl.so "
       "--top-module {} --prefix Vtop {} {} shim.cpp {} {}",
       fs::path(top.file).stem().string(), top.package, top.file,
       probes == RtlProbes::waves ? "--trace-fst --trace-structs" : "",
@@ -129,13 +131,16 @@ void build(const std::vector<std::string>& command, const Files& files, const fs
         fmt::format("the RTL in {} does not compile:\n{:.4000}", rtl.string(), outcome.output));
   }
   write_whole_file(folder.path() / "ports.h", ports_in(folder.path() / "obj/Vtop.h"));
-  // The code for waveforms is large, and is run briefly. A Verilator may come with a compiler of
-  // its own, whose libraries this process could not load.
-  const Outcome outcome = run_tool(
-      {"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vtop.mk",
-       probes == RtlProbes::waves ? "OPT_FAST=-O0" : "OPT_FAST=-O1", "OPT_GLOBAL=-O1", "CXX=g++",
-       "LINK=g++", "AR=ar", run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
-      folder.path() / "obj");
+  // The code for waveforms and for coverage is large, and is run briefly.
+  const char* level = probes == RtlProbes::waves      ? "OPT_FAST=-O0"
+                      : probes == RtlProbes::coverage ? "OPT_FAST=-O1"
+                                                      : "OPT_FAST=-O3";
+  // A Verilator may come with a compiler of its own, whose libraries this process could not load.
+  const Outcome outcome =
+      run_tool({"make", "-s", fmt::format("-j{}", host_cores()), "-f", "Vtop.mk", level,
+                "OPT_GLOBAL=-O1", "CXX=g++", "LINK=g++", "AR=ar",
+                run_process({"ccache", "--version"}) ? "OBJCACHE=ccache" : "OBJCACHE="},
+               folder.path() / "obj");
   if (!outcome.succeeded) {
     throw EnvironmentError(
         fmt::format("the Verilated RTL does not build:\n{:.4000}", outcome.output));
