@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(packsim VERSION 0.1.0 LANGUAGES CXX)
+project(packsim VERSION 0.2.0 LANGUAGES CXX)
 
 option(PACKSIM_TESTS "Build the tests" OFF)
 option(PACKSIM_PYTHON "Build the Python package" OFF)
