@@ -114,6 +114,11 @@ endforeach()
 foreach(name operand golden datapath ops workload)
   target_compile_options(packsim_${name} PRIVATE -fwrapv)
 endforeach()
+# Coverage and UBSan in the products' loops would make a checked run nine times as long again. ASan
+# still watches them.
+set_source_files_properties(models/golden/dot.cpp sim/datapath/product_kernel.cpp sim/datapath/vnni_kernel.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+             COMPILE_OPTIONS "$<$<CONFIG:Sanitize>:-O3;-fno-sanitize=undefined;-fprofile-exclude-files=.*>")
 # Highway includes these files once for each instruction set.
 set_target_properties(packsim_datapath PROPERTIES UNITY_BUILD OFF)
 target_include_directories(packsim_system PRIVATE ${XXHash_INCLUDE_DIRS})

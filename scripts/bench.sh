@@ -32,4 +32,4 @@ fi
 
 export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
 echo "earlier: commit $commit"
-exec python3 -B "$root/scripts/bench/main.py" "$build/bin" "$earlier/build/bin/packsim" "$@"
+exec python3 -B "$root/scripts/bench/bench.py" "$build/bin" "$earlier/build/bin/packsim" "$@"

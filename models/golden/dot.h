@@ -19,7 +19,7 @@ Elements centred(const Argument& x);
 // [outer, middle, inner] as [outer, inner, middle].
 template <class Elements = Centred>
 Elements swap_last_axes(const Argument& x, Index middle, Index inner) {
-  Elements elements = centred<Elements>(x);
+  auto elements = centred<Elements>(x);
   if (middle == 1 || inner == 1) return elements;
   Elements plane(middle * inner);
   for (auto first = elements.begin(); first != elements.end(); first += middle * inner) {

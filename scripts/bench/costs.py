@@ -65,6 +65,6 @@ class Packsim:
     def command(self, words: str) -> list[str]:
         return [str(self.program), "run", *words.split()]
 
-    def report(self, words: str) -> Any:
+    def report(self, words: str) -> dict[str, Any]:
         run_once(self.command(f"{words} --json report.json"))
-        return json.loads(Path("report.json").read_text())
+        return dict(json.loads(Path("report.json").read_text()))

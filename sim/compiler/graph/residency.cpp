@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <ranges>
 #include <set>
 
 #include "models/tensor/errors.h"
@@ -107,7 +106,8 @@ bool likely_to_be_improved(const Graph& graph) {
   if (graph.config.shared_buffer.present()) return true;
   double effort = 0;
   double links = 0;
-  for (const std::optional<WindowTask>& task : graph.stages | std::views::transform(&Stage::task)) {
+  for (const Stage& stage : graph.stages) {
+    const std::optional<WindowTask>& task = stage.task;
     if (!task) continue;
     ++links;
     effort +=

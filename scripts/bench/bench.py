@@ -7,7 +7,7 @@ from pathlib import Path
 
 import peers
 from costs import Packsim
-from parts import Parts
+from own_runs import Parts
 
 PARTS = ["modes", "layers", "decoding", "scaling", "rtl"]
 
