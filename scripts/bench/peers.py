@@ -74,8 +74,8 @@ def pytorch() -> None:
         fresh, cache = prompt, None
         with torch.inference_mode():
             for _ in range(tokens):
-                step = theirs(fresh, past_key_values=cache, use_cache=True)
-                fresh, cache = step.logits[:, -1:].argmax(-1), step.past_key_values
+                step = theirs(fresh, cache=cache, use_cache=True)
+                fresh, cache = step.logits[:, -1:].argmax(-1), step.cache
 
     rounds = [(seconds_a_token(simulated), seconds_a_token(in_float)) for _ in range(ROUNDS)]
     mine, other = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))

@@ -123,4 +123,8 @@ void Session::report(std::ostream& out, ReportFormat format, const Workload& wor
   }
 }
 
+void Session::report_total(std::ostream& out, const Result& result) {
+  write_json_total(out, result);
+}
+
 }  // namespace packsim

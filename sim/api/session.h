@@ -92,6 +92,9 @@ class Session {
   void report(std::ostream& out, ReportFormat format, const Comparison& comparison) const;
   void report(std::ostream& out, ReportFormat format, const SweepResults& results) const;
   static void report(std::ostream& out, ReportFormat format, const Workload& workload);
+  // Only the JSON report's `total`. A decoder's hundreds of steps take long to write for each
+  // token.
+  static void report_total(std::ostream& out, const Result& result);
 
  private:
   ReadContext reader_;

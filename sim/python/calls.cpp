@@ -1,5 +1,7 @@
 #include "sim/python/calls.h"
 
+#include <sstream>
+
 #include "models/tensor/interruption.h"
 #include "sim/api/flag_names.h"
 
@@ -118,6 +120,9 @@ Findings Steps::run(nb::handle tokens, nb::handle options, nb::handle tick) {
   Findings findings = findings_of(session_, result);
   add_verdict(result, findings);
   findings.outputs = python_arrays(outputs);
+  std::ostringstream total;
+  Session::report_total(total, result);
+  findings.total = python_text(total.view());
   return findings;
 }
 

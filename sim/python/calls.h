@@ -13,6 +13,7 @@ struct Findings {
   std::function<void(std::ostream&, ReportFormat)> write;
   nb::list notes;
   nb::str failure{""};
+  nb::str total{""};
   nb::dict outputs;
   nb::dict tensors;
   nb::list rows;

@@ -48,6 +48,7 @@ void define(nb::module_& module) {
       .def("report", report_of)
       .def_ro("notes", &Findings::notes)
       .def_ro("failure", &Findings::failure)
+      .def_ro("total", &Findings::total)
       .def_ro("outputs", &Findings::outputs)
       .def_ro("tensors", &Findings::tensors)
       .def_ro("rows", &Findings::rows)

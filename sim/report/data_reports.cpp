@@ -58,6 +58,9 @@ void print_csv(std::ostream& out, const Json& document) {
 }  // namespace
 
 void write_json(std::ostream& out, const Result& result) { print_json(out, document_of(result)); }
+void write_json_total(std::ostream& out, const Result& result) {
+  print_json(out, total_of(result));
+}
 void write_json(std::ostream& out, const Workload& workload) {
   print_json(out, document_of(workload));
 }

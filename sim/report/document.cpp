@@ -180,6 +180,17 @@ Json fields_of(const Difference& d) {
 
 }  // namespace
 
+Json total_of(const Result& result) {
+  Json total = fields_of(result.total, result.tokens(), limit_of(result), result);
+  if (result.frames_per_second() > 0) total["frames_per_second"] = result.frames_per_second();
+  if (const std::optional<DecoderStep>& step = result.decoding) {
+    if (step->prefill) total["time_to_first_token_seconds"] = total["seconds"];
+    total["energy_per_token_pj"] = total["energy_pj"].get<double>() / to_real(result.tokens());
+    total["cache_bytes"] = step->cache_bytes;
+  }
+  return total;
+}
+
 Json document_of(const Result& result) {
   Json all = heading_of(result);
   all["config"] = result.config.name;
@@ -209,15 +220,7 @@ Json document_of(const Result& result) {
                             {"expected", wrong->value.expected},
                             {"got", wrong->value.found}};
   }
-  all["total"] = fields_of(result.total, result.tokens(), limit_of(result), result);
-  if (result.frames_per_second() > 0)
-    all["total"]["frames_per_second"] = result.frames_per_second();
-  if (const std::optional<DecoderStep>& step = result.decoding) {
-    Json& total = all["total"];
-    if (step->prefill) total["time_to_first_token_seconds"] = total["seconds"];
-    total["energy_per_token_pj"] = total["energy_pj"].get<double>() / to_real(result.tokens());
-    total["cache_bytes"] = step->cache_bytes;
-  }
+  all["total"] = total_of(result);
   for (const WhatIf& doubling : result.what_if) all["what_if"].push_back(fields_of(doubling));
   for (const Entry& layer : result.layers) all["layers"].push_back(fields_of(layer, result));
   return all;

@@ -7,6 +7,7 @@
 namespace packsim {
 
 Json document_of(const Result& result);
+Json total_of(const Result& result);  // that document's `total`
 Json document_of(const Workload& workload);
 Json document_of(const Comparison& comparison);
 

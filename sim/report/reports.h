@@ -11,6 +11,7 @@ namespace packsim {
 
 void write_table(std::ostream& out, const Result& result);
 void write_json(std::ostream& out, const Result& result);
+void write_json_total(std::ostream& out, const Result& result);
 void write_csv(std::ostream& out, const Result& result);
 
 void write_table(std::ostream& out, const Workload& workload);

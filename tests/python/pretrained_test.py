@@ -117,6 +117,7 @@ def test_generating_gives_the_logits_of_a_prefill_bit_for_bit(architecture):
     total = generation.total
     assert (total["prompt_tokens"], total["tokens"], len(generation.steps)) == (33, 18, 6)
     assert total["cache_bytes"] == (33 + 15) * 2 * 2 * (64 if "GPT2" in architecture else 32)
+    assert generation.steps[0].keys() == model.run(BATCH, "tiny").total.keys()
 
 
 def test_a_sequence_ends_at_its_end_of_text_token_while_the_others_go_on(llama):

@@ -26,6 +26,10 @@ class Findings:
         """Why the check failed, or nothing."""
 
     @property
+    def total(self) -> str:
+        """Of a decoder's step, that part of the JSON report."""
+
+    @property
     def outputs(self) -> dict[str, _Array]:
         """Of a run with values."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -122,10 +123,10 @@ class Pretrained:
                 return steps.run(fresh, options, tick)
 
             findings = call(work, progress)
-            total = concluded(TextResult(findings, None), findings, known=generation.notes).total
+            concluded(TextResult(findings, None), findings, known=generation.notes)
             generation.notes += [note for note in findings.notes if note not in generation.notes]
             outputs = {name: unpacked(*array) for name, array in findings.outputs.items()}
-            return total, outputs["outputs"], outputs["next"].tolist()
+            return json.loads(findings.total), outputs["outputs"], outputs["next"].tolist()
 
         decode(
             generation,
