@@ -66,9 +66,13 @@ class Embedded : public testing::Test, protected Folder {
 
 std::vector<MemoryManners> every_way_to_answer() {
   std::vector<MemoryManners> ways{{Signal::implied, Signal::completed},
-                                  {Signal::implied, Signal::blocking},
                                   {Signal::implied, Signal::updated},
                                   {Signal::implied, Signal::updated, false, true}};
+#ifndef __SANITIZE_ADDRESS__
+  // Only this way needs a thread process. Once one has run, SystemC 2.3.4 leaves ASan without the
+  // bounds of the main stack, so that a throw gives false reports, and it never frees the process.
+  ways.push_back({Signal::implied, Signal::blocking});
+#endif
   for (const Signal end_req :
        {Signal::scheduled, Signal::annotated, Signal::updated, Signal::at_once, Signal::implied}) {
     for (const Signal response : {Signal::scheduled, Signal::annotated}) {
