@@ -97,9 +97,12 @@ pretrained_tools() {
   export PYTHONPATH=$build/python
 }
 
+plot_tools() { python_tools matplotlib==3.11.2; }
+
 # What the tests of PyTorch modules and of the tutorial need: about 6 GB.
 torch_tools() {
-  python_tools "${transformer_packages[@]}" onnxscript==0.7.2 timm==1.0.32 matplotlib==3.11.2 scikit-learn==1.9.1
+  python_tools "${transformer_packages[@]}" onnxscript==0.7.2 timm==1.0.32 scikit-learn==1.9.1
+  plot_tools
 }
 
 # The files of pack_core, below the current folder's rtl/, with the package first.

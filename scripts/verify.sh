@@ -5,7 +5,8 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-install_packages jq python3 python3-matplotlib
+install_packages jq
+plot_tools
 cd "$root"
 export PACKSIM_CACHE=${PACKSIM_CACHE:-$build/rtl-cache}
 reports=$build/verify
